@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * One line on standard error that says what a slow step is doing. It shows only on a terminal,
+ * and only once the work has lasted half a second. Any thread may call these.
+ */
+#ifndef BASE_PROGRESS_H
+#define BASE_PROGRESS_H
+
+#include <glib.h>
+
+/* Cheap enough for a loop over files or functions: the line is redrawn ten times a second. */
+void progress_update(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Erases the line. Call it when the work ends, and before printing anything else. */
+void progress_clear(void);
+
+#endif

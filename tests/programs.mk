@@ -1,0 +1,70 @@
+# SPDX-License-Identifier: MIT
+# The test programs, found by their folder and built into build/tests/. The front-door Makefile
+# runs this file once the libraries are built. A NAME.mk beside a test adds flags or variants.
+
+include build/$(firstword $(foreach t,user asan fuzz,$(if $(wildcard build/$t/flags.mk),$t)))/flags.mk
+
+UNIT := build/tests/unit
+WORKLOAD := build/tests/workloads
+KSELFTEST := build/tests/kselftest
+FUZZER := build/tests/fuzz
+REPLAY := build/tests/replay
+
+programs_of = $(addprefix $2/,$(basename $(notdir $(wildcard $1))))
+UNITS := $(call programs_of,tests/unit/*.c,$(UNIT))
+WORKLOADS := $(call programs_of,tests/workloads/*.c tests/workloads/*.cc,$(WORKLOAD))
+KSELFTESTS := $(call programs_of,tests/kselftest/*.c,$(KSELFTEST))
+FUZZERS := $(call programs_of,tests/fuzz/*.c,$(FUZZER))
+REPLAYS := $(call programs_of,tests/fuzz/*.c,$(REPLAY))
+
+CPPFLAGS = -D_GNU_SOURCE -Iinclude -Iinclude/uapi -Itests -I. -MMD -MP -MF $@.d -MT $@
+CFLAGS = -O2 -g -pthread -Wall -Wextra -Wno-unused-parameter -Werror
+CXXFLAGS = $(CFLAGS)
+LDLIBS =
+
+# For a workload that calls the public library: "$(WORKLOAD)/NAME: $(LIBPROFCTL)".
+LIBPROFCTL := build/user/.libs/libprofctl.a
+
+internal_flags = -Ilib -Ibuild/$1 -Ibuild/$1/lib $(DEPS_CFLAGS) -O1 $(SANITIZE)
+internal_libraries = build/$1/libinternal.a $(wildcard build/$1/.libs/libprofctl.a)
+
+# Links the sources and archives among the prerequisites: $(call link,COMPILER AND FLAGS,LIBRARIES)
+define link
+@echo '  CCLD     $@'
+@mkdir -p $(@D)
+@$1 -o $@ $(filter-out $<,$(filter %.c %.S %.o,$^)) $< $(filter %.a,$^) $2 $(LDLIBS)
+endef
+
+-include $(wildcard tests/unit/*.mk tests/workloads/*.mk tests/kselftest/*.mk tests/fuzz/*.mk)
+
+.PHONY: units workloads kselftests fuzzers
+units: $(UNITS) $(REPLAYS)
+workloads: $(WORKLOADS)
+kselftests: $(KSELFTESTS)
+fuzzers: $(FUZZERS)
+
+$(UNIT)/%: tests/unit/%.c $(call internal_libraries,asan)
+	$(call link,$(CC) $(CPPFLAGS) $(CFLAGS) $(call internal_flags,asan),$(DEPS_LIBS) $(CMOCKA_LIBS))
+
+$(REPLAY)/%: tests/fuzz/%.c tests/lib/replay.c $(call internal_libraries,asan)
+	$(call link,$(CC) $(CPPFLAGS) $(CFLAGS) $(call internal_flags,asan),$(DEPS_LIBS))
+
+$(FUZZER)/%: tests/fuzz/%.c $(call internal_libraries,fuzz)
+	$(call link,clang $(CPPFLAGS) $(CFLAGS) $(call internal_flags,fuzz) -fsanitize=fuzzer,$(DEPS_LIBS))
+
+$(WORKLOAD)/%: tests/workloads/%.c
+	$(call link,$(CC) $(CPPFLAGS) $(CFLAGS))
+
+$(WORKLOAD)/%: tests/workloads/%.cc
+	$(call link,$(CXX) $(CPPFLAGS) $(CXXFLAGS))
+
+# The harness compares values of mixed signedness, and leaves fields to their default.
+KSELFTEST_FLAGS = -isystem build/kernels/tools -Wno-sign-compare -Wno-missing-field-initializers
+
+$(KSELFTEST)/%: tests/kselftest/%.c
+	$(call link,$(CC) $(CPPFLAGS) $(CFLAGS) $(KSELFTEST_FLAGS))
+
+$(KSELFTEST)/%-m32: tests/kselftest/%.c
+	$(call link,$(CC) -m32 $(CPPFLAGS) $(CFLAGS) $(KSELFTEST_FLAGS))
+
+-include $(wildcard build/tests/*/*.d)
