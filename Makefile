@@ -3,6 +3,7 @@
 
 MAKEFLAGS += --no-print-directory
 prefix ?= /usr/local
+export KERNELS := $(or $(PROFCTL_KERNELS),build/kernels)
 
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 export SANITIZE
@@ -20,7 +21,9 @@ FRAGMENTS := $(shell sed -n 's/^include //p' user.mk.am)
 
 all: build/user/Makefile
 	@$(MAKE) -s -C build/user
+	@mkdir -p build/bin
 	@ln -sf user/profctl build/profctl
+	@ln -sf ../user/profctl build/bin/profctl
 
 # Autotools write beside their input, so they run in a folder of links to the sources.
 build/src/configure: configure.ac kmod/version.h
@@ -48,11 +51,33 @@ build/%/Makefile: build/%/config.status build/src/user.mk.in scripts/flags.mk.in
 asan-libraries fuzz-libraries: %-libraries: build/%/Makefile
 	@$(MAKE) -s -C build/$* libraries
 
-build/tests/unit/%: asan-libraries FORCE
+build/tests/unit/% build/tests/replay/%: asan-libraries FORCE
 	@$(MAKE) -f tests/programs.mk $@
 
 build/tests/workloads/%: all FORCE
 	@$(MAKE) -f tests/programs.mk $@
+
+build/tests/kselftest/%: all kernel-tools FORCE
+	@$(MAKE) -f tests/programs.mk $@
+
+.PHONY: workloads kernel-tools guest
+workloads: all
+	@$(MAKE) -s -f tests/programs.mk workloads
+
+# Guests
+
+$(KERNELS)/%/ready:
+	@scripts/fetch-kernel $*
+
+kernel-tools: $(KERNELS)/tools/ready
+
+MODULE_SOURCES := $(shell find $(wildcard kmod include tests/modules examples/hook))
+
+build/guest/%/release: $(KERNELS)/%/ready $(KERNELS)/busybox/ready $(MODULE_SOURCES) \
+		tests/vm/modules.txt
+	+@tests/vm/prepare $*
+
+guest: all workloads $(patsubst %,build/guest/%/release,$(or $(K),6.12))
 
 clean:
 	rm -rf build

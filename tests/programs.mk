@@ -59,7 +59,7 @@ $(WORKLOAD)/%: tests/workloads/%.cc
 	$(call link,$(CXX) $(CPPFLAGS) $(CXXFLAGS))
 
 # The harness compares values of mixed signedness, and leaves fields to their default.
-KSELFTEST_FLAGS = -isystem build/kernels/tools -Wno-sign-compare -Wno-missing-field-initializers
+KSELFTEST_FLAGS = -isystem $(KERNELS)/tools -Wno-sign-compare -Wno-missing-field-initializers
 
 $(KSELFTEST)/%: tests/kselftest/%.c
 	$(call link,$(CC) $(CPPFLAGS) $(CFLAGS) $(KSELFTEST_FLAGS))
