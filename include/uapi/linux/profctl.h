@@ -1,0 +1,526 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Linux-syscall-note */
+/*
+ * The interface of profctl.ko: ioctls on /dev/profctl and a generic netlink family.
+ *
+ * Every argument struct starts with its own size and may grow at the end. The module accepts a
+ * longer struct than it knows if the excess is zero (else E2BIG), and writes back no more than
+ * the caller's size. Reserved fields must be zero and unknown flags are EINVAL. Layouts are the
+ * same for 32-bit callers.
+ */
+#ifndef _UAPI_LINUX_PROFCTL_H
+#define _UAPI_LINUX_PROFCTL_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+#define PROFCTL_DEVICE_NAME "profctl"
+
+/* Changes only if the interface breaks. Additions are announced by feature bits. */
+#define PROFCTL_ABI_VERSION 1
+
+#define PROFCTL_NAME_SIZE 32
+#define PROFCTL_COMM_SIZE 16
+#define PROFCTL_BUILD_ID_SIZE 32
+#define PROFCTL_SYMBOL_SIZE 512
+
+#define PROFCTL_DEFAULT_RATE 999
+#define PROFCTL_MAX_RATE 20000
+#define PROFCTL_DEFAULT_BUCKET 4
+#define PROFCTL_MAX_BUCKET (1U << 30)
+#define PROFCTL_MIN_MEMORY (64ULL << 10)
+#define PROFCTL_DEFAULT_MEMORY (12ULL << 20)
+#define PROFCTL_DEFAULT_STACKS_MEMORY (128ULL << 20)
+#define PROFCTL_MAX_MEMORY (4ULL << 30)
+#define PROFCTL_DEFAULT_DEPTH 512
+#define PROFCTL_MAX_DEPTH 4096
+#define PROFCTL_MIN_SLICE_NS 1000000ULL
+#define PROFCTL_DEFAULT_SLICE_NS 100000000ULL
+#define PROFCTL_MIN_HARDWARE_PERIOD 1000
+#define PROFCTL_MAX_PERIOD (1ULL << 40)
+#define PROFCTL_MAX_RANGES 64
+#define PROFCTL_MAX_ONLY_SIZE 16384
+#define PROFCTL_MAX_CPUS_SIZE 1024
+#define PROFCTL_MAX_PINS 4096
+#define PROFCTL_MAX_TABLE_SIZE (256U << 20)
+
+/* Over all sessions with CAP_PERFMON, and again over all without: EUSERS beyond. */
+#define PROFCTL_MAX_SESSIONS 16
+#define PROFCTL_MAX_TOTAL_RATE 40000
+
+/* Over the sessions of one user without CAP_PERFMON: EDQUOT beyond. */
+#define PROFCTL_USER_MAX_SESSIONS 4
+#define PROFCTL_USER_MAX_RATE 10000
+#define PROFCTL_USER_MAX_MEMORY (512ULL << 20)
+
+/* profctl_init.flags */
+#define PROFCTL_SYSTEM 0 /* everything on every CPU */
+#define PROFCTL_USER (1U << 0) /* a process, its threads and its later children */
+#define PROFCTL_USEDD (1U << 1) /* call the registered tick hooks */
+#define PROFCTL_USEKP (1U << 2) /* keep tick tables */
+#define PROFCTL_VERBOSE (1U << 3) /* buckets inside kernel code; needs USEKP */
+#define PROFCTL_STACKS (1U << 4) /* count whole stacks; needs USEKP */
+#define PROFCTL_BOUND (1U << 5) /* the session dies with this open file */
+#define PROFCTL_NO_PIN (1U << 6) /* hold no reference to any file */
+#define PROFCTL_CGROUP (1U << 7) /* system scope narrowed to the cgroup in @target_fd */
+#define PROFCTL_BY_THREAD (1U << 8) /* labels; each needs USEKP */
+#define PROFCTL_BY_CPU (1U << 9)
+#define PROFCTL_BY_TIME (1U << 10)
+
+/* What a tick stands for. The two clocks tick at a rate, the others after a number of events. */
+enum profctl_event {
+	PROFCTL_EVENT_CPU_TIME = 0,
+	PROFCTL_EVENT_OFF_CPU_TIME = 1,
+	PROFCTL_EVENT_CYCLES = 2,
+	PROFCTL_EVENT_INSTRUCTIONS = 3,
+	PROFCTL_EVENT_CACHE_MISSES = 4,
+	PROFCTL_EVENT_BRANCH_MISSES = 5,
+	PROFCTL_EVENT_PAGE_FAULTS = 6,
+	PROFCTL_EVENT_CONTEXT_SWITCHES = 7,
+};
+
+#define PROFCTL_FEATURE_STACKS (1ULL << 0)
+#define PROFCTL_FEATURE_HOOKS (1ULL << 1)
+#define PROFCTL_FEATURE_COUNTERS (1ULL << 2)
+#define PROFCTL_FEATURE_OFF_CPU (1ULL << 3)
+#define PROFCTL_FEATURE_CGROUP (1ULL << 4)
+
+/**
+ * struct profctl_version - result of PROFCTL_IOC_VERSION
+ * @size: size of this struct
+ * @abi: PROFCTL_ABI_VERSION of the module
+ * @features: PROFCTL_FEATURE_* bits
+ * @release: the module's release, such as "1.0.0"
+ */
+struct profctl_version {
+	__u32 size;
+	__u32 abi;
+	__aligned_u64 features;
+	char release[PROFCTL_NAME_SIZE];
+};
+
+/**
+ * struct profctl_range - raw addresses that are counted as a code module of their own
+ * @low: first address
+ * @high: the address after the last; ranges may not overlap or span user and kernel space
+ * @bucket: bucket width, a power of two, or 0 for the session's
+ * @reserved: zero
+ */
+struct profctl_range {
+	__aligned_u64 low;
+	__aligned_u64 high;
+	__u32 bucket;
+	__u32 reserved;
+};
+
+/**
+ * struct profctl_init - argument of PROFCTL_IOC_INIT; zero means the default in every number
+ * @size: size of this struct
+ * @flags: PROFCTL_USER and the flags that follow it
+ * @name: NUL-padded letters, digits, '.', '_' and '-'; may be empty with PROFCTL_BOUND. Each
+ *	user has their own names.
+ * @target_fd: a pidfd (-1: the caller) with PROFCTL_USER, a cgroup2 directory with
+ *	PROFCTL_CGROUP, else zero
+ * @event: enum profctl_event
+ * @rate: ticks a second, for the two clocks only
+ * @bucket: bucket width in bytes, a power of two
+ * @period: events a tick, for the other events only
+ * @memory: the budget in bytes
+ * @slice_ns: width of a time slice, with PROFCTL_BY_TIME
+ * @depth: most frames in a stack, with PROFCTL_STACKS
+ * @nr_ranges: number of elements at @ranges
+ * @ranges: pointer to an array of struct profctl_range
+ * @only: pointer to NUL-terminated names, one after another. Ticks outside @ranges and these code
+ *	modules are misses. A name matches a whole path, or a file name up to its end, a '.' or a
+ *	'-'. The special names are "kernel", "vdso" and "anon", with or without square brackets.
+ * @cpus: pointer to a bitmap of the CPUs to sample (CPU n is bit n % 8 of byte n / 8), in system
+ *	scope only
+ * @only_size: bytes at @only, or 0 for all code modules
+ * @cpus_size: bytes at @cpus, or 0 for all CPUs
+ */
+struct profctl_init {
+	__u32 size;
+	__u32 flags;
+	char name[PROFCTL_NAME_SIZE];
+	__s32 target_fd;
+	__u32 event;
+	__u32 rate;
+	__u32 bucket;
+	__aligned_u64 period;
+	__aligned_u64 memory;
+	__aligned_u64 slice_ns;
+	__u32 depth;
+	__u32 nr_ranges;
+	__aligned_u64 ranges;
+	__aligned_u64 only;
+	__aligned_u64 cpus;
+	__u32 only_size;
+	__u32 cpus_size;
+};
+
+/**
+ * struct profctl_attach - argument of PROFCTL_IOC_ATTACH; give @id or @name
+ * @size: size of this struct
+ * @id: a session's number. With CAP_SYS_ADMIN it may be another user's.
+ * @name: the name of one of the caller's sessions
+ */
+struct profctl_attach {
+	__u32 size;
+	__u32 id;
+	char name[PROFCTL_NAME_SIZE];
+};
+
+/**
+ * struct profctl_ledger - where every tick went
+ * @taken: ticks, counted apart from the next five, whose sum it equals in a dump
+ * @user: in user code
+ * @kernel: in kernel code, interrupt work on the idle task included
+ * @idle: in the idle loop
+ * @miss: outside the measured code modules and ranges, or unresolvable
+ * @dropped: no room
+ * @interrupts: samples; a late one weighs several ticks
+ * @deferred: ticks that a worker finished
+ * @lost_labels: ticks counted without some of their labels, for lack of room
+ * @lost_stacks: ticks counted without their stack, for lack of room
+ * @lost_buckets: ticks counted only in their code module's total, for lack of room
+ * @lost_processes: children that were not followed, for lack of room
+ * @lost_waits: waits that an off-CPU session did not time, for lack of room
+ * @denied_processes: processes no longer followed because they gained privilege
+ * @reserved: zero
+ */
+struct profctl_ledger {
+	__aligned_u64 taken;
+	__aligned_u64 user;
+	__aligned_u64 kernel;
+	__aligned_u64 idle;
+	__aligned_u64 miss;
+	__aligned_u64 dropped;
+	__aligned_u64 interrupts;
+	__aligned_u64 deferred;
+	__aligned_u64 lost_labels;
+	__aligned_u64 lost_stacks;
+	__aligned_u64 lost_buckets;
+	__aligned_u64 lost_processes;
+	__aligned_u64 lost_waits;
+	__aligned_u64 denied_processes;
+	__aligned_u64 reserved[6];
+};
+
+/* profctl_status.state */
+#define PROFCTL_STATE_ON (1U << 0)
+#define PROFCTL_STATE_TARGET_EXITED (1U << 1) /* the target and all its children are gone */
+#define PROFCTL_STATE_NEARLY_FULL (1U << 2) /* detail is being lost, or soon will be */
+
+/**
+ * struct profctl_status - a session's settings and counts
+ * @size: size of this struct
+ * @id: the session's number, never 0
+ * @name: as given to INIT
+ * @flags: as given to INIT
+ * @state: PROFCTL_STATE_* bits
+ * @uid: the owner, in the caller's user namespace
+ * @pid: the target in the owner's PID namespace, or 0 in system scope
+ * @event: enum profctl_event
+ * @rate: ticks a second, or 0 if @event is no clock
+ * @bucket: bucket width in bytes
+ * @depth: most frames in a stack, or 0 without stacks
+ * @period: nanoseconds or events a tick
+ * @slice_ns: width of a time slice, or 0
+ * @memory: the budget in bytes
+ * @memory_used: bytes allocated, of the budget
+ * @unwind_memory: bytes of unwind tables, of @memory_used
+ * @start_ns: CLOCK_MONOTONIC at the first ON that the counts cover, or 0
+ * @start_realtime_ns: the same moment since the Unix epoch
+ * @on_ns: how long the session was on while these counts were taken
+ * @nodes: nodes in use
+ * @max_nodes: room for nodes
+ * @modules: code modules known
+ * @pins: code modules that hold a file reference
+ * @ledger: the counts. Outside a dump it is read while it changes, so @ledger.taken may be ahead.
+ */
+struct profctl_status {
+	__u32 size;
+	__u32 id;
+	char name[PROFCTL_NAME_SIZE];
+	__u32 flags;
+	__u32 state;
+	__u32 uid;
+	__u32 pid;
+	__u32 event;
+	__u32 rate;
+	__u32 bucket;
+	__u32 depth;
+	__aligned_u64 period;
+	__aligned_u64 slice_ns;
+	__aligned_u64 memory;
+	__aligned_u64 memory_used;
+	__aligned_u64 unwind_memory;
+	__aligned_u64 start_ns;
+	__aligned_u64 start_realtime_ns;
+	__aligned_u64 on_ns;
+	__u32 nodes;
+	__u32 max_nodes;
+	__u32 modules;
+	__u32 pins;
+	struct profctl_ledger ledger;
+};
+
+/* profctl_dump.flags: list the code modules and nothing else. Works during another's snapshot. */
+#define PROFCTL_DUMP_MODULES (1U << 0)
+
+/**
+ * struct profctl_dump - argument of PROFCTL_IOC_DUMP
+ * @size: size of this struct
+ * @flags: PROFCTL_DUMP_*
+ * @buffer: pointer to where the records go
+ * @capacity: bytes at @buffer
+ * @length: out: bytes of records. If it exceeds @capacity the call fails with ENOSPC.
+ *
+ * A dump is one STATUS record, then MODULE records, then NODE records.
+ */
+struct profctl_dump {
+	__u32 size;
+	__u32 flags;
+	__aligned_u64 buffer;
+	__aligned_u64 capacity;
+	__aligned_u64 length;
+};
+
+enum profctl_record_type {
+	PROFCTL_RECORD_STATUS = 1, /* struct profctl_status */
+	PROFCTL_RECORD_MODULE = 2, /* struct profctl_module, then its name */
+	PROFCTL_RECORD_NODE = 3, /* struct profctl_node */
+};
+
+/**
+ * struct profctl_record - what comes before each record; readers skip types they do not know
+ * @type: enum profctl_record_type
+ * @length: bytes to the next record, this header included; a multiple of 8
+ */
+struct profctl_record {
+	__u32 type;
+	__u32 length;
+};
+
+/* The comments say what offsets are counted from. */
+enum profctl_module_kind {
+	PROFCTL_MODULE_FILE = 1, /* the start of the file */
+	PROFCTL_MODULE_KERNEL = 2, /* _stext */
+	PROFCTL_MODULE_KMOD = 3, /* the start of the kernel module's text, or of its init text */
+	PROFCTL_MODULE_KERNEL_JIT = 4, /* BPF and trampolines: totals only */
+	PROFCTL_MODULE_VDSO = 5, /* the start of the image */
+	PROFCTL_MODULE_ANON = 6, /* address 0 of one process */
+	PROFCTL_MODULE_RANGE = 7, /* the range's low address */
+};
+
+/* profctl_module.flags */
+#define PROFCTL_MODULE_PINNED (1U << 0) /* PROFCTL_IOC_OPEN_MODULE can reach it */
+#define PROFCTL_MODULE_WANTS_TABLE (1U << 1) /* stacks are waiting for its unwind table */
+#define PROFCTL_MODULE_TABLE_REFUSED (1U << 2) /* the budget had no room for its unwind table */
+#define PROFCTL_MODULE_COMPAT (1U << 3) /* the vDSO of 32-bit programs */
+#define PROFCTL_MODULE_INIT_TEXT (1U << 4) /* the init text of a kernel module */
+#define PROFCTL_MODULE_UNLOADED (1U << 5) /* kernel text that is gone; its symbols were kept */
+#define PROFCTL_MODULE_CHANGED (1U << 6) /* a pinned file that may have been written since */
+
+/**
+ * struct profctl_module - a code module, as it was when first seen
+ * @size: size of this struct. A NUL-terminated name follows at this offset: a file's path in its
+ *	own mount namespace, a kernel module's name, the process name for anonymous memory, or "".
+ * @id: never 0, and not soon reused. One file has several if its inode changed between ticks.
+ * @kind: enum profctl_module_kind
+ * @flags: PROFCTL_MODULE_* bits
+ * @bucket: bucket width in bytes, or 0 if only totals are kept
+ * @build_id_size: bytes used in @build_id, or 0 if it has none or it could not be read
+ * @build_id: the GNU build ID
+ * @low: a range's first address
+ * @length: bytes in the file, the range or a kernel module's text
+ * @inode: a file's inode number
+ * @mtime_ns: a file's modification time since the Unix epoch
+ * @ctime_ns: a file's change time; for anonymous memory, when its process started
+ * @pid: anonymous memory's process in the owner's PID namespace
+ * @inner_pid: the same process in its own PID namespace
+ * @uid: that process's effective user, in the caller's user namespace
+ * @reserved: zero
+ */
+struct profctl_module {
+	__u32 size;
+	__u32 id;
+	__u32 kind;
+	__u32 flags;
+	__u32 bucket;
+	__u32 build_id_size;
+	__u8 build_id[PROFCTL_BUILD_ID_SIZE];
+	__aligned_u64 low;
+	__aligned_u64 length;
+	__aligned_u64 inode;
+	__aligned_u64 mtime_ns;
+	__aligned_u64 ctime_ns;
+	__u32 pid;
+	__u32 inner_pid;
+	__u32 uid;
+	__u32 reserved;
+};
+
+/*
+ * Ticks are counted in a tree. The path from a root to a node says all that is known of that
+ * node's ticks, in this order: a STACK node and the callers, outermost first (with
+ * PROFCTL_STACKS, unless the stack was lost); one BUCKET or TOTAL; then labels.
+ */
+enum profctl_node_kind {
+	PROFCTL_NODE_STACK = 1, /* id: enum profctl_stack_end */
+	PROFCTL_NODE_RETURN = 2, /* id: code module; value: offset of a return address */
+	PROFCTL_NODE_INTERRUPTED = 3, /* id: code module; value: offset of an interrupted caller */
+	PROFCTL_NODE_BUCKET = 4, /* id: code module; value: offset of the bucket */
+	PROFCTL_NODE_TOTAL = 5, /* id: code module; somewhere in it */
+	PROFCTL_NODE_PROCESS = 6, /* id: pid in the owner's namespace, or 0; comm */
+	PROFCTL_NODE_THREAD = 7, /* id: tid in the owner's namespace, or 0; comm */
+	PROFCTL_NODE_CPU = 8, /* id: CPU number */
+	PROFCTL_NODE_TIME = 9, /* value: CLOCK_MONOTONIC at the start of the slice */
+	PROFCTL_NODE_TAG = 10, /* value: what a tick hook returned */
+};
+
+enum profctl_stack_end {
+	PROFCTL_STACK_COMPLETE = 0, /* it reaches the thread's entry */
+	PROFCTL_STACK_CUT = 1, /* deeper than the session's depth */
+	PROFCTL_STACK_BROKEN = 2, /* the next caller could not be found */
+};
+
+/**
+ * struct profctl_node - a node of the tree; nodes are numbered from 1 in the order of the dump
+ * @parent: an earlier node, or 0
+ * @kind: enum profctl_node_kind; readers pass over kinds they do not know
+ * @id: see @kind
+ * @reserved: zero
+ * @value: see @kind
+ * @comm: a task's name, NUL-padded
+ * @ticks: ticks whose path ends here
+ */
+struct profctl_node {
+	__u32 parent;
+	__u32 kind;
+	__u32 id;
+	__u32 reserved;
+	union {
+		__aligned_u64 value;
+		char comm[PROFCTL_COMM_SIZE];
+	};
+	__aligned_u64 ticks;
+};
+
+/**
+ * struct profctl_symbol - argument of PROFCTL_IOC_SYMBOL
+ * @size: size of this struct
+ * @module: a code module of kind KERNEL or KMOD
+ * @offset: in: an offset in it; out: where the function around it starts
+ * @length: out: bytes from there to the next symbol
+ * @name: out: the function
+ */
+struct profctl_symbol {
+	__u32 size;
+	__u32 module;
+	__aligned_u64 offset;
+	__aligned_u64 length;
+	char name[PROFCTL_SYMBOL_SIZE];
+};
+
+/**
+ * struct profctl_load_table - argument of PROFCTL_IOC_LOAD_TABLE
+ * @size: size of this struct
+ * @module: a code module of kind FILE or VDSO
+ * @table: pointer to a table as in <linux/profctl_unwind.h>
+ * @length: bytes at @table; 0 says that none can be had, and frame pointers are used
+ */
+struct profctl_load_table {
+	__u32 size;
+	__u32 module;
+	__aligned_u64 table;
+	__aligned_u64 length;
+};
+
+/* Argument of PROFCTL_IOC_ACK. */
+#define PROFCTL_ACK_KEEP 0
+#define PROFCTL_ACK_DISCARD 1
+
+#define PROFCTL_IOC_TYPE 0xB9
+
+/*
+ * An open file refers to at most one session, from INIT or ATTACH on. The other calls, VERSION
+ * apart, fail with ENOENT without one or once it has been freed. poll() reports EPOLLIN while a
+ * code module wants its unwind table, EPOLLPRI once PROFCTL_STATE_TARGET_EXITED is set, and
+ * EPOLLHUP when there is no session.
+ */
+
+/*
+ * Creates a session, zeroed and off. EBUSY: this file has one. EEXIST: the name is taken.
+ * EPERM: it needs CAP_PERFMON, or CAP_SYSLOG for a kernel range. EACCES: lockdown forbids it.
+ * ESRCH: the target has exited. EBADF: @target_fd is of the wrong kind. ENOBUFS: the budget is too
+ * small for this many CPUs and this depth. EOPNOTSUPP: the machine cannot count the event.
+ * ENODEV: @cpus names a CPU that cannot exist. EUSERS, EDQUOT: see the limits.
+ */
+#define PROFCTL_IOC_INIT _IO(PROFCTL_IOC_TYPE, 0x80)
+/* ON and OFF return 1 if the session was on and 0 if it was off. */
+#define PROFCTL_IOC_ON _IO(PROFCTL_IOC_TYPE, 0x81)
+#define PROFCTL_IOC_OFF _IO(PROFCTL_IOC_TYPE, 0x82)
+/* Zeroes the counts and lets go of files. EBUSY: a snapshot is held. */
+#define PROFCTL_IOC_CLEAR _IO(PROFCTL_IOC_TYPE, 0x83)
+/* Reads this file's snapshot, or else all ticks so far. EBUSY: another file holds a snapshot. */
+#define PROFCTL_IOC_DUMP _IO(PROFCTL_IOC_TYPE, 0x84)
+#define PROFCTL_IOC_FREE _IO(PROFCTL_IOC_TYPE, 0x85)
+
+#define PROFCTL_IOC_VERSION _IO(PROFCTL_IOC_TYPE, 0x86)
+/* ENOENT: no such session, or not the caller's. EBUSY, EPERM: as for INIT. */
+#define PROFCTL_IOC_ATTACH _IO(PROFCTL_IOC_TYPE, 0x87)
+#define PROFCTL_IOC_STATUS _IO(PROFCTL_IOC_TYPE, 0x88)
+/*
+ * Sets the ticks so far aside for this file, while counting goes on. Until ACK or close, DUMP
+ * returns just them and their code modules stay valid. EBUSY: a snapshot is held.
+ */
+#define PROFCTL_IOC_SNAPSHOT _IO(PROFCTL_IOC_TYPE, 0x89)
+/* Ends the snapshot. Takes PROFCTL_ACK_* by value; closing keeps. EINVAL: this file holds none. */
+#define PROFCTL_IOC_ACK _IO(PROFCTL_IOC_TYPE, 0x8a)
+/*
+ * Takes a code module's id by value and returns an O_PATH descriptor: of the file, or for
+ * anonymous memory of /tmp/perf-PID.map as its process saw it. ENXIO: no such code module.
+ * ENODATA: it is not pinned, or there is no such map.
+ */
+#define PROFCTL_IOC_OPEN_MODULE _IO(PROFCTL_IOC_TYPE, 0x8b)
+/* Names kernel code; needs PROFCTL_VERBOSE (else EPERM). ENXIO as above. ENODATA: no symbol. */
+#define PROFCTL_IOC_SYMBOL _IO(PROFCTL_IOC_TYPE, 0x8c)
+/*
+ * EEXIST: it has its table. EINVAL: the table is malformed. ENXIO as above. ENOSPC: the budget has
+ * no room; the code module then stops waiting for one, and stacks break there.
+ */
+#define PROFCTL_IOC_LOAD_TABLE _IO(PROFCTL_IOC_TYPE, 0x8d)
+/* Takes the calling process out of a process scope, as a helper that the target started. */
+#define PROFCTL_IOC_LEAVE _IO(PROFCTL_IOC_TYPE, 0x8e)
+
+#define PROFCTL_GENL_NAME "profctl"
+#define PROFCTL_GENL_VERSION 1
+
+enum profctl_command {
+	PROFCTL_CMD_UNSPEC,
+	/* A dump request: a message with PROFCTL_ATTR_STATUS for each session of the caller's. */
+	PROFCTL_CMD_GET_SESSIONS,
+	/* Send this socket the events of session PROFCTL_ATTR_SESSION, until either is gone. */
+	PROFCTL_CMD_SUBSCRIBE,
+	/* From the kernel: PROFCTL_ATTR_SESSION and _NOTICE. A hint; it may be lost. */
+	PROFCTL_CMD_NOTIFY,
+};
+
+enum profctl_attribute {
+	PROFCTL_ATTR_UNSPEC,
+	PROFCTL_ATTR_SESSION, /* u32: profctl_status.id */
+	PROFCTL_ATTR_STATUS, /* struct profctl_status, aligned to 4 bytes only */
+	PROFCTL_ATTR_NOTICE, /* u32: enum profctl_notice */
+	PROFCTL_ATTR_MODULE, /* u32: profctl_module.id, with PROFCTL_NOTICE_NEW_MODULE */
+	__PROFCTL_ATTR_END
+};
+
+#define PROFCTL_ATTR_MAX (__PROFCTL_ATTR_END - 1)
+
+enum profctl_notice {
+	PROFCTL_NOTICE_NEW_MODULE = 1,
+	PROFCTL_NOTICE_NEARLY_FULL = 2,
+	PROFCTL_NOTICE_TARGET_EXITED = 3,
+};
+
+#endif /* _UAPI_LINUX_PROFCTL_H */
