@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The options of every command that writes a profile or a report. Put the arrays that apply in
+ * cli_syntax.options, call output_options_get() after cli_parse(), then report_write().
+ */
+#ifndef CLI_OUTPUT_H
+#define CLI_OUTPUT_H
+
+#include "views/report.h"
+
+/* -o, --format */
+extern const GOptionEntry output_file_options[];
+/* --top, --sort, --width, --histogram */
+extern const GOptionEntry output_table_options[];
+/* --module, --function, --process, --thread, --label, --from, --to, --show, --hide, --api */
+extern const GOptionEntry output_filter_options[];
+
+/*
+ * Overrides what the caller has put in @options, such as the view and a default path, with what
+ * the command line gave, and checks the result with report_check().
+ */
+bool output_options_get(struct report_options *options, GError **error);
+
+#endif

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: MIT */
+/* From a profile to bytes: one view of it in one format, as dump, record and report write it. */
+#ifndef VIEWS_REPORT_H
+#define VIEWS_REPORT_H
+
+#include <stdio.h>
+
+#include "profile/profile.h"
+
+/* For report_options.top. */
+#define REPORT_ALL_ROWS UINT64_MAX
+
+/* Zero or NULL is the default everywhere. The strings stay the caller's. */
+struct report_options {
+	/* "overview" by default; "ticks" is what dump prints, "summary" what record ends with. */
+	const char *view;
+	const char *argument; /* of a view that takes one, such as the function of "callers" */
+	const char *path; /* NULL or "-" is standard output */
+	const char *format; /* by default it follows from the ending of @path */
+
+	uint64_t top; /* rows in each table */
+	const char *sort; /* a column's name */
+	unsigned int width; /* of text; by default the terminal's, or no limit */
+	bool histogram;
+	bool bottom_up;
+	const char *value; /* the value type to report */
+
+	/* Lists of patterns, each ended by NULL. A sample must match one of every list given. */
+	char **modules;
+	char **functions;
+	char **processes;
+	char **threads;
+	char **labels; /* KEY=PATTERN */
+	uint64_t from_ns;
+	uint64_t to_ns;
+
+	/* Code modules to show with every function, as one row, or by the functions entered. */
+	char **show;
+	char **hide;
+	char **api;
+};
+
+/* Finds an unknown view or format, as a usage error, before there is a profile to lose. */
+bool report_check(const struct report_options *options, GError **error);
+
+/* Writes to @options->path through an outfile: true means that all of it is on the disk. */
+bool report_write(const struct profile *profile, const struct report_options *options,
+		  GError **error);
+
+/*
+ * Writes to a stream of the caller's, such as stderr or an outfile opened ahead of time;
+ * @options->path then only chooses the format. The caller checks the stream for errors.
+ */
+bool report_print(const struct profile *profile, const struct report_options *options, FILE *stream,
+		  GError **error);
+
+#endif
