@@ -61,7 +61,7 @@
 #define PROFCTL_STACKS (1U << 4) /* count whole stacks; needs USEKP */
 #define PROFCTL_BOUND (1U << 5) /* the session dies with this open file */
 #define PROFCTL_NO_PIN (1U << 6) /* hold no reference to any file */
-#define PROFCTL_CGROUP (1U << 7) /* system scope narrowed to the cgroup in @target_fd */
+#define PROFCTL_CGROUP (1U << 7) /* system scope narrowed to the cgroup in @cgroup_fd */
 #define PROFCTL_BY_THREAD (1U << 8) /* labels; each needs USEKP */
 #define PROFCTL_BY_CPU (1U << 9)
 #define PROFCTL_BY_TIME (1U << 10)
@@ -118,8 +118,10 @@ struct profctl_range {
  * @flags: PROFCTL_USER and the flags that follow it
  * @name: NUL-padded letters, digits, '.', '_' and '-'; may be empty with PROFCTL_BOUND. Each
  *	user has their own names.
- * @target_fd: a pidfd (-1: the caller) with PROFCTL_USER, a cgroup2 directory with
- *	PROFCTL_CGROUP, else zero
+ * @pid: with PROFCTL_USER, a process in the caller's PID namespace, or 0 for the caller. To rule
+ *	out a recycled number, open a pidfd first and check afterwards that its process still exists.
+ * @cgroup_fd: with PROFCTL_CGROUP, a cgroup2 directory
+ * @reserved: zero
  * @event: enum profctl_event
  * @rate: ticks a second, for the two clocks only
  * @bucket: bucket width in bytes, a power of two
@@ -141,7 +143,9 @@ struct profctl_init {
 	__u32 size;
 	__u32 flags;
 	char name[PROFCTL_NAME_SIZE];
-	__s32 target_fd;
+	__u32 pid;
+	__s32 cgroup_fd;
+	__u32 reserved;
 	__u32 event;
 	__u32 rate;
 	__u32 bucket;
@@ -452,7 +456,7 @@ struct profctl_load_table {
 /*
  * Creates a session, zeroed and off. EBUSY: this file has one. EEXIST: the name is taken.
  * EPERM: it needs CAP_PERFMON, or CAP_SYSLOG for a kernel range. EACCES: lockdown forbids it.
- * ESRCH: the target has exited. EBADF: @target_fd is of the wrong kind. ENOBUFS: the budget is too
+ * ESRCH: no such process. EBADF: @cgroup_fd is no cgroup2 directory. ENOBUFS: the budget is too
  * small for this many CPUs and this depth. EOPNOTSUPP: the machine cannot count the event.
  * ENODEV: @cpus names a CPU that cannot exist. EUSERS, EDQUOT: see the limits.
  */
