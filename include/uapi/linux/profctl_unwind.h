@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Linux-syscall-note */
+/*
+ * The unwind table of one x86-64 file, as given to PROFCTL_IOC_LOAD_TABLE. With no gaps:
+ *
+ *	struct profctl_unwind_header header;
+ *	__u32 index[header.nr_blocks + 1];
+ *	__u32 rows[header.nr_rows];
+ *	struct profctl_unwind_rule rules[header.nr_rules];
+ *
+ * Code is addressed by file offset and cut into blocks. index[n] is the number of rows that start
+ * before block n: at least 1, never falling, and nr_rows at the end. A row holds its position in
+ * its block and the number of a rule, which applies up to the next row. Row 0 stands for what
+ * comes before the first block. Outside the blocks, frame pointers are used.
+ *
+ * Registers are numbered as in DWARF. The CFA (canonical frame address) is the caller's stack
+ * pointer, as it was before the call.
+ */
+#ifndef _UAPI_LINUX_PROFCTL_UNWIND_H
+#define _UAPI_LINUX_PROFCTL_UNWIND_H
+
+#include <linux/types.h>
+
+#define PROFCTL_UNWIND_MAGIC 0x57554350 /* "PCUW" */
+#define PROFCTL_UNWIND_VERSION 1
+
+#define PROFCTL_UNWIND_BLOCK_SHIFT 8
+#define PROFCTL_UNWIND_BLOCK_SIZE (1U << PROFCTL_UNWIND_BLOCK_SHIFT)
+
+/* A row is position << PROFCTL_UNWIND_RULE_BITS | rule. */
+#define PROFCTL_UNWIND_RULE_BITS 24
+#define PROFCTL_UNWIND_RULE_MASK ((1U << PROFCTL_UNWIND_RULE_BITS) - 1)
+
+#define PROFCTL_UNWIND_AX 0
+#define PROFCTL_UNWIND_BX 3
+#define PROFCTL_UNWIND_BP 6
+#define PROFCTL_UNWIND_SP 7
+#define PROFCTL_UNWIND_R12 12
+#define PROFCTL_UNWIND_REGISTERS 16
+
+/**
+ * struct profctl_unwind_header - the start of a table
+ * @magic: PROFCTL_UNWIND_MAGIC
+ * @version: PROFCTL_UNWIND_VERSION
+ * @start: file offset of the first block
+ * @nr_blocks: number of blocks
+ * @nr_rows: number of rows
+ * @nr_rules: number of rules
+ * @reserved: zero
+ */
+struct profctl_unwind_header {
+	__u32 magic;
+	__u32 version;
+	__aligned_u64 start;
+	__u32 nr_blocks;
+	__u32 nr_rows;
+	__u32 nr_rules;
+	__u32 reserved;
+};
+
+/* Unless a kind says otherwise, the return address is in the word below the CFA. */
+enum profctl_unwind_kind {
+	PROFCTL_UNWIND_FRAME_POINTER = 0, /* nothing is known: try the frame pointer */
+	PROFCTL_UNWIND_OFFSET = 1, /* CFA = base + offset */
+	PROFCTL_UNWIND_INDIRECT = 2, /* CFA = *(base + offset) + addend */
+	PROFCTL_UNWIND_INDEXED = 3, /* CFA = *(base + offset + 8 * other) + addend */
+	PROFCTL_UNWIND_IN_REGISTER = 4, /* as OFFSET, with the return address in other */
+	PROFCTL_UNWIND_CLONE = 5, /* as ENTRY if rax is 0, else as OFFSET */
+	PROFCTL_UNWIND_SIGNAL = 6, /* the stack pointer is at a struct ucontext */
+	PROFCTL_UNWIND_ENTRY = 7, /* a thread starts here: there is no caller */
+	PROFCTL_UNWIND_UNKNOWN = 8, /* there is a caller, but no rule can find it */
+};
+
+/* Indexes of profctl_unwind_saves.slots: the registers that a function preserves. */
+enum profctl_unwind_slot {
+	PROFCTL_UNWIND_SLOT_BP = 0,
+	PROFCTL_UNWIND_SLOT_BX = 1,
+	PROFCTL_UNWIND_SLOT_R12 = 2, /* r13, r14 and r15 follow */
+};
+
+#define PROFCTL_UNWIND_SLOTS 6
+
+/* Values in profctl_unwind_saves.slots that are no distance. */
+#define PROFCTL_UNWIND_UNCHANGED 127
+#define PROFCTL_UNWIND_LOST 126
+
+/**
+ * struct profctl_unwind_saves - where a function keeps its caller's registers
+ * @slots: for each register, the distance in 8-byte words from the CFA
+ * @from_bp: 1 if the distances are from the function's own rbp instead, else 0
+ * @reserved: zero
+ */
+struct profctl_unwind_saves {
+	__s8 slots[PROFCTL_UNWIND_SLOTS];
+	__u8 from_bp;
+	__u8 reserved;
+};
+
+/**
+ * struct profctl_unwind_rule - how to find the caller; @kind says which fields count
+ * @kind: enum profctl_unwind_kind
+ * @base: a register
+ * @other: a register
+ * @addend: bytes
+ * @offset: bytes
+ * @saves: for the kinds that have a CFA
+ */
+struct profctl_unwind_rule {
+	__u8 kind;
+	__u8 base;
+	__u8 other;
+	__u8 addend;
+	__s32 offset;
+	struct profctl_unwind_saves saves;
+};
+
+#endif /* _UAPI_LINUX_PROFCTL_UNWIND_H */

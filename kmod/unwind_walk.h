@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * The x86-64 stack walker, built into both the module and user space. It allocates nothing, takes
+ * no lock, and trusts neither the stack nor, beyond what was validated, the table.
+ */
+#ifndef PROFCTL_UNWIND_WALK_H
+#define PROFCTL_UNWIND_WALK_H
+
+#ifndef __KERNEL__
+#include <stdbool.h>
+#include <stddef.h>
+#endif
+
+#include <linux/profctl_unwind.h>
+
+/* How many frames back a saved rbx or r12 to r15 can be found; a power of two. */
+#define PROFCTL_UNWIND_TRAIL 8
+
+/* How often in one walk the stack pointer may fail to rise, as on leaving a signal stack. */
+#define PROFCTL_UNWIND_MAX_SWITCHES 8
+
+/**
+ * struct profctl_unwind_cursor - one frame of a walk; plain data that may be copied and resumed
+ * @ip: the frame's instruction pointer
+ * @regs: its registers, in DWARF's numbering
+ * @known: a bit for each of @regs that is valid
+ * @interrupted: @ip is exact (the leaf, or under a signal frame), not a return address
+ * @switches: the walker's own, as is all that follows
+ * @trail_length: frames ever added to @trail
+ * @trail: a ring of where the last frames saved registers. Few frames need any but rbp, so the
+ *	others are read only on demand, and in @regs they are as they were before the trail.
+ *
+ * To start, zero it, then set @ip, all of @regs, @known to 0xffff and @interrupted.
+ */
+struct profctl_unwind_cursor {
+	__u64 ip;
+	__u64 regs[PROFCTL_UNWIND_REGISTERS];
+	__u32 known;
+	bool interrupted;
+	__u8 switches;
+	__u32 trail_length;
+	struct profctl_unwind_trace {
+		__u64 anchor;
+		struct profctl_unwind_saves saves;
+	} trail[PROFCTL_UNWIND_TRAIL];
+};
+
+enum profctl_unwind_result {
+	PROFCTL_UNWIND_STEPPED,
+	PROFCTL_UNWIND_DONE, /* the frame is the thread's entry */
+	PROFCTL_UNWIND_BROKEN,
+};
+
+/*
+ * Whoever links the walker supplies this struct and this function, which reads 8 bytes at any
+ * alignment. Most reads are of the stack; one is of the code at an interrupted ip that has no
+ * rule, and the walk goes on if that one fails.
+ */
+struct profctl_unwind_memory;
+bool profctl_unwind_read(struct profctl_unwind_memory *memory, __u64 address, __u64 *value);
+
+/* After this no lookup can leave @table, which must be aligned to 8 bytes. Takes linear time. */
+bool profctl_unwind_validate(const void *table, size_t size);
+
+/* The rule for the byte at a file offset, in a validated table or NULL. Never fails. */
+const struct profctl_unwind_rule *profctl_unwind_find(const void *table, __u64 offset);
+
+/*
+ * Moves @cursor to its caller. @table is that of the file which holds cursor->ip, or NULL to use
+ * frame pointers, and @offset is the file offset of cursor->ip itself. Unless the result is
+ * STEPPED, the walk is over and the cursor is of no more use.
+ */
+enum profctl_unwind_result profctl_unwind_step(struct profctl_unwind_cursor *cursor,
+					       const void *table, __u64 offset,
+					       struct profctl_unwind_memory *memory);
+
+#endif

@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: MIT
+#include "unwind/eh_frame.h"
+
+#include <string.h>
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <gelf.h>
+
+#include "unwind/image.h"
+
+#define ENCODING_FORMAT 0x0f
+/* The version, three encodings and the pointer to .eh_frame. */
+#define EH_FRAME_HDR_PREFIX 12
+
+struct eh_frame {
+	const unsigned char *ident;
+	Elf_Data *data;
+	uint64_t address;
+	bool is_debug;
+	/* Without a section header, only a terminator or the first error shows the end. */
+	bool is_unbounded;
+	Dwarf_Off next;
+	GHashTable *cies; /* offset -> struct eh_frame_cie, or NULL if it is unusable */
+	Dwarf_Off last_cie_offset;
+	const struct eh_frame_cie *last_cie;
+};
+
+static uint64_t read_number(struct reader *reader, uint8_t encoding, const unsigned char *ident)
+{
+	switch (encoding & ENCODING_FORMAT) {
+	case DW_EH_PE_absptr:
+		return ident[EI_CLASS] == ELFCLASS32 ? reader_unsigned(reader, 4) :
+						       reader_unsigned(reader, 8);
+	case DW_EH_PE_uleb128:
+		return reader_uleb128(reader);
+	case DW_EH_PE_sleb128:
+		return reader_sleb128(reader);
+	case DW_EH_PE_udata2:
+		return reader_unsigned(reader, 2);
+	case DW_EH_PE_sdata2:
+		return (int16_t)reader_unsigned(reader, 2);
+	case DW_EH_PE_udata4:
+		return reader_unsigned(reader, 4);
+	case DW_EH_PE_sdata4:
+		return (int32_t)reader_unsigned(reader, 4);
+	case DW_EH_PE_udata8:
+	case DW_EH_PE_sdata8:
+		return reader_unsigned(reader, 8);
+	default:
+		reader_fail(reader);
+		return 0;
+	}
+}
+
+/* @here is the virtual address of the bytes to be read. */
+static uint64_t read_address(struct reader *reader, uint8_t encoding, const unsigned char *ident,
+			     uint64_t here)
+{
+	uint64_t value = read_number(reader, encoding, ident);
+
+	if ((encoding & ~ENCODING_FORMAT) == DW_EH_PE_pcrel)
+		return value + here;
+	if (encoding & ~ENCODING_FORMAT)
+		reader_fail(reader);
+	return value;
+}
+
+static const unsigned char *little_endian_ident(Elf *elf)
+{
+	const unsigned char *ident = (const unsigned char *)elf_getident(elf, NULL);
+
+	return ident && ident[EI_DATA] == ELFDATA2LSB ? ident : NULL;
+}
+
+static struct eh_frame *eh_frame_new(Elf *elf, Elf_Data *data, uint64_t address)
+{
+	const unsigned char *ident = little_endian_ident(elf);
+	struct eh_frame *frames;
+
+	if (!ident || !data || !data->d_buf)
+		return NULL;
+	frames = g_new0(struct eh_frame, 1);
+	frames->ident = ident;
+	frames->data = data;
+	frames->address = address;
+	frames->cies = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	return frames;
+}
+
+static struct eh_frame *open_through_segments(Elf *elf)
+{
+	const unsigned char *ident = little_endian_ident(elf);
+	struct eh_frame *frames;
+	struct reader reader;
+	uint64_t address;
+	uint8_t encoding;
+	GElf_Phdr header;
+	Elf_Data *data;
+
+	if (!ident || !image_find_segment(elf, PT_GNU_EH_FRAME, &header))
+		return NULL;
+	data = image_read(elf, header.p_vaddr, EH_FRAME_HDR_PREFIX);
+	if (!data)
+		return NULL;
+	reader = (struct reader){ data->d_buf, (uint8_t *)data->d_buf + data->d_size };
+	if (reader_byte(&reader) != 1)
+		return NULL;
+	encoding = reader_byte(&reader);
+	reader_take(&reader, 2);
+	address = read_address(&reader, encoding, ident, header.p_vaddr + 4);
+	if (reader_failed(&reader))
+		return NULL;
+	frames = eh_frame_new(elf, image_read(elf, address, UINT64_MAX), address);
+	if (frames)
+		frames->is_unbounded = true;
+	return frames;
+}
+
+struct eh_frame *eh_frame_open(Elf *elf)
+{
+	GElf_Shdr header;
+	Elf_Scn *section = image_find_section(elf, ".eh_frame", &header);
+
+	if (!section)
+		return open_through_segments(elf);
+	return eh_frame_new(elf, elf_rawdata(section, NULL), header.sh_addr);
+}
+
+struct eh_frame *eh_frame_open_debug(Elf *elf)
+{
+	GElf_Shdr header;
+	Elf_Scn *section = image_find_section(elf, ".debug_frame", &header);
+	struct eh_frame *frames;
+
+	if (!section || (header.sh_flags & SHF_COMPRESSED && elf_compress(section, 0, 0) < 0))
+		return NULL;
+	frames = eh_frame_new(elf, elf_getdata(section, NULL), 0);
+	if (frames)
+		frames->is_debug = true;
+	return frames;
+}
+
+void eh_frame_free(struct eh_frame *frames)
+{
+	if (!frames)
+		return;
+	g_hash_table_unref(frames->cies);
+	g_free(frames);
+}
+
+static bool parse_augmentation(const struct eh_frame *frames, const Dwarf_CIE *raw,
+			       struct eh_frame_cie *cie)
+{
+	struct reader data;
+
+	if (raw->augmentation[0] != 'z')
+		return !raw->augmentation[0];
+	if (raw->augmentation_data > raw->initial_instructions)
+		return false;
+	data = (struct reader){ raw->augmentation_data, raw->initial_instructions };
+	cie->has_augmentation_data = true;
+	for (const char *letter = raw->augmentation + 1; *letter; letter++) {
+		if (*letter == 'R')
+			cie->address_encoding = reader_byte(&data);
+		else if (*letter == 'L')
+			reader_byte(&data);
+		else if (*letter == 'P')
+			read_number(&data, reader_byte(&data), frames->ident);
+		else if (*letter == 'S')
+			cie->signal_frame = true;
+		else
+			return false;
+	}
+	return !reader_failed(&data);
+}
+
+static struct eh_frame_cie *parse_cie(const struct eh_frame *frames, Dwarf_Off offset)
+{
+	struct eh_frame_cie cie = { .address_encoding = DW_EH_PE_absptr };
+	Dwarf_CFI_Entry entry;
+	Dwarf_Off next;
+
+	if (offset >= frames->data->d_size ||
+	    dwarf_next_cfi(frames->ident, frames->data, !frames->is_debug, offset, &next, &entry) ||
+	    !dwarf_cfi_cie_p(&entry) || !parse_augmentation(frames, &entry.cie, &cie) ||
+	    entry.cie.initial_instructions > entry.cie.initial_instructions_end)
+		return NULL;
+	cie.instructions.next = entry.cie.initial_instructions;
+	cie.instructions.end = entry.cie.initial_instructions_end;
+	cie.code_alignment = entry.cie.code_alignment_factor;
+	cie.data_alignment = entry.cie.data_alignment_factor;
+	cie.return_register = entry.cie.return_address_register;
+	return g_memdup2(&cie, sizeof(cie));
+}
+
+static const struct eh_frame_cie *find_cie(struct eh_frame *frames, Dwarf_Off offset)
+{
+	void *cie;
+
+	if (frames->last_cie && frames->last_cie_offset == offset)
+		return frames->last_cie;
+	if (!g_hash_table_lookup_extended(frames->cies, GSIZE_TO_POINTER(offset), NULL, &cie)) {
+		cie = parse_cie(frames, offset);
+		g_hash_table_insert(frames->cies, GSIZE_TO_POINTER(offset), cie);
+	}
+	frames->last_cie_offset = offset;
+	frames->last_cie = cie;
+	return cie;
+}
+
+static bool parse_fde(struct eh_frame *frames, const Dwarf_FDE *raw, struct eh_frame_fde *fde)
+{
+	uint64_t here = frames->address + (raw->start - (const uint8_t *)frames->data->d_buf);
+	const struct eh_frame_cie *cie = find_cie(frames, raw->CIE_pointer);
+	struct reader reader = { raw->start, raw->end };
+
+	if (!cie || raw->start > raw->end)
+		return false;
+	fde->cie = cie;
+	fde->start = read_address(&reader, cie->address_encoding, frames->ident, here);
+	fde->end = fde->start + read_number(&reader, cie->address_encoding, frames->ident);
+	if (cie->has_augmentation_data)
+		reader_take(&reader, reader_uleb128(&reader));
+	fde->instructions = reader;
+	/* Linkers give the address 0 to functions that they discarded. */
+	return !reader_failed(&reader) && fde->start && fde->start < fde->end;
+}
+
+bool eh_frame_next(struct eh_frame *frames, struct eh_frame_fde *fde)
+{
+	while (frames->next < frames->data->d_size) {
+		Dwarf_Off offset = frames->next;
+		Dwarf_CFI_Entry entry;
+		int result = dwarf_next_cfi(frames->ident, frames->data, !frames->is_debug, offset,
+					    &frames->next, &entry);
+
+		if (frames->next <= offset || (result && frames->is_unbounded))
+			frames->next = frames->data->d_size;
+		else if (!result && !dwarf_cfi_cie_p(&entry) && parse_fde(frames, &entry.fde, fde))
+			return true;
+	}
+	return false;
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+/* The parts of an ELF file, found by name, type or virtual address. */
+#ifndef UNWIND_IMAGE_H
+#define UNWIND_IMAGE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include <gelf.h>
+
+/* Finds only a section that has bytes in the file. */
+Elf_Scn *image_find_section(Elf *elf, const char *name, GElf_Shdr *header);
+bool image_find_segment(Elf *elf, uint32_t type, GElf_Phdr *header);
+
+/* Up to @size bytes from @address, as far as its segment goes, or NULL. They belong to @elf. */
+Elf_Data *image_read(Elf *elf, uint64_t address, uint64_t size);
+
+#endif
