@@ -251,6 +251,14 @@ struct location *profile_location(struct profile *profile, struct mapping *mappi
 void profile_set_lines(struct profile *profile, struct location *location, const struct line *lines,
 		       size_t nr_lines);
 
+/*
+ * The location that has these lines as well. For readers and merges, in which one place can go by
+ * several names: JIT code of two runs, or the address 0 of a tool that knows no addresses.
+ */
+struct location *profile_named_location(struct profile *profile, struct mapping *mapping,
+					enum location_kind kind, uint64_t offset,
+					const struct line *lines, size_t nr_lines);
+
 /* @locations are innermost first, and at least one. */
 const struct stack *profile_stack(struct profile *profile, struct location *const *locations,
 				  size_t depth, enum stack_end end);
@@ -283,6 +291,9 @@ uint64_t profile_counter(const struct profile *profile, const char *name);
 void profile_add_note(struct profile *profile, enum note_kind kind, const char *topic,
 		      const char *format, ...) G_GNUC_PRINTF(4, 5);
 void profile_remove_notes(struct profile *profile, const char *topic);
+
+/* Whether a tick stands for nanoseconds, rather than for a number of events. */
+bool profile_measures_time(const struct profile *profile);
 
 /* NULL if the set has no such key. */
 const struct label *label_set_find(const struct label_set *set, const char *key);
