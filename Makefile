@@ -1,12 +1,40 @@
 # SPDX-License-Identifier: MIT
-# The front door: runs autotools and Kbuild, with all output under build/. See "make help".
+# The front door: runs autotools and Kbuild, with all output under build/.
 
-MAKEFLAGS += --no-print-directory
+define HELP
+make                  build the CLI (build/profctl) and the library
+make deps             install the Debian packages that the build needs
+make demo             profile a program in a disposable guest    [CMD='...']
+make install          install the CLI and the library            [DESTDIR=] [prefix=]
+make modules          build the kernel module                    [KDIR=]
+make modules_install  install the kernel module                  [KDIR=] [INSTALL_MOD_PATH=]
+make check            run the tests                              [T='FILE...'] [K='KERNEL...']
+make check-debug      run the guest tests on a debug kernel      [T='FILE...']
+make guest            build what tests/vm/run needs              [K='KERNEL...']
+make bench            run the benchmarks                         [BENCH='NAME...']
+make fuzz             run the fuzzers                            [FUZZ='NAME...'] [FUZZ_SECONDS=]
+make lint             run the linters
+make clean            remove build/, except the cached kernels; distclean removes those too
+endef
+
 prefix ?= /usr/local
-export KERNELS := $(or $(PROFCTL_KERNELS),build/kernels)
+KDIR ?= /lib/modules/$(shell uname -r)/build
+FUZZ ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))
+FUZZ_SECONDS ?= 60
 
-SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-export SANITIZE
+MAKEFLAGS += --no-print-directory --no-builtin-rules
+export KERNELS := $(or $(PROFCTL_KERNELS),build/kernels)
+export SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+# For the targets that first install packages and then build: all cores, unless -j says otherwise.
+JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+.PHONY: all asan-libraries bench check check-debug clean demo deps distclean fuzz fuzz-libraries \
+	guest help install kselftests lint lint-inputs modules modules_install uninstall workloads FORCE
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+# User space
 
 # One source tree, configured three ways.
 configure_user :=
@@ -14,10 +42,6 @@ configure_asan := --disable-shared CFLAGS='-O1 -g -Werror $(SANITIZE)'
 configure_fuzz := --disable-shared CC=clang CFLAGS='-O1 -g -fsanitize=fuzzer-no-link $(SANITIZE)'
 
 FRAGMENTS := $(shell sed -n 's/^include //p' user.mk.am)
-
-.PHONY: all clean asan-libraries fuzz-libraries FORCE
-.SECONDARY:
-.DELETE_ON_ERROR:
 
 all: build/user/Makefile
 	@$(MAKE) -s -C build/user
@@ -51,25 +75,25 @@ build/%/Makefile: build/%/config.status build/src/user.mk.in scripts/flags.mk.in
 asan-libraries fuzz-libraries: %-libraries: build/%/Makefile
 	@$(MAKE) -s -C build/$* libraries
 
-build/tests/unit/% build/tests/replay/%: asan-libraries FORCE
-	@$(MAKE) -f tests/programs.mk $@
+install uninstall: all
+	@$(MAKE) -s -C build/user $@ prefix='$(prefix)'
+	@if [ -z '$(DESTDIR)' ] && [ "$$(id -u)" = 0 ]; then /sbin/ldconfig; fi
 
-build/tests/workloads/%: all FORCE
-	@$(MAKE) -f tests/programs.mk $@
+# The kernel module
 
-build/tests/kselftest/%: all kernel-tools FORCE
-	@$(MAKE) -f tests/programs.mk $@
+modules:
+	+@scripts/kbuild '$(KDIR)' kmod modules
 
-.PHONY: workloads kernel-tools guest
-workloads: all
-	@$(MAKE) -s -f tests/programs.mk workloads
+modules_install: modules
+	+@scripts/install-module '$(KDIR)' '$(INSTALL_MOD_PATH)'
 
 # Guests
 
 $(KERNELS)/%/ready:
 	@scripts/fetch-kernel $*
 
-kernel-tools: $(KERNELS)/tools/ready
+$(KERNELS)/debug/ready: $(KERNELS)/tools/ready FORCE
+	+@scripts/build-debug-kernel
 
 MODULE_SOURCES := $(shell find $(wildcard kmod include tests/modules examples/hook))
 
@@ -77,7 +101,68 @@ build/guest/%/release: $(KERNELS)/%/ready $(KERNELS)/busybox/ready $(MODULE_SOUR
 		tests/vm/modules.txt
 	+@tests/vm/prepare $*
 
-guest: all workloads $(patsubst %,build/guest/%/release,$(or $(K),6.12))
+guest: workloads $(patsubst %,build/guest/%/release,$(or $(K),6.12))
+
+# Test programs
+
+PROGRAMS := -s -f tests/programs.mk
+
+build/tests/unit/%: asan-libraries FORCE
+	@$(MAKE) $(PROGRAMS) $@
+
+build/tests/replay/%: asan-libraries FORCE
+	@$(MAKE) $(PROGRAMS) $@
+
+build/tests/fuzz/%: fuzz-libraries FORCE
+	@$(MAKE) $(PROGRAMS) $@
+
+build/tests/workloads/%: all FORCE
+	@$(MAKE) $(PROGRAMS) $@
+
+build/tests/kselftest/%: all $(KERNELS)/tools/ready FORCE
+	@$(MAKE) $(PROGRAMS) $@
+
+kselftests: $(KERNELS)/tools/ready
+workloads kselftests: all
+	@$(MAKE) $(PROGRAMS) $@
+
+# What people run
+
+deps:
+	@scripts/install-packages build
+
+check:
+	@scripts/install-packages build guest check
+	@targets=$$(tests/run --targets $(T)) && $(MAKE) -s $(JOBS) $$targets
+	@tests/run $(T)
+
+check-debug:
+	@scripts/install-packages debug
+	@$(MAKE) check K=debug
+
+bench:
+	@scripts/install-packages build guest check bench
+	@targets=$$(tests/run-bench --targets $(BENCH)) && $(MAKE) -s $(JOBS) $$targets
+	@tests/run-bench $(BENCH)
+
+fuzz:
+	@scripts/install-packages build fuzz
+	@$(MAKE) $(JOBS) $(addprefix build/tests/fuzz/,$(FUZZ))
+	@tests/run-fuzz $(FUZZ_SECONDS) $(FUZZ)
+
+lint-inputs: build/user/Makefile $(foreach entry,tools 6.1 6.12,$(KERNELS)/$(entry)/ready) \
+		| $(filter all,$(MAKECMDGOALS))
+	@$(MAKE) -s -C build/user generated
+
+lint:
+	@scripts/install-packages build guest lint
+	@scripts/lint
+
+help:
+	@:$(info $(HELP))
 
 clean:
+	rm -rf $(filter-out build/kernels,$(wildcard build/*))
+
+distclean:
 	rm -rf build

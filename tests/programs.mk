@@ -11,11 +11,8 @@ FUZZER := build/tests/fuzz
 REPLAY := build/tests/replay
 
 programs_of = $(addprefix $2/,$(basename $(notdir $(wildcard $1))))
-UNITS := $(call programs_of,tests/unit/*.c,$(UNIT))
 WORKLOADS := $(call programs_of,tests/workloads/*.c tests/workloads/*.cc,$(WORKLOAD))
 KSELFTESTS := $(call programs_of,tests/kselftest/*.c,$(KSELFTEST))
-FUZZERS := $(call programs_of,tests/fuzz/*.c,$(FUZZER))
-REPLAYS := $(call programs_of,tests/fuzz/*.c,$(REPLAY))
 
 CPPFLAGS = -D_GNU_SOURCE -Iinclude -Iinclude/uapi -Itests -I. -MMD -MP -MF $@.d -MT $@
 CFLAGS = -O2 -g -pthread -Wall -Wextra -Wno-unused-parameter -Werror
@@ -37,11 +34,10 @@ endef
 
 -include $(wildcard tests/unit/*.mk tests/workloads/*.mk tests/kselftest/*.mk tests/fuzz/*.mk)
 
-.PHONY: units workloads kselftests fuzzers
-units: $(UNITS) $(REPLAYS)
+.PHONY: workloads kselftests
+
 workloads: $(WORKLOADS)
 kselftests: $(KSELFTESTS)
-fuzzers: $(FUZZERS)
 
 $(UNIT)/%: tests/unit/%.c $(call internal_libraries,asan)
 	$(call link,$(CC) $(CPPFLAGS) $(CFLAGS) $(call internal_flags,asan),$(DEPS_LIBS) $(CMOCKA_LIBS))

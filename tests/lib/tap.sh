@@ -1,0 +1,101 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash
+# Assertions for shell tests, reported as TAP. Each takes the name of the check first, and returns
+# whether it held. A test ends with "finish": one that stops earlier has no plan, and so fails.
+
+. "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+tap_count=0
+tap_failures=0
+status='' out='' err=''
+
+note() {
+	printf '%s\n' "$@" | sed 's/^/# /'
+}
+
+# In TAP a "#" would start a directive.
+tap_result() {
+	local name=${2//$'\n'/ }
+
+	echo "$1 $((++tap_count)) - ${name//#/\\#}${3:+ # $3}"
+}
+
+pass() {
+	tap_result ok "$1"
+}
+
+# fail NAME [EXPLANATION...]
+fail() {
+	tap_result 'not ok' "$1"
+	tap_failures=$((tap_failures + 1))
+	[ $# = 1 ] || note "${@:2}"
+	return 1
+}
+
+# skip NAME REASON
+skip() {
+	tap_result ok "$1" "SKIP $2"
+}
+
+# skip_all REASON: skips what is left of the test.
+skip_all() {
+	skip "${0##*/}" "$1"
+	finish
+}
+
+finish() {
+	echo "1..$tap_count"
+	exit $((tap_failures > 0))
+}
+
+# run COMMAND...: sets status, out and err.
+run() {
+	status=0
+	"$@" >"$TMP/.out" 2>"$TMP/.err" || status=$?
+	out=$(<"$TMP/.out")
+	err=$(<"$TMP/.err")
+}
+
+# check NAME COMMAND...: the command succeeds.
+check() {
+	if "${@:2}" >"$TMP/.check" 2>&1; then
+		pass "$1"
+	else
+		fail "$1" "failed: ${*:2}" "$(<"$TMP/.check")"
+	fi
+}
+
+# assert_status NAME STATUS: of the last run.
+assert_status() {
+	if [ "$status" = "$2" ]; then pass "$1"; else fail "$1" "status $status, not $2" "$err"; fi
+}
+
+# assert_equal NAME GOT WANTED
+assert_equal() {
+	if [ "$2" = "$3" ]; then pass "$1"; else fail "$1" "got:    $2" "wanted: $3"; fi
+}
+
+# assert_contains NAME TEXT PART
+assert_contains() {
+	if [[ $2 = *"$3"* ]]; then pass "$1"; else fail "$1" "'$3' is not in:" "$2"; fi
+}
+
+# assert_lacks NAME TEXT PART
+assert_lacks() {
+	if [[ $2 != *"$3"* ]]; then pass "$1"; else fail "$1" "'$3' is in:" "$2"; fi
+}
+
+# assert_matches NAME TEXT PATTERN: some line matches the extended regular expression.
+assert_matches() {
+	if grep -aqE -- "$3" <<<"$2"; then pass "$1"; else fail "$1" "no line matches '$3' in:" "$2"; fi
+}
+
+# assert_between NAME VALUE LOW HIGH: inclusive. The value goes in the log either way.
+assert_between() {
+	if is_number "$2" && is_number "$3" && is_number "$4" &&
+		[ "$(calc "$3 <= $2 && $2 <= $4")" = 1 ]; then
+		pass "$1 ($2)"
+	else
+		fail "$1" "'$2' is not between '$3' and '$4'"
+	fi
+}
