@@ -49,6 +49,7 @@ finish() {
 }
 
 # run COMMAND...: sets status, out and err.
+# shellcheck disable=SC2034
 run() {
 	status=0
 	"$@" >"$TMP/.out" 2>"$TMP/.err" || status=$?

@@ -76,8 +76,8 @@ static void durations(void **state)
 
 static void nonsense(void **state)
 {
-	const char *const texts[] = { "", " ", "-1", "k", "1x", "0x", "1,000", "1 2", "1.2.3",
-				      ".", "1e3", "1|", "nan", "1\xff" };
+	const char *const texts[] = { "",    " ",     "-1", "k",   "1x", "0x",	"1,000",
+				      "1 2", "1.2.3", ".",  "1e3", "1|", "nan", "1\xff" };
 	const parser parsers[] = { value_parse_count, value_parse_bytes, value_parse_rate,
 				   value_parse_duration };
 
@@ -117,12 +117,9 @@ static void cpu_lists(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(counts),
-		cmocka_unit_test(sizes),
-		cmocka_unit_test(rates),
-		cmocka_unit_test(durations),
-		cmocka_unit_test(nonsense),
-		cmocka_unit_test(percentages),
+		cmocka_unit_test(counts),    cmocka_unit_test(sizes),
+		cmocka_unit_test(rates),     cmocka_unit_test(durations),
+		cmocka_unit_test(nonsense),  cmocka_unit_test(percentages),
 		cmocka_unit_test(cpu_lists),
 	};
 
