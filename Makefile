@@ -131,6 +131,18 @@ workloads kselftests: all
 deps:
 	@scripts/install-packages build
 
+# CMD is shell text. make would expand its "$" on exporting it or passing it down, so it does neither.
+unexport CMD
+ifneq ($(filter demo,$(MAKECMDGOALS)),)
+MAKEOVERRIDES :=
+endif
+
+demo: export DEMO_COMMAND := $(value CMD)
+demo:
+	@scripts/install-packages build guest
+	@$(MAKE) -s $(JOBS) all build/guest/6.12/release
+	@scripts/demo
+
 check:
 	@scripts/install-packages build guest check
 	@targets=$$(tests/run --targets $(T)) && $(MAKE) -s $(JOBS) $$targets
