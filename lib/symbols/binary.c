@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: MIT
+#include "symbols/binary.h"
+
+#include "symbols/function_table.h"
+
+struct binary {
+	struct debug_search *search;
+	struct elf_file *file;
+	bool has_code;
+	GArray *segments; /* struct code_span */
+
+	/* Set by load_names(). */
+	struct elf_file *debug; /* NULL if @file is all there is */
+	struct function_table *functions;
+	struct source_lines *lines;
+};
+
+/*
+ * objcopy rewrites the offsets in a debug file's program headers, so they are worked out again.
+ * A segment's offset equals its address modulo its alignment, and linkers use the first such
+ * offset after the segment before. Returns false where a layout leaves room for doubt: a
+ * writable segment is shorter in the file by an unknown amount, and a gap may or may not be there.
+ */
+static bool restore_offset(GElf_Phdr *segment, const GElf_Phdr *previous)
+{
+	uint64_t alignment = MAX(segment->p_align, 1), end;
+
+	segment->p_filesz = segment->p_memsz;
+	if (!previous) {
+		segment->p_offset = 0;
+		/* Otherwise it does not start with the file's header. */
+		return segment->p_vaddr % alignment == 0;
+	}
+	end = previous->p_offset + previous->p_memsz;
+	segment->p_offset = end + (segment->p_vaddr - end) % alignment;
+	return !(previous->p_flags & PF_W) &&
+	       segment->p_vaddr - (previous->p_vaddr + previous->p_memsz) < 2 * alignment;
+}
+
+static void read_segments(struct binary *binary)
+{
+	GElf_Phdr segment, previous = { .p_type = PT_NULL };
+
+	for (int i = 0; gelf_getphdr(binary->file->elf, i, &segment); i++) {
+		if (segment.p_type != PT_LOAD)
+			continue;
+		if (!binary->has_code &&
+		    !restore_offset(&segment, previous.p_type == PT_LOAD ? &previous : NULL))
+			return;
+		if (segment.p_flags & PF_X) {
+			struct code_span span = { segment.p_offset, segment.p_vaddr, segment.p_filesz };
+
+			g_array_append_val(binary->segments, span);
+		}
+		previous = segment;
+	}
+}
+
+struct binary *binary_new(struct elf_file *file, struct debug_search *search)
+{
+	struct binary *binary = g_new0(struct binary, 1);
+
+	binary->search = search;
+	binary->file = file;
+	binary->has_code = elf_file_has_code(file);
+	binary->segments = g_array_new(FALSE, FALSE, sizeof(struct code_span));
+	read_segments(binary);
+	return binary;
+}
+
+struct binary *binary_find(const char *build_id, const char *path, struct debug_search *search)
+{
+	struct elf_file *file = debug_search_code(search, build_id, path);
+
+	if (!file)
+		file = debug_search_debug(search, build_id, NULL);
+	return file ? binary_new(file, search) : NULL;
+}
+
+void binary_free(struct binary *binary)
+{
+	if (!binary)
+		return;
+	source_lines_close(binary->lines);
+	function_table_free(binary->functions);
+	g_array_unref(binary->segments);
+	elf_file_close(binary->debug);
+	elf_file_close(binary->file);
+	g_free(binary);
+}
+
+const struct elf_file *binary_file(const struct binary *binary)
+{
+	return binary->file;
+}
+
+static const struct elf_file *symbol_file(const struct binary *binary)
+{
+	return binary->debug && elf_file_has_symbols(binary->debug) ? binary->debug : binary->file;
+}
+
+static void load_names(struct binary *binary)
+{
+	struct elf_file *file = binary->file;
+
+	if (binary->functions)
+		return;
+	if (binary->has_code && !elf_file_has_dwarf(file))
+		binary->debug = debug_search_debug(binary->search, file->build_id, file);
+	binary->functions = function_table_new(file, symbol_file(binary));
+	binary->lines = source_lines_open(binary->debug ?: file, binary->search);
+}
+
+enum mapping_names binary_names(struct binary *binary)
+{
+	if (!binary->segments->len)
+		return NAMES_NONE;
+	load_names(binary);
+	if (binary->lines)
+		return NAMES_LINES;
+	if (function_table_has_symbols(binary->functions))
+		return elf_file_has_symbols(symbol_file(binary)) ? NAMES_SYMBOLS : NAMES_EXPORTED;
+	return function_table_has_frames(binary->functions) ? NAMES_RANGES : NAMES_NONE;
+}
+
+bool binary_span_at_offset(const struct binary *binary, uint64_t offset, uint64_t size,
+			   struct code_span *span)
+{
+	for (size_t i = 0; i < binary->segments->len; i++) {
+		const struct code_span *segment = &g_array_index(binary->segments, struct code_span, i);
+		uint64_t low = MAX(offset, segment->offset);
+		uint64_t high = MIN(offset + size, segment->offset + segment->size);
+
+		if (low < high) {
+			*span = (struct code_span){ low, segment->address + low - segment->offset,
+						    high - low };
+			return true;
+		}
+	}
+	return false;
+}
+
+bool binary_offset_of(const struct binary *binary, uint64_t address, uint64_t *offset)
+{
+	for (size_t i = 0; i < binary->segments->len; i++) {
+		const struct code_span *segment = &g_array_index(binary->segments, struct code_span, i);
+
+		if (address - segment->address < segment->size) {
+			*offset = segment->offset + address - segment->address;
+			return true;
+		}
+	}
+	return false;
+}
+
+const uint8_t *binary_bytes(const struct binary *binary, uint64_t address, size_t size)
+{
+	struct code_span span;
+	uint64_t offset;
+	Elf_Data *data;
+
+	if (!binary->has_code || !binary_offset_of(binary, address, &offset) ||
+	    !binary_span_at_offset(binary, offset, size, &span) || span.size != size)
+		return NULL;
+	data = elf_getdata_rawchunk(binary->file->elf, (int64_t)offset, size, ELF_T_BYTE);
+	return data ? data->d_buf : NULL;
+}
+
+void binary_functions(struct binary *binary, uint64_t low, uint64_t high, GPtrArray *found)
+{
+	load_names(binary);
+	function_table_find(binary->functions, low, high, found);
+}
+
+void binary_frames(struct binary *binary, uint64_t address, GArray *frames)
+{
+	load_names(binary);
+	if (binary->lines)
+		source_lines_find(binary->lines, address, frames);
+	else
+		g_array_set_size(frames, 0);
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+/* An open executable, shared library or debug file, and what libelf leaves to its callers. */
+#ifndef SYMBOLS_ELF_FILE_H
+#define SYMBOLS_ELF_FILE_H
+
+#include <gelf.h>
+
+#include "base/error.h"
+
+struct elf_file {
+	Elf *elf;
+	char *path; /* "" if it has none */
+	char *build_id; /* lower-case hexadecimal, or NULL */
+	int fd; /* -1 for an image in memory */
+	void *image;
+};
+
+struct elf_file *elf_file_open(const char *path, GError **error);
+
+/* @fd stays the caller's. @path is only remembered. */
+struct elf_file *elf_file_open_fd(int fd, const char *path, GError **error);
+
+/* This process's vDSO, or NULL if it has none. */
+struct elf_file *elf_file_open_vdso(void);
+
+/* NULL is fine. */
+void elf_file_close(struct elf_file *file);
+
+typedef struct elf_file ElfFile;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ElfFile, elf_file_close)
+
+/* These return NULL if there is no such section, or its contents were stripped. */
+Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header);
+Elf_Scn *elf_file_section_of_type(const struct elf_file *file, GElf_Word type, GElf_Shdr *header);
+
+/* False for a debug file, which only describes the code. */
+bool elf_file_has_code(const struct elf_file *file);
+bool elf_file_has_symbols(const struct elf_file *file);
+bool elf_file_has_dwarf(const struct elf_file *file);
+
+/* For g_free(). */
+char *build_id_format(const void *bytes, size_t size);
+
+#endif

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+/* Lines and inline frames from DWARF. A unit is read when an address first falls in it. */
+#ifndef SYMBOLS_SOURCE_LINES_H
+#define SYMBOLS_SOURCE_LINES_H
+
+#include "symbols/debug_search.h"
+
+/* Any string may be NULL, and any number 0. Strings live as long as the source_lines. */
+struct source_frame {
+	const char *function; /* mangled, if its language mangles */
+	const char *function_file;
+	const char *file;
+	uint32_t function_line;
+	uint32_t line;
+};
+
+struct source_lines;
+
+/* NULL if the file has no DWARF, or part of it is in a file that cannot be found. */
+struct source_lines *source_lines_open(const struct elf_file *file, struct debug_search *search);
+
+/* NULL is fine. Call it before closing the file. */
+void source_lines_close(struct source_lines *lines);
+
+/* Replaces what is in @frames with the struct source_frame of @address, innermost first. */
+void source_lines_find(struct source_lines *lines, uint64_t address, GArray *frames);
+
+#endif
