@@ -76,7 +76,7 @@ asan-libraries fuzz-libraries: %-libraries: build/%/Makefile
 	@$(MAKE) -s -C build/$* libraries
 
 install uninstall: all
-	@$(MAKE) -s -C build/user $@ prefix='$(prefix)'
+	@$(MAKE) -s -C build/user $@ prefix='$(prefix)' LIBTOOLFLAGS=--quiet
 	@if [ -z '$(DESTDIR)' ] && [ "$$(id -u)" = 0 ]; then /sbin/ldconfig; fi
 
 # The kernel module

@@ -45,6 +45,8 @@ $(UNIT)/%: tests/unit/%.c $(call internal_libraries,asan)
 $(REPLAY)/%: tests/fuzz/%.c tests/lib/replay.c $(call internal_libraries,asan)
 	$(call link,$(CC) $(CPPFLAGS) $(CFLAGS) $(call internal_flags,asan),$(DEPS_LIBS))
 
+# Clang 14 takes a variable that only its cleanup function uses for unused.
+$(FUZZER)/%: CFLAGS += -Wno-unused-variable
 $(FUZZER)/%: tests/fuzz/%.c $(call internal_libraries,fuzz)
 	$(call link,clang $(CPPFLAGS) $(CFLAGS) $(call internal_flags,fuzz) -fsanitize=fuzzer,$(DEPS_LIBS))
 
