@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: MIT
+#include "unwind/builder.h"
+
+#include <string.h>
+
+#include <linux/profctl.h>
+
+#include "base/error.h"
+
+#define CACHE_BITS 11
+#define MAX_ROWS (PROFCTL_MAX_TABLE_SIZE / sizeof(uint32_t))
+/* The largest programs have some thousands. */
+#define MAX_RULES (1U << 18)
+#define FIRST_CAPACITY 1024
+
+struct numbered_rule {
+	struct profctl_unwind_rule rule;
+	uint32_t number;
+};
+
+struct builder {
+	struct profctl_unwind_header header;
+	uint64_t bias; /* from a virtual address to a distance from header.start */
+	uint64_t next_position; /* the least at which a row may start */
+	uint32_t last_rule;
+	uint32_t *index;
+	uint32_t indexed_blocks;
+	/* No GArray, whose append would cost as much as all else that is done for a row. */
+	uint32_t *rows;
+	uint32_t capacity;
+	bool overflowed;
+	GHashTable *rules; /* a set of struct numbered_rule */
+	const struct numbered_rule *cache[1 << CACHE_BITS];
+};
+
+const struct profctl_unwind_rule unwind_rule_at_call = {
+	.kind = PROFCTL_UNWIND_OFFSET,
+	.base = PROFCTL_UNWIND_SP,
+	.offset = 8,
+	.saves.slots = { [0 ... PROFCTL_UNWIND_SLOTS - 1] = PROFCTL_UNWIND_UNCHANGED },
+};
+
+static guint rule_hash(const void *rule)
+{
+	const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+	uint64_t words[2];
+
+	memcpy(words, rule, sizeof(words));
+	return (words[0] + (words[0] >> 29) + words[1] * golden_ratio) * golden_ratio >> 32;
+}
+
+static gboolean rule_equal(const void *a, const void *b)
+{
+	return !memcmp(a, b, sizeof(struct profctl_unwind_rule));
+}
+
+static G_GNUC_NO_INLINE const struct numbered_rule *
+intern_rule(struct builder *builder, const struct profctl_unwind_rule *rule)
+{
+	struct numbered_rule *found = g_hash_table_lookup(builder->rules, rule);
+
+	if (found)
+		return found;
+	found = g_new(struct numbered_rule, 1);
+	found->rule = *rule;
+	found->number = builder->header.nr_rules++;
+	g_hash_table_add(builder->rules, found);
+	builder->overflowed |= builder->header.nr_rules > MAX_RULES;
+	return found;
+}
+
+static uint32_t number_rule(struct builder *builder, const struct profctl_unwind_rule *rule)
+{
+	const struct numbered_rule **cached = &builder->cache[rule_hash(rule) >> (32 - CACHE_BITS)];
+
+	if (!*cached || !rule_equal(*cached, rule))
+		*cached = intern_rule(builder, rule);
+	return (*cached)->number;
+}
+
+struct builder *builder_new(uint64_t start, uint64_t end)
+{
+	const struct profctl_unwind_rule none = { .kind = PROFCTL_UNWIND_FRAME_POINTER };
+	struct builder *builder = g_new0(struct builder, 1);
+
+	builder->header.magic = PROFCTL_UNWIND_MAGIC;
+	builder->header.version = PROFCTL_UNWIND_VERSION;
+	builder->header.start = start;
+	builder->header.nr_blocks = (end - start) / PROFCTL_UNWIND_BLOCK_SIZE + 1;
+	builder->index = g_new(uint32_t, builder->header.nr_blocks + 1);
+	builder->rules = g_hash_table_new_full(rule_hash, rule_equal, g_free, NULL);
+	builder->capacity = FIRST_CAPACITY;
+	builder->rows = g_new(uint32_t, builder->capacity);
+	builder->last_rule = number_rule(builder, &none);
+	builder->rows[builder->header.nr_rows++] = builder->last_rule;
+	return builder;
+}
+
+void builder_free(struct builder *builder)
+{
+	if (!builder)
+		return;
+	g_hash_table_unref(builder->rules);
+	g_free(builder->rows);
+	g_free(builder->index);
+	g_free(builder);
+}
+
+void builder_map(struct builder *builder, uint64_t address, uint64_t offset)
+{
+	builder->bias = offset - builder->header.start - address;
+}
+
+static void index_through(struct builder *builder, uint64_t block)
+{
+	while (builder->indexed_blocks <= block)
+		builder->index[builder->indexed_blocks++] = builder->header.nr_rows;
+}
+
+void builder_add(struct builder *builder, uint64_t address, const struct profctl_unwind_rule *rule)
+{
+	uint64_t position = address + builder->bias;
+	uint64_t block = position / PROFCTL_UNWIND_BLOCK_SIZE;
+	uint32_t number;
+
+	if (position < builder->next_position || block >= builder->header.nr_blocks ||
+	    builder->overflowed)
+		return;
+	builder->next_position = position + 1;
+	number = number_rule(builder, rule);
+	if (number == builder->last_rule)
+		return;
+	builder->last_rule = number;
+	index_through(builder, block);
+	builder->rows[builder->header.nr_rows++] = position << PROFCTL_UNWIND_RULE_BITS | number;
+
+	if (builder->header.nr_rows < builder->capacity)
+		return;
+	builder->overflowed |= builder->capacity >= MAX_ROWS;
+	builder->capacity *= 2;
+	builder->rows = g_renew(uint32_t, builder->rows, builder->capacity);
+}
+
+void builder_add_kind(struct builder *builder, uint64_t address, enum profctl_unwind_kind kind)
+{
+	builder_add(builder, address, &(struct profctl_unwind_rule){ .kind = kind });
+}
+
+void builder_add_height(struct builder *builder, uint64_t address, int height)
+{
+	struct profctl_unwind_rule rule = unwind_rule_at_call;
+
+	rule.offset = height;
+	builder_add(builder, address, &rule);
+}
+
+GBytes *builder_finish(struct builder *builder, GError **error)
+{
+	const struct profctl_unwind_header *header = &builder->header;
+	size_t index_size = (header->nr_blocks + 1UL) * sizeof(*builder->index);
+	size_t rows_size = header->nr_rows * sizeof(*builder->rows);
+	size_t size = sizeof(*header) + index_size + rows_size +
+		      header->nr_rules * sizeof(struct profctl_unwind_rule);
+	struct profctl_unwind_rule *rules;
+	struct numbered_rule *rule;
+	GHashTableIter iterator;
+	void *table, *next;
+
+	if (builder->overflowed || size > PROFCTL_MAX_TABLE_SIZE) {
+		error_fail(error, "its unwind table would exceed %u MiB or %u rules",
+			   PROFCTL_MAX_TABLE_SIZE >> 20, MAX_RULES);
+		return NULL;
+	}
+	index_through(builder, header->nr_blocks);
+	table = g_malloc(size);
+	next = mempcpy(table, header, sizeof(*header));
+	next = mempcpy(next, builder->index, index_size);
+	rules = mempcpy(next, builder->rows, rows_size);
+	g_hash_table_iter_init(&iterator, builder->rules);
+	while (g_hash_table_iter_next(&iterator, (void **)&rule, NULL))
+		rules[rule->number] = rule->rule;
+	return g_bytes_new_take(table, size);
+}
