@@ -22,18 +22,24 @@ static int call_with(int fd, unsigned int request, void *argument)
 	return profctl_device_call(fd, request, (uintptr_t)argument);
 }
 
+int profctl_device_check_version(int fd, struct profctl_version *version)
+{
+	*version = (struct profctl_version){ .size = sizeof(*version) };
+	if (call_with(fd, PROFCTL_IOC_VERSION, version) || version->abi != PROFCTL_ABI_VERSION)
+		return fail_with(EPROTO);
+	return 0;
+}
+
 int profctl_device_open(struct profctl_version *version)
 {
 	int fd = open(PROFCTL_DEVICE_PATH, O_RDWR | O_CLOEXEC);
 
-	*version = (struct profctl_version){ .size = sizeof(*version) };
 	if (fd < 0)
 		return fail_with(errno == ENOENT || errno == ENXIO ? ENODEV : errno);
-	if (call_with(fd, PROFCTL_IOC_VERSION, version) || version->abi != PROFCTL_ABI_VERSION) {
-		close(fd);
-		return fail_with(EPROTO);
-	}
-	return fd;
+	if (!profctl_device_check_version(fd, version))
+		return fd;
+	close_keeping_errno(fd);
+	return -1;
 }
 
 int profctl_device_open_target(const struct profctl_options *options, int *target)
@@ -48,14 +54,22 @@ int profctl_device_open_target(const struct profctl_options *options, int *targe
 	return *target < 0 ? -1 : 0;
 }
 
+/* If so, its number may since have been given to another process. */
+static bool is_gone(int pidfd)
+{
+	return syscall(SYS_pidfd_send_signal, pidfd, 0, NULL, 0) && errno == ESRCH;
+}
+
 int profctl_device_init(int fd, const struct profctl_options *options, int target)
 {
 	struct profctl_init init = options->init;
 	int result;
 
 	init.size = sizeof(init);
-	if (init.flags & (PROFCTL_USER | PROFCTL_CGROUP))
-		init.target_fd = target;
+	if (init.flags & PROFCTL_USER)
+		init.pid = options->pid;
+	if (init.flags & PROFCTL_CGROUP)
+		init.cgroup_fd = target;
 	if (init.nr_ranges)
 		init.ranges = (uintptr_t)options->ranges;
 	if (init.only_size)
@@ -64,6 +78,10 @@ int profctl_device_init(int fd, const struct profctl_options *options, int targe
 		init.cpus = (uintptr_t)options->cpus;
 
 	result = call_with(fd, PROFCTL_IOC_INIT, &init);
+	if (!result && init.pid && is_gone(target)) {
+		profctl_device_call(fd, PROFCTL_IOC_FREE, 0);
+		result = fail_with(ESRCH);
+	}
 	if (target >= 0)
 		close_keeping_errno(target);
 	return result;

@@ -15,7 +15,10 @@
 /* Names the session that commands act on by default, and that a program's own calls join. */
 #define PROFCTL_SESSION_VARIABLE "PROFCTL_SESSION"
 
-/* Returns a descriptor. ENODEV: no module. EPROTO: another ABI, which @version then describes. */
+/* EPROTO: the module has another ABI, which @version then describes. */
+int profctl_device_check_version(int fd, struct profctl_version *version);
+
+/* Returns a descriptor. ENODEV: no module. EPROTO: as above. */
 int profctl_device_open(struct profctl_version *version);
 
 /* Sets @target to a descriptor of the process or cgroup to profile, or to -1 if none is needed. */
