@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: MIT
+#include "capture/command.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "libprofctl/device.h"
+
+#define EXIT_CANNOT_RUN 126
+#define EXIT_NOT_FOUND 127
+#define EXIT_SIGNAL_BASE 128
+
+static int exit_status_of_exec(int cause)
+{
+	return cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+}
+
+/* The gate carries a session's name in, and the cause of a failed exec out. */
+static G_NORETURN void run_child(char **argv, const sigset_t *mask, int gate)
+{
+	char session[PROFCTL_NAME_SIZE];
+	int cause;
+
+	sigprocmask(SIG_SETMASK, mask, NULL);
+	if (TEMP_FAILURE_RETRY(recv(gate, session, sizeof(session), 0)) <= 0)
+		_exit(EXIT_FAILURE);
+	if (*session)
+		setenv(PROFCTL_SESSION_VARIABLE, session, true);
+	execvp(argv[0], argv);
+	cause = errno;
+	send(gate, &cause, sizeof(cause), MSG_NOSIGNAL);
+	_exit(exit_status_of_exec(cause));
+}
+
+static struct command *fail_to_start(const char *name, int cause, GError **error)
+{
+	error_fail(error, "cannot start %s: %s", name, g_strerror(cause));
+	return NULL;
+}
+
+struct command *command_hold(char **argv, const sigset_t *mask, GError **error)
+{
+	struct command *command;
+	int gate[2], cause;
+	pid_t pid;
+
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, gate))
+		return fail_to_start(argv[0], errno, error);
+	/* Orphans become our children, so wait() tells at once when the last one is gone. */
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+	pid = fork();
+	if (!pid) {
+		close(gate[0]);
+		run_child(argv, mask, gate[1]);
+	}
+	cause = errno;
+	close(gate[1]);
+	if (pid < 0) {
+		close(gate[0]);
+		return fail_to_start(argv[0], cause, error);
+	}
+	/* Were it ignored, as it may be on entry, the exit status would be lost. */
+	signal(SIGCHLD, SIG_DFL);
+
+	command = g_new(struct command, 1);
+	*command = (struct command){ .argv = argv, .pid = pid, .gate = gate[0] };
+	return command;
+}
+
+bool command_release(struct command *command, const char *session, GError **error)
+{
+	const char *name = session ?: "";
+	int cause = 0;
+
+	send(command->gate, name, strlen(name) + 1, MSG_NOSIGNAL);
+	TEMP_FAILURE_RETRY(recv(command->gate, &cause, sizeof(cause), 0));
+	close(command->gate);
+	command->gate = -1;
+	command->started = !cause;
+	if (command->started)
+		return true;
+	command->exit_status = exit_status_of_exec(cause);
+	return error_fail(error, "cannot run %s: %s; check its name, its mode and PATH",
+			  command->argv[0], g_strerror(cause));
+}
+
+void command_reap(struct command *command)
+{
+	int status;
+	pid_t pid;
+
+	while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
+		if (pid != command->pid || command->exited)
+			continue;
+		command->exited = true;
+		command->exit_status = WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) :
+							     WEXITSTATUS(status);
+	}
+	command->family_exited = pid < 0 && errno == ECHILD;
+}
+
+void command_free(struct command *command)
+{
+	if (command && command->gate >= 0) {
+		close(command->gate);
+		waitpid(command->pid, NULL, 0);
+	}
+	g_free(command);
+}

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: MIT
+#include "capture/dump.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define RECORD_ALIGNMENT 8
+
+bool dump_fail(GError **error, const char *fault)
+{
+	return error_fail(error,
+			  "the kernel module's dump is malformed (%s); "
+			  "install the module and the program from the same release",
+			  fault);
+}
+
+static bool add_module(struct dump *dump, const char *body, size_t size, GError **error)
+{
+	const struct profctl_module *info = (const void *)body;
+	struct code_module *module;
+
+	if (size < sizeof(*info) || info->size < sizeof(*info) || info->size >= size ||
+	    info->build_id_size > sizeof(info->build_id))
+		return dump_fail(error, "a code module's record has a wrong size");
+	if (!memchr(body + info->size, '\0', size - info->size))
+		return dump_fail(error, "a code module's name has no end");
+
+	module = g_new(struct code_module, 1);
+	module->info = *info;
+	module->name = body + info->size;
+	g_ptr_array_add(dump->modules, module);
+	return true;
+}
+
+static bool add_node(struct dump *dump, char *body, size_t size, GError **error)
+{
+	struct profctl_node *node = (void *)body;
+
+	if (size < sizeof(*node))
+		return dump_fail(error, "a node is too short");
+	if (node->parent > dump->nodes->len)
+		return dump_fail(error, "a node comes before its parent");
+	g_ptr_array_add(dump->nodes, node);
+	return true;
+}
+
+static bool add_record(struct dump *dump, struct profctl_record *record, GError **error)
+{
+	size_t size = record->length - sizeof(*record);
+	char *body = (char *)(record + 1);
+
+	switch (record->type) {
+	case PROFCTL_RECORD_STATUS:
+		if (size < sizeof(dump->status))
+			return dump_fail(error, "the status is too short");
+		memcpy(&dump->status, body, sizeof(dump->status));
+		return true;
+	case PROFCTL_RECORD_MODULE:
+		return add_module(dump, body, size, error);
+	case PROFCTL_RECORD_NODE:
+		return add_node(dump, body, size, error);
+	default:
+		return true;
+	}
+}
+
+static bool add_records(struct dump *dump, size_t length, GError **error)
+{
+	for (size_t offset = 0; offset < length;) {
+		struct profctl_record *record = (void *)((char *)dump->records + offset);
+
+		if (length - offset < sizeof(*record) || record->length > length - offset)
+			return dump_fail(error, "it is cut short");
+		if (!record->length || record->length % RECORD_ALIGNMENT)
+			return dump_fail(error, "a record has a wrong length");
+		if (!add_record(dump, record, error))
+			return false;
+		offset += record->length;
+	}
+	return dump->status.id || dump_fail(error, "it has no status");
+}
+
+struct dump *dump_parse(void *records, size_t length, GError **error)
+{
+	g_autoptr(Dump) dump = g_new0(struct dump, 1);
+
+	dump->records = records;
+	dump->modules = g_ptr_array_new_with_free_func(g_free);
+	dump->nodes = g_ptr_array_new();
+	return add_records(dump, length, error) ? g_steal_pointer(&dump) : NULL;
+}
+
+void dump_free(struct dump *dump)
+{
+	if (!dump)
+		return;
+	g_ptr_array_unref(dump->modules);
+	g_ptr_array_unref(dump->nodes);
+	free(dump->records);
+	g_free(dump);
+}

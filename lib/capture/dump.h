@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+/* The records of PROFCTL_IOC_DUMP, checked and indexed. */
+#ifndef CAPTURE_DUMP_H
+#define CAPTURE_DUMP_H
+
+#include <stdint.h>
+
+#include <linux/profctl.h>
+
+#include "base/error.h"
+
+struct code_module {
+	struct profctl_module info;
+	const char *name;
+};
+
+struct dump {
+	struct profctl_status status;
+	/* struct code_module */
+	GPtrArray *modules;
+	/* const struct profctl_node. Node n is at n - 1, and after its parent. */
+	GPtrArray *nodes;
+	void *records;
+};
+
+/* Takes over @records, which come from malloc(), even on failure. */
+struct dump *dump_parse(void *records, size_t length, GError **error);
+
+/* NULL is fine. */
+void dump_free(struct dump *dump);
+
+typedef struct dump Dump;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dump, dump_free)
+
+/* Sets @error for a dump that breaks the interface, and returns false. */
+bool dump_fail(GError **error, const char *fault);
+
+#endif

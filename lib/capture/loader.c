@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: MIT
+#include "capture/loader.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <malloc.h>
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "capture/refusal.h"
+#include "unwind/compile.h"
+
+/* A machine that keeps starting new programs must not hold up a dump for ever. */
+#define MAX_ROUNDS 64
+
+#define RETRY_DELAY_US 100000
+
+struct loader {
+	struct session *session;
+	GThread *thread;
+	int stop_fd;
+};
+
+static GBytes *compile(const struct session *session, const struct code_module *module)
+{
+	GBytes *table;
+	int fd;
+
+	if (module->info.kind == PROFCTL_MODULE_VDSO)
+		return module->info.flags & PROFCTL_MODULE_COMPAT ? NULL :
+								    unwind_compile_vdso(NULL);
+	fd = code_open_file(&session->source, module);
+	if (fd < 0)
+		return NULL;
+	table = unwind_compile_file(fd, NULL);
+	close(fd);
+	return table;
+}
+
+static bool answer(struct session *session, const struct code_module *module, GError **error)
+{
+	g_autoptr(GBytes) table = compile(session, module);
+	size_t length = 0;
+	const void *data = table ? g_bytes_get_data(table, &length) : NULL;
+	int cause = session_load_table(session, module->info.id, data, length);
+
+	/* Stacks wait until they get an answer, if only that there is no table. */
+	if (cause && cause != ENOSPC && table)
+		cause = session_load_table(session, module->info.id, NULL, 0);
+	/* Another loader was first, the session was cleared, or the dump will tell of it. */
+	if (!cause || cause == EEXIST || cause == ENXIO || cause == ENOSPC)
+		return true;
+	return refusal_of_verb(cause, "give an unwind table to", error);
+}
+
+static bool serve_round(struct session *session, GError **error)
+{
+	g_autoptr(Dump) dump = session_modules(session, error);
+
+	for (size_t i = 0; dump && i < dump->modules->len; i++) {
+		const struct code_module *module = dump->modules->pdata[i];
+
+		if (module->info.flags & PROFCTL_MODULE_WANTS_TABLE &&
+		    !answer(session, module, error))
+			return false;
+	}
+	return dump;
+}
+
+static bool wants_tables(const struct session *session)
+{
+	struct pollfd event = { .fd = session->fd, .events = POLLIN };
+
+	return poll(&event, 1, 0) > 0 && event.revents & POLLIN;
+}
+
+bool loader_serve(struct session *session, GError **error)
+{
+	for (int round = 0; round < MAX_ROUNDS && wants_tables(session); round++) {
+		if (!serve_round(session, error))
+			return false;
+	}
+	return true;
+}
+
+/* Returns once the session is gone or @stop_fd, which may be -1, is readable. */
+static void serve_until_stopped(struct session *session, int stop_fd)
+{
+	struct pollfd events[] = { { .fd = session->fd, .events = POLLIN },
+				   { .fd = stop_fd, .events = POLLIN } };
+
+	while (TEMP_FAILURE_RETRY(poll(events, G_N_ELEMENTS(events), -1)) > 0) {
+		if (events[0].revents & ~POLLIN || events[1].revents)
+			return;
+		/* A failure that lasts is met again, and reported, by the dump. */
+		if (!serve_round(session, NULL))
+			g_usleep(RETRY_DELAY_US);
+		/* The next table may be days away. */
+		if (stop_fd < 0 && !wants_tables(session))
+			malloc_trim(0);
+	}
+}
+
+/* Lets go of the terminal, the pipes and the folder of whoever started this process. */
+static bool become_daemon(struct session *session)
+{
+	int kept = STDERR_FILENO + 1;
+	int null;
+
+	prctl(PR_SET_NAME, "profctl-loader");
+	session->fd = dup2(session->fd, kept);
+	closefrom(kept + 1);
+	null = open("/dev/null", O_RDWR);
+	for (int fd = 0; fd < kept; fd++)
+		dup2(null, fd);
+	if (null > kept)
+		close(null);
+	return setsid() >= 0 && !chdir("/");
+}
+
+bool loader_detach(struct session *session, GError **error)
+{
+	g_autoptr(Session) own = NULL;
+	struct profctl_status status;
+	pid_t pid;
+
+	if (!session_status(session, &status, error))
+		return false;
+	if (!(status.flags & PROFCTL_STACKS))
+		return error_fail(error, "the session counts no stacks, so it needs no loader; "
+					 "create one with 'profctl init --stacks'");
+	/* A copy of the caller's descriptor would keep a bound session alive. */
+	own = session_attach_id(status.id, error);
+	if (!own)
+		return false;
+
+	pid = fork();
+	if (pid < 0)
+		return error_fail(error, "cannot start the loader of unwind tables: %s",
+				  g_strerror(errno));
+	if (pid)
+		return true;
+	if (!become_daemon(own))
+		_exit(EXIT_FAILURE);
+	serve_until_stopped(own, -1);
+	_exit(EXIT_SUCCESS);
+}
+
+static void *run_thread(void *data)
+{
+	struct loader *loader = data;
+
+	serve_until_stopped(loader->session, loader->stop_fd);
+	return NULL;
+}
+
+struct loader *loader_start(struct session *session, GError **error)
+{
+	g_autofree struct loader *loader = g_new(struct loader, 1);
+
+	loader->session = session;
+	loader->stop_fd = eventfd(0, EFD_CLOEXEC);
+	if (loader->stop_fd < 0) {
+		error_fail(error, "cannot start the loader of unwind tables: %s",
+			   g_strerror(errno));
+		return NULL;
+	}
+	loader->thread = g_thread_try_new("profctl-loader", run_thread, loader, error);
+	if (loader->thread)
+		return g_steal_pointer(&loader);
+	close(loader->stop_fd);
+	return NULL;
+}
+
+void loader_stop(struct loader *loader)
+{
+	eventfd_write(loader->stop_fd, 1);
+	g_thread_join(loader->thread);
+	close(loader->stop_fd);
+	g_free(loader);
+}

@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: MIT
+#include "capture/session.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/progress.h"
+#include "capture/capture.h"
+#include "capture/loader.h"
+#include "capture/modprobe.h"
+#include "capture/refusal.h"
+#include "libprofctl/device.h"
+
+#define BUSY_PATIENCE_US 5000000
+#define BUSY_RETRY_US 20000
+
+const char *session_default_name(void)
+{
+	const char *name = g_getenv(PROFCTL_SESSION_VARIABLE);
+
+	return name && *name ? name : "default";
+}
+
+static int open_module(uint32_t module, void *data)
+{
+	const struct session *session = data;
+
+	return profctl_device_call(session->fd, PROFCTL_IOC_OPEN_MODULE, module);
+}
+
+static bool find_symbol(struct profctl_symbol *symbol, void *data)
+{
+	const struct session *session = data;
+
+	return !profctl_device_symbol(session->fd, symbol->module, symbol->offset, symbol);
+}
+
+static struct session *session_new(int fd, const struct profctl_version *version)
+{
+	struct session *session = g_new(struct session, 1);
+
+	*session = (struct session){
+		.fd = fd,
+		.version = *version,
+		.source = { open_module, find_symbol, session },
+	};
+	return session;
+}
+
+static struct session *open_device(bool may_load, GError **error)
+{
+	struct profctl_version version;
+	int fd = profctl_device_open(&version);
+
+	if (fd < 0 && errno == ENODEV && may_load) {
+		if (!modprobe_load(error))
+			return NULL;
+		fd = profctl_device_open(&version);
+	}
+	if (fd < 0) {
+		refusal_of_device(errno, &version, error);
+		return NULL;
+	}
+	return session_new(fd, &version);
+}
+
+struct session *session_connect(GError **error)
+{
+	return open_device(true, error);
+}
+
+bool session_init(struct session *session, const struct profctl_options *options, GError **error)
+{
+	int target;
+
+	if (profctl_device_open_target(options, &target)) {
+		session->refusal = errno;
+		return refusal_of_target(errno, options, error);
+	}
+	if (profctl_device_init(session->fd, options, target)) {
+		session->refusal = errno;
+		return refusal_of_init(errno, options, error);
+	}
+	return true;
+}
+
+static struct session *attach(uint32_t id, const char *name, GError **error)
+{
+	g_autoptr(Session) session = open_device(false, error);
+
+	if (!session)
+		return NULL;
+	if (profctl_device_attach(session->fd, id, name)) {
+		if (name)
+			refusal_of_attach(errno, name, error);
+		else
+			refusal_of_verb(errno, "reach", error);
+		return NULL;
+	}
+	/* It matters only if the target started this process, and is harmless otherwise. */
+	profctl_device_call(session->fd, PROFCTL_IOC_LEAVE, 0);
+	return g_steal_pointer(&session);
+}
+
+struct session *session_attach(const char *name, GError **error)
+{
+	return attach(0, name, error);
+}
+
+struct session *session_attach_id(uint32_t id, GError **error)
+{
+	return attach(id, NULL, error);
+}
+
+struct session *session_adopt(int fd, GError **error)
+{
+	struct profctl_version version;
+
+	if (profctl_device_check_version(fd, &version)) {
+		refusal_of_device(errno, &version, error);
+		return NULL;
+	}
+	return session_new(fd, &version);
+}
+
+void session_close(struct session *session)
+{
+	if (!session)
+		return;
+	close(session->fd);
+	g_free(session);
+}
+
+/* Waits out another process's snapshot. */
+static bool call(struct session *session, unsigned int request, unsigned long argument,
+		 const char *action, GError **error)
+{
+	gint64 deadline = g_get_monotonic_time() + BUSY_PATIENCE_US;
+	int cause;
+
+	for (;;) {
+		cause = profctl_device_call(session->fd, request, argument) < 0 ? errno : 0;
+		if (cause != EBUSY || g_get_monotonic_time() > deadline)
+			break;
+		progress_update("Waiting for another dump to end");
+		g_usleep(BUSY_RETRY_US);
+	}
+	progress_clear();
+	return !cause || refusal_of_verb(cause, action, error);
+}
+
+bool session_switch(struct session *session, bool on, bool *was_on, GError **error)
+{
+	int previous = profctl_device_call(session->fd, on ? PROFCTL_IOC_ON : PROFCTL_IOC_OFF, 0);
+
+	if (was_on)
+		*was_on = previous > 0;
+	return previous >= 0 || refusal_of_verb(errno, on ? "start" : "stop", error);
+}
+
+bool session_clear(struct session *session, GError **error)
+{
+	return call(session, PROFCTL_IOC_CLEAR, 0, "clear", error);
+}
+
+bool session_destroy(struct session *session, GError **error)
+{
+	return call(session, PROFCTL_IOC_FREE, 0, "free", error);
+}
+
+bool session_status(struct session *session, struct profctl_status *status, GError **error)
+{
+	return !profctl_device_status(session->fd, status) || refusal_of_verb(errno, "read", error);
+}
+
+static struct dump *read_dump(struct session *session, uint32_t flags, GError **error)
+{
+	size_t length;
+	void *records = profctl_device_dump(session->fd, flags, &length);
+
+	if (records)
+		return dump_parse(records, length, error);
+	refusal_of_verb(errno, "dump", error);
+	return NULL;
+}
+
+struct dump *session_modules(struct session *session, GError **error)
+{
+	return read_dump(session, PROFCTL_DUMP_MODULES, error);
+}
+
+int session_load_table(struct session *session, uint32_t module, const void *table, size_t length)
+{
+	return profctl_device_load_table(session->fd, module, table, length) ? errno : 0;
+}
+
+struct profile *session_snapshot(struct session *session, GError **error)
+{
+	g_autofree char *engine = NULL;
+	g_autoptr(Dump) dump = NULL;
+	struct profile *profile;
+
+	if (!loader_serve(session, error) || !call(session, PROFCTL_IOC_SNAPSHOT, 0, "dump", error))
+		return NULL;
+	dump = read_dump(session, 0, error);
+	profile = dump ? capture_profile(dump, &session->source, error) : NULL;
+	if (!profile) {
+		session_release(session, false, NULL);
+		return NULL;
+	}
+	engine = g_strdup_printf("profctl.ko %.*s", (int)sizeof(session->version.release),
+				 session->version.release);
+	profile->engine = profile_string(profile, engine);
+	return profile;
+}
+
+bool session_release(struct session *session, bool discard, GError **error)
+{
+	return call(session, PROFCTL_IOC_ACK, discard ? PROFCTL_ACK_DISCARD : PROFCTL_ACK_KEEP,
+		    "clear", error);
+}
