@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: MIT
+#include "session_choice.h"
+
+#include "cli.h"
+
+static char *given_name;
+static int given_fd = -1;
+
+const GOptionEntry session_choice_options[] = {
+	{ "session", 's', 0, G_OPTION_ARG_FILENAME, &given_name,
+	  "The session's name (default: $PROFCTL_SESSION, or \"default\")", "NAME" },
+	{ "fd", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_INT, &given_fd, NULL, NULL },
+	G_OPTION_ENTRY_NULL,
+};
+
+bool session_choice_given(void)
+{
+	return given_name;
+}
+
+const char *session_choice_name(GError **error)
+{
+	const char *name = given_name ?: session_default_name();
+
+	if (profctl_name_is_valid(name))
+		return name;
+	error_usage(error,
+		    "%s: '%s' is no session name; use 1 to %d letters, digits, '.', '_' and '-'",
+		    given_name ? "--session" : "PROFCTL_SESSION", name, PROFCTL_NAME_SIZE - 1);
+	return NULL;
+}
+
+struct session *session_choice_attach(GError **error)
+{
+	const char *name;
+
+	if (given_fd >= 0)
+		return session_adopt(given_fd, error);
+	name = session_choice_name(error);
+	return name ? session_attach(name, error) : NULL;
+}
+
+struct session *session_choice_parse(const char *summary, int argc, char **argv, GError **error)
+{
+	const struct cli_syntax syntax = {
+		.summary = summary,
+		.options = { session_choice_options },
+	};
+
+	return cli_parse(&syntax, &argc, &argv, error) ? session_choice_attach(error) : NULL;
+}
