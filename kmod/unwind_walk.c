@@ -97,8 +97,8 @@ bool profctl_unwind_validate(const void *table, size_t size)
 	return true;
 }
 
-static __always_inline const struct profctl_unwind_rule *
-find_rule(const struct profctl_unwind_header *header, __u64 offset)
+static __always_inline const struct profctl_unwind_rule *find_rule(
+	const struct profctl_unwind_header *header, __u64 offset)
 {
 	const __u32 *rows;
 	size_t low, high;
@@ -174,9 +174,9 @@ static __always_inline bool move_stack_pointer(struct profctl_unwind_cursor *cur
 }
 
 /* Finishes a step whose return address is already in the cursor. */
-static __always_inline enum profctl_unwind_result
-leave_frame(struct profctl_unwind_cursor *cursor, const struct profctl_unwind_saves *saves,
-	    __u64 cfa, __u64 anchor, struct profctl_unwind_memory *memory)
+static __always_inline enum profctl_unwind_result leave_frame(
+	struct profctl_unwind_cursor *cursor, const struct profctl_unwind_saves *saves, __u64 cfa,
+	__u64 anchor, struct profctl_unwind_memory *memory)
 {
 	struct profctl_unwind_trace *trace;
 

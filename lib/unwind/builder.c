@@ -42,11 +42,12 @@ const struct profctl_unwind_rule unwind_rule_at_call = {
 
 static guint rule_hash(const void *rule)
 {
-	const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+	/* The address differs from run to run, so no file can be made of rules that collide. */
+	const uint64_t factor = 0x9e3779b97f4a7c15 + 2 * (uintptr_t)&unwind_rule_at_call;
 	uint64_t words[2];
 
 	memcpy(words, rule, sizeof(words));
-	return (words[0] + (words[0] >> 29) + words[1] * golden_ratio) * golden_ratio >> 32;
+	return (words[0] + (words[0] >> 29) + words[1] * factor) * factor >> 32;
 }
 
 static gboolean rule_equal(const void *a, const void *b)
@@ -54,8 +55,8 @@ static gboolean rule_equal(const void *a, const void *b)
 	return !memcmp(a, b, sizeof(struct profctl_unwind_rule));
 }
 
-static G_GNUC_NO_INLINE const struct numbered_rule *
-intern_rule(struct builder *builder, const struct profctl_unwind_rule *rule)
+static G_GNUC_NO_INLINE const struct numbered_rule *intern_rule(
+	struct builder *builder, const struct profctl_unwind_rule *rule)
 {
 	struct numbered_rule *found = g_hash_table_lookup(builder->rules, rule);
 

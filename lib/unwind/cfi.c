@@ -9,7 +9,6 @@
 
 #include "unwind/expression.h"
 
-#define RETURN_COLUMN 16
 #define PRIMARY_OPERATION 0xc0
 #define MAX_REMEMBERED 16
 #define MAX_CIE_INSTRUCTIONS 256
@@ -85,7 +84,7 @@ static inline void set_place(struct state *state, uint64_t column, enum place pl
 			*distance = PROFCTL_UNWIND_LOST;
 		state->slots_at_bp &= ~(1U << slot);
 		state->slots_at_bp |= (place == PLACE_AT_BP) << slot;
-	} else if (column == RETURN_COLUMN) {
+	} else if (column == EH_FRAME_RETURN_COLUMN) {
 		if (place == PLACE_USUAL)
 			place = PLACE_OTHER;
 		state->return_place = place == PLACE_AT_CFA && value == -8ULL ? PLACE_USUAL : place;
@@ -106,7 +105,7 @@ static void restore_place(struct cfi *cfi, uint64_t column)
 		state->rule.saves.slots[slot] = initial->rule.saves.slots[slot];
 		state->slots_at_bp &= ~(1U << slot);
 		state->slots_at_bp |= initial->slots_at_bp & 1U << slot;
-	} else if (column == RETURN_COLUMN) {
+	} else if (column == EH_FRAME_RETURN_COLUMN) {
 		state->return_place = initial->return_place;
 		state->return_register = initial->return_register;
 	} else if (column == PROFCTL_UNWIND_SP) {
@@ -283,8 +282,9 @@ static void load_cie(struct cfi *cfi, const struct eh_frame_cie *cie)
 	};
 	cfi->state = cfi->initial;
 	cfi->depth = 0;
-	if (cie->return_register == RETURN_COLUMN && reader_left(&program) <= MAX_CIE_INSTRUCTIONS &&
-	    !run_row(cfi, &program) && !reader_failed(&program))
+	if (cie->return_register == EH_FRAME_RETURN_COLUMN &&
+	    reader_left(&program) <= MAX_CIE_INSTRUCTIONS && !run_row(cfi, &program) &&
+	    !reader_failed(&program))
 		cfi->initial = cfi->state;
 }
 

@@ -4,10 +4,12 @@
 #include <sys/auxv.h>
 #include <sys/stat.h>
 
+#include <gelf.h>
+
 #include "base/error.h"
 #include "unwind/cfi.h"
 #include "unwind/gaps.h"
-#include "unwind/image.h"
+#include "unwind/go.h"
 
 #define FUNCTION_ALIGNMENT 16
 
@@ -33,7 +35,8 @@ static void add_region(GArray *regions, const struct region *region, uint64_t fi
 	    region->size > file_size - region->offset || region->address > INT64_MAX)
 		return;
 	if (regions->len) {
-		const struct region *last = &g_array_index(regions, struct region, regions->len - 1);
+		const struct region *last = &g_array_index(regions, struct region,
+							   regions->len - 1);
 
 		if (region->offset < last->offset + last->size ||
 		    region->address < last->address + last->size)
@@ -145,6 +148,7 @@ static GBytes *compile_regions(Elf *elf, uint64_t entry, const struct region *fi
 	/* The sort is stable, and of two FDEs that start together the later one counts. */
 	collect_fdes(fdes, debug_frames);
 	collect_fdes(fdes, frames);
+	go_add_fdes(elf, fdes);
 	g_array_sort(fdes, compare_fdes);
 	for (const struct region *region = first; region <= last; region++) {
 		compile_region(&compiler, region);

@@ -11,6 +11,9 @@
 
 #include "unwind/reader.h"
 
+/* On x86-64, the number that stands for the return address among the registers. */
+#define EH_FRAME_RETURN_COLUMN 16
+
 /* What several FDEs have in common. */
 struct eh_frame_cie {
 	struct reader instructions;

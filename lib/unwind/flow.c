@@ -239,6 +239,11 @@ static void find_functions(struct flow *flow)
 		const struct site *site = &flow->sites[position];
 		bool is_new = !site->standing && !is_filler(instruction);
 
+		/* An odd number of zeros before a section would swallow its first byte. */
+		if (after_end && !site->standing && !flow->code->bytes[position]) {
+			position++;
+			continue;
+		}
 		if (is_new && after_call)
 			try_start(flow, position, &inherited, &fresh);
 		else if (is_new && after_end)

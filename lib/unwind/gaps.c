@@ -31,15 +31,20 @@
 
 /* Code that is known by sight: to save disassembly, or because its stack is not what it seems. */
 struct stub {
-	const char *pattern;
-	uint8_t pattern_size;
+	struct {
+		const char *bytes;
+		size_t size;
+	} pattern;
 	uint8_t size;
 	uint8_t kind;
 	uint8_t height; /* from rsp to the CFA at its start */
 	uint8_t pushed_at; /* from here on the height is a word more; 0 if nowhere */
 };
 
-#define PATTERN(bytes) bytes, sizeof(bytes) - 1
+#define PATTERN(bytes)                   \
+	{                                \
+		bytes, sizeof(bytes) - 1 \
+	}
 
 static const struct stub stubs[] = {
 	/* The head of a lazy PLT is entered with a symbol's number already pushed. */
@@ -95,8 +100,9 @@ static bool stub_matches(const struct stub *stub, const struct code *code)
 {
 	if (stub->size > code->size)
 		return false;
-	for (size_t i = 0; i < stub->pattern_size; i++) {
-		if (stub->pattern[i] != ANY[0] && (uint8_t)stub->pattern[i] != code->bytes[i])
+	for (size_t i = 0; i < stub->pattern.size; i++) {
+		if (stub->pattern.bytes[i] != ANY[0] &&
+		    (uint8_t)stub->pattern.bytes[i] != code->bytes[i])
 			return false;
 	}
 	return true;
