@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: MIT
+/* The input is an ELF file. Whatever table is made of it, the module must accept. */
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "kmod/unwind_walk.h"
+#include "unwind/compile.h"
+
+bool profctl_unwind_read(struct profctl_unwind_memory *memory, __u64 address, __u64 *value)
+{
+	return false;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	int fd = memfd_create("input", MFD_CLOEXEC);
+	g_autoptr(GBytes) table = NULL;
+
+	if (write(fd, data, size) != (ssize_t)size)
+		abort();
+	table = unwind_compile_file(fd, NULL);
+	close(fd);
+	if (table &&
+	    !profctl_unwind_validate(g_bytes_get_data(table, NULL), g_bytes_get_size(table)))
+		abort();
+	return 0;
+}

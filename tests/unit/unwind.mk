@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+$(UNIT)/unwind-stepping $(UNIT)/unwind-sampling: tests/lib/tracee.c

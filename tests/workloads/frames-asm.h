@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef TESTS_WORKLOADS_FRAMES_ASM_H
+#define TESTS_WORKLOADS_FRAMES_ASM_H
+
+/* Each calls its argument. */
+typedef void caller(void (*callee)(void));
+caller call_from_rbx, call_from_r12, call_from_saved_sp, call_from_indexed_sp;
+caller call_without_fde, call_realigned_without_fde;
+extern const char jit_start[], jit_end[];
+
+#endif

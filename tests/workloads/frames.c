@@ -1,0 +1,262 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Usage: frames SECONDS SCENE...
+ * Spins for SECONDS of CPU time in each scene, a kind of frame that is hard to unwind. With 0 it
+ * only passes through, for a tracer that steps. The scene "all" is every one that has a name; a
+ * number is a depth of recursion.
+ */
+#include <alloca.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "workloads/frames-asm.h"
+
+#define __opaque __attribute__((noipa))
+#define LARGE_FRAME (100 << 10)
+
+#ifndef HAS_FDES
+#define HAS_FDES 1
+#endif
+
+static double seconds;
+static volatile sig_atomic_t expired;
+
+/* After a call, this keeps it from becoming a jump. */
+static inline void keep(const void *pointer)
+{
+	asm volatile("" : : "r"(pointer) : "memory");
+}
+
+static void expire(int number)
+{
+	expired = 1;
+}
+
+static __opaque void spin(void)
+{
+	while (!expired)
+		;
+}
+
+/* Saves every register that calls preserve but rbp, and changes those that callers need. */
+static __opaque void clobber(void)
+{
+	asm volatile("xor %%ebx, %%ebx; xor %%r12d, %%r12d; xor %%r13d, %%r13d"
+		     :
+		     :
+		     : "rbx", "r12", "r13", "r14", "r15");
+	spin();
+	keep(NULL);
+}
+
+static __opaque int compare(const void *a, const void *b)
+{
+	spin();
+	return *(const int *)a - *(const int *)b;
+}
+
+static __opaque void in_qsort(void)
+{
+	int numbers[] = { 3, 1, 2 };
+
+	qsort(numbers, 3, sizeof(*numbers), compare);
+}
+
+static __opaque void handle(int number)
+{
+	spin();
+	keep(NULL);
+}
+
+static __opaque void in_signal(void)
+{
+	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = handle }, NULL);
+	raise(SIGUSR1);
+	keep(NULL);
+}
+
+/* The signal stack lies above the interrupted frames, so the walk has to go down from it. */
+static __opaque void in_signal_stack(void)
+{
+	struct sigaction action = { .sa_handler = handle, .sa_flags = SA_ONSTACK };
+	char memory[64 << 10];
+
+	sigaltstack(&(stack_t){ .ss_sp = memory, .ss_size = sizeof(memory) }, NULL);
+	sigaction(SIGUSR1, &action, NULL);
+	raise(SIGUSR1);
+	sigaltstack(&(stack_t){ .ss_flags = SS_DISABLE }, NULL);
+}
+
+static __opaque void in_syscall(void)
+{
+	static char buffer[1 << 20];
+	int zero = open("/dev/zero", O_RDONLY);
+
+	while (read(zero, buffer, sizeof(buffer)) > 0 && !expired)
+		;
+	close(zero);
+}
+
+static __opaque void in_vdso(void)
+{
+	struct timespec now;
+
+	do
+		clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+	while (!expired);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static __opaque void large_frame(int depth)
+{
+	char memory[LARGE_FRAME];
+
+	if (depth > 1)
+		large_frame(depth - 1);
+	else
+		spin();
+	keep(memory);
+}
+
+static __opaque void in_large_frames(void)
+{
+	large_frame(3);
+	keep(NULL);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static __opaque void recurse(long depth)
+{
+	if (depth > 1)
+		recurse(depth - 1);
+	else
+		spin();
+	keep(NULL);
+}
+
+/* Alignment, alloca and an argument on the stack make gcc describe the frame by expressions. */
+static __opaque void realign(long a, long b, long c, long d, long e, long f, long size)
+{
+	char aligned[64] __attribute__((aligned(64)));
+	char *more = alloca(size);
+
+	clobber();
+	keep(aligned);
+	keep(more);
+}
+
+/* Without its FDE, that frame is beyond the unwinder. */
+static __opaque void in_realigned(void)
+{
+	if (HAS_FDES)
+		realign(0, 0, 0, 0, 0, 0, 100);
+	keep(NULL);
+}
+
+static __opaque void in_assembly(void)
+{
+	call_from_rbx(clobber);
+	call_from_r12(clobber);
+	call_from_saved_sp(clobber);
+	call_from_indexed_sp(clobber);
+	call_without_fde(clobber);
+	call_realigned_without_fde(clobber);
+	keep(NULL);
+}
+
+static __opaque void in_jit(void)
+{
+	size_t size = (size_t)jit_end - (size_t)jit_start;
+	void *code = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (code == MAP_FAILED ||
+	    mprotect(memcpy(code, jit_start, size), size, PROT_READ | PROT_EXEC))
+		abort();
+	((caller *)code)(clobber);
+	munmap(code, size);
+}
+
+static __opaque void *run_thread(void *argument)
+{
+	spin();
+	keep(NULL);
+	return NULL;
+}
+
+static __opaque void in_thread(void)
+{
+	pthread_t thread;
+
+	if (pthread_create(&thread, NULL, run_thread, NULL) || pthread_join(thread, NULL))
+		abort();
+}
+
+static __opaque void in_vfork(void)
+{
+	do {
+		/* NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork) */
+		if (!vfork())
+			_exit(0);
+		wait(NULL);
+	} while (!expired);
+}
+
+static const struct {
+	const char *name;
+	void (*play)(void);
+} scenes[] = {
+	{ "qsort", in_qsort },
+	{ "signal", in_signal },
+	{ "signal-stack", in_signal_stack },
+	{ "syscall", in_syscall },
+	{ "vdso", in_vdso },
+	{ "large", in_large_frames },
+	{ "realigned", in_realigned },
+	{ "assembly", in_assembly },
+	{ "jit", in_jit },
+	{ "thread", in_thread },
+	{ "vfork", in_vfork },
+};
+
+static void start_clock(void)
+{
+	long microseconds = (long)(seconds * 1e6);
+	struct itimerval timer = { .it_value = { microseconds / 1000000, microseconds % 1000000 } };
+
+	expired = !microseconds;
+	setitimer(ITIMER_PROF, &timer, NULL);
+}
+
+int main(int argc, char **argv)
+{
+	if (argc < 3) {
+		fputs("usage: frames SECONDS SCENE...\n", stderr);
+		return 2;
+	}
+	seconds = strtod(argv[1], NULL);
+	signal(SIGPROF, expire);
+	for (char **name = argv + 2; *name; name++) {
+		long depth = strtol(*name, NULL, 10);
+
+		if (depth) {
+			start_clock();
+			recurse(depth);
+		}
+		for (size_t i = 0; i < sizeof(scenes) / sizeof(*scenes); i++) {
+			if (strcmp(*name, scenes[i].name) != 0 && strcmp(*name, "all") != 0)
+				continue;
+			start_clock();
+			scenes[i].play();
+		}
+	}
+	return 0;
+}

@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: MIT
+# One program, with each kind of PLT and of call frame information.
+FRAMES := $(addprefix $(WORKLOAD)/frames-,lld ibt lld-ibt static no-fde debug-frame)
+WORKLOADS += $(FRAMES) $(WORKLOAD)/frames-no-sections
+
+$(WORKLOAD)/frames $(FRAMES): tests/workloads/frames-asm.S
+$(WORKLOAD)/frames-lld: CFLAGS += -fuse-ld=lld -no-pie
+$(WORKLOAD)/frames-ibt: CFLAGS += -fcf-protection -Wl,-z,ibtplt,--no-ld-generated-unwind-info
+# lld warns of each start-up file that Debian built without IBT.
+$(WORKLOAD)/frames-lld-ibt: CFLAGS += -fuse-ld=lld -fcf-protection -Wl,-z,force-ibt 2>$@.log
+$(WORKLOAD)/frames-static: CFLAGS += -static
+$(WORKLOAD)/frames-no-fde: CFLAGS += -fno-asynchronous-unwind-tables -g0 -s -DHAS_FDES=0
+$(WORKLOAD)/frames-debug-frame: CFLAGS += -fno-asynchronous-unwind-tables -gz
+
+$(FRAMES): tests/workloads/frames.c
+	$(call link,$(CC) $(CPPFLAGS) $(CFLAGS))
+
+# Zeroes e_shoff, then e_shnum and e_shstrndx.
+$(WORKLOAD)/frames-no-sections: $(WORKLOAD)/frames
+	@cp $< $@
+	@dd if=/dev/zero of=$@ bs=1 seek=40 count=8 conv=notrunc status=none
+	@dd if=/dev/zero of=$@ bs=1 seek=60 count=4 conv=notrunc status=none
