@@ -10,7 +10,10 @@
 /* Reads a file of ours or of another tool, gzipped or not. A @path of "-" is standard input. */
 struct profile *pprof_read(const char *path, GError **error);
 
-/* The same from memory. Messages say what is wrong without naming a file. */
+/* Reads files and merges them. There is at least one path, and NULL follows the last. */
+struct profile *pprof_read_all(char *const *paths, GError **error);
+
+/* Reads what is in a file once it is decompressed. Messages name no file. */
 struct profile *pprof_parse(const void *data, size_t size, GError **error);
 
 /* Errors of the stream are left for its owner to find, as outfile_commit() does. */

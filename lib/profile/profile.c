@@ -152,8 +152,8 @@ const struct function *profile_function(struct profile *profile, const struct fu
 static const struct line_list *intern_lines(struct profile *profile, const struct line *lines,
 					    size_t count)
 {
-	struct line_list *draft =
-		store_draft(profile->store, sizeof(*draft) + count * sizeof(*lines));
+	struct line_list *draft = store_draft(profile->store,
+					      sizeof(*draft) + count * sizeof(*lines));
 
 	draft->count = count;
 	for (size_t i = 0; i < count; i++) {
@@ -229,8 +229,9 @@ static int compare_labels(const void *left, const void *right)
 {
 	const struct label *a = left, *b = right;
 
-	return strcmp(a->key, b->key)	   ?:
-	       g_strcmp0(a->text, b->text) ?: (a->number > b->number) - (a->number < b->number);
+	return strcmp(a->key, b->key)		   ?:
+		       g_strcmp0(a->text, b->text) ?:
+		       (a->number > b->number) - (a->number < b->number);
 }
 
 /* pprof drops a number that is zero unless it has a unit, so each gets one. */
@@ -246,8 +247,8 @@ static const char *label_unit(const struct label *label)
 const struct label_set *profile_labels(struct profile *profile, const struct label *labels,
 				       size_t count)
 {
-	struct label_set *draft =
-		store_draft(profile->store, sizeof(*draft) + count * sizeof(*labels));
+	struct label_set *draft = store_draft(profile->store,
+					      sizeof(*draft) + count * sizeof(*labels));
 
 	draft->index = profile->label_sets->len;
 	draft->count = count;

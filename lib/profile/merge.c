@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: MIT
+#include "profile/merge.h"
+
+#include <string.h>
+
+#define VARIOUS "(various)"
+
+/* The copies made so far, by the index of the original. */
+struct copier {
+	struct profile *to;
+	struct mapping **mappings;
+	struct location **locations;
+	const struct label_set **label_sets;
+	GArray *lines;
+	GPtrArray *stack;
+};
+
+bool magnitudes_add(uint64_t *sums, const int64_t *values, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		sums[i] += values[i] < 0 ? -(uint64_t)values[i] : (uint64_t)values[i];
+		if (sums[i] > INT64_MAX)
+			return false;
+	}
+	return true;
+}
+
+static struct mapping *copy_mapping(struct copier *copier, const struct mapping *mapping)
+{
+	struct mapping **copy = &copier->mappings[mapping->index];
+
+	if (!*copy) {
+		*copy = profile_mapping(copier->to, mapping);
+		(*copy)->stale |= mapping->stale;
+		(*copy)->names = MIN((*copy)->names, mapping->names);
+	}
+	return *copy;
+}
+
+static struct location *copy_location(struct copier *copier, const struct location *location)
+{
+	struct location **copy = &copier->locations[location->index];
+	struct line *lines;
+
+	if (*copy)
+		return *copy;
+	lines = (struct line *)g_array_set_size(copier->lines, location->nr_lines)->data;
+	for (uint32_t i = 0; i < location->nr_lines; i++) {
+		lines[i] = location->lines[i];
+		lines[i].function = profile_function(copier->to, lines[i].function);
+	}
+	*copy = profile_named_location(copier->to, copy_mapping(copier, location->mapping),
+				       location->kind, location->offset, lines, location->nr_lines);
+	(*copy)->address = location->address;
+	(*copy)->function_offset = location->function_offset;
+	(*copy)->function_size = location->function_size;
+	return *copy;
+}
+
+static void copy_sample(struct copier *copier, const struct sample *sample)
+{
+	const struct label_set **labels = &copier->label_sets[sample->labels->index];
+	const struct stack *stack = sample->stack;
+
+	if (!*labels)
+		*labels = profile_labels(copier->to, sample->labels->labels, sample->labels->count);
+	g_ptr_array_set_size(copier->stack, (int)stack->depth);
+	for (uint32_t i = 0; i < stack->depth; i++)
+		copier->stack->pdata[i] = copy_location(copier, stack->locations[i]);
+	stack = profile_stack(copier->to, (struct location **)copier->stack->pdata, stack->depth,
+			      stack->end);
+	profile_add(copier->to, stack, *labels, sample->values);
+}
+
+static void copy_samples(struct profile *to, const struct profile *from, const GPtrArray *samples)
+{
+	struct copier copier = {
+		.to = to,
+		.mappings = g_new0(struct mapping *, from->mappings->len),
+		.locations = g_new0(struct location *, from->locations->len),
+		.label_sets = g_new0(const struct label_set *, from->label_sets->len),
+		.lines = g_array_new(false, false, sizeof(struct line)),
+		.stack = g_ptr_array_new(),
+	};
+
+	for (unsigned int i = 0; i < samples->len; i++)
+		copy_sample(&copier, samples->pdata[i]);
+	g_free((void *)copier.mappings);
+	g_free((void *)copier.locations);
+	g_free((void *)copier.label_sets);
+	g_array_unref(copier.lines);
+	g_ptr_array_unref(copier.stack);
+}
+
+static void copy_notes(struct profile *to, const struct profile *from)
+{
+	for (unsigned int i = 0; i < from->notes->len; i++) {
+		const struct note *note = &g_array_index(from->notes, struct note, i);
+
+		profile_add_note(to, note->kind, note->topic, "%s", note->text);
+	}
+}
+
+/* Such as "ticks of cpu-time", or else all that the samples hold. */
+static char *describe(const struct profile *profile)
+{
+	GString *text = g_string_new(profile->kind);
+
+	if (*profile->event)
+		g_string_append_printf(text, " of %s", profile->event);
+	if (!strcmp(profile->kind, PROFILE_KIND_TICKS) && profile->nr_values == 2 &&
+	    profile_measures_time(profile))
+		return g_string_free(text, false);
+	g_string_append(text, text->len ? " (" : "values (");
+	for (uint32_t i = 0; i < profile->nr_values; i++)
+		g_string_append_printf(text, "%s%s/%s", i ? ", " : "", profile->value_types[i].name,
+				       profile->value_types[i].unit);
+	g_string_append_c(text, ')');
+	return g_string_free(text, false);
+}
+
+bool profile_check_alike(const struct profile *a, const struct profile *b, GError **error)
+{
+	g_autofree char *first = describe(a), *second = describe(b);
+
+	if (a->nr_values == b->nr_values && !strcmp(first, second))
+		return true;
+	return error_fail(error, "they are of different %s: one holds %s, the other %s",
+			  strcmp(a->kind, b->kind) || !*a->kind ? "kinds" : "events", first,
+			  second);
+}
+
+static bool add_magnitudes(uint64_t *sums, const struct profile *profile)
+{
+	for (unsigned int i = 0; i < profile->samples->len; i++) {
+		const struct sample *sample = profile->samples->pdata[i];
+
+		if (!magnitudes_add(sums, sample->values, profile->nr_values))
+			return false;
+	}
+	return true;
+}
+
+static void merge_text(struct profile *profile, const char **text, const char *other)
+{
+	if (strcmp(*text, other) != 0)
+		*text = profile_string(profile, VARIOUS);
+}
+
+static void merge_facts(struct profile *profile, const struct profile *other)
+{
+	merge_text(profile, &profile->engine, other->engine);
+	merge_text(profile, &profile->scope, other->scope);
+	merge_text(profile, &profile->command, other->command);
+	merge_text(profile, &profile->host, other->host);
+	merge_text(profile, &profile->kernel_release, other->kernel_release);
+	if (profile->period != other->period)
+		profile->period = 0;
+	if (!profile->start_ns || (other->start_ns && other->start_ns < profile->start_ns))
+		profile->start_ns = other->start_ns;
+	profile->duration_ns += other->duration_ns;
+	profile->slice_ns = MAX(profile->slice_ns, other->slice_ns);
+	profile->max_depth = MAX(profile->max_depth, other->max_depth);
+	profile->recordings += other->recordings;
+}
+
+static void merge_ledgers(struct profile *profile, const struct profile *other)
+{
+	if (!other->ledger->len)
+		g_array_set_size(profile->ledger, 0);
+	for (unsigned int i = 0; profile->ledger->len && i < other->ledger->len; i++) {
+		const struct counter *counter = &g_array_index(other->ledger, struct counter, i);
+
+		profile_add_counter(profile, counter->name, counter->value);
+	}
+}
+
+bool profile_merge(struct profile *profile, const struct profile *other, GError **error)
+{
+	uint64_t sums[PROFILE_MAX_VALUES] = {};
+
+	if (!profile_check_alike(profile, other, error))
+		return false;
+	if (!add_magnitudes(sums, profile) || !add_magnitudes(sums, other))
+		return error_fail(error, "their values are too large to add up");
+	merge_facts(profile, other);
+	merge_ledgers(profile, other);
+	copy_notes(profile, other);
+	copy_samples(profile, other, other->samples);
+	return true;
+}
+
+struct profile *profile_extract(const struct profile *profile, const GPtrArray *samples)
+{
+	struct profile *part = profile_new(profile->kind, profile->value_types, profile->nr_values);
+
+	part->default_value = profile->default_value;
+	part->event = profile_string(part, profile->event);
+	part->engine = profile_string(part, profile->engine);
+	part->scope = profile_string(part, profile->scope);
+	part->command = profile_string(part, profile->command);
+	part->host = profile_string(part, profile->host);
+	part->kernel_release = profile_string(part, profile->kernel_release);
+	part->period = profile->period;
+	part->recordings = 0;
+	merge_facts(part, profile);
+	copy_notes(part, profile);
+	copy_samples(part, profile, samples);
+	return part;
+}

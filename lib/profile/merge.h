@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+/* Copying samples between profiles. */
+#ifndef PROFILE_MERGE_H
+#define PROFILE_MERGE_H
+
+#include "profile/profile.h"
+
+/* Fails, with the reason, unless the two measure the same thing. Their rates may differ. */
+bool profile_check_alike(const struct profile *a, const struct profile *b, GError **error);
+
+/*
+ * Adds @other to @profile, or fails and changes nothing. Time labels still count from the start of
+ * their own recording. There is a ledger afterwards only if both had one.
+ */
+bool profile_merge(struct profile *profile, const struct profile *other, GError **error);
+
+/* A new profile with just these of its samples. It has no ledger, as that would not add up. */
+struct profile *profile_extract(const struct profile *profile, const GPtrArray *samples);
+
+/* Adds the size of each value to its sum. False once some sum of the values could overflow. */
+bool magnitudes_add(uint64_t *sums, const int64_t *values, size_t count);
+
+#endif

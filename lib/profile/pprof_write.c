@@ -1,0 +1,427 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Protobuf messages merge when they follow each other, so the file is written as many small
+ * Profile messages, and is never in memory as a whole.
+ */
+#include <string.h>
+
+#include <zlib.h>
+
+#include "profile/hash.h"
+#include "profile/pprof.h"
+#include "profile/wire.h"
+
+#define BLOCK_SIZE (64U << 10)
+#define GZIP_WINDOW_BITS (MAX_WBITS + 16)
+#define ZLIB_MEMORY_LEVEL 8
+/* The addresses in a file are made up. pprof would join mappings that touch. */
+#define MAPPING_ALIGNMENT (1ULL << 20)
+
+struct writer {
+	const struct profile *profile;
+	FILE *stream;
+	z_stream zlib;
+	GByteArray *pending; /* not yet compressed */
+
+	GPtrArray *strings;
+	GHashTable *string_indexes;
+	GHashTable *function_ids; /* by struct line, whose number does not count */
+	GArray *function_files; /* uint64_t */
+	GArray *function_flags; /* uint32_t */
+	uint64_t *biases; /* by mapping: an address less its offset */
+};
+
+static void compress_pending(struct writer *writer, int flush)
+{
+	uint8_t block[BLOCK_SIZE];
+
+	writer->zlib.next_in = writer->pending->data;
+	writer->zlib.avail_in = writer->pending->len;
+	do {
+		writer->zlib.next_out = block;
+		writer->zlib.avail_out = sizeof(block);
+		deflate(&writer->zlib, flush);
+		fwrite(block, 1, sizeof(block) - writer->zlib.avail_out, writer->stream);
+	} while (!writer->zlib.avail_out);
+	g_byte_array_set_size(writer->pending, 0);
+}
+
+static void emit(struct writer *writer, const Wire__Profile *part)
+{
+	unsigned int used = writer->pending->len;
+
+	g_byte_array_set_size(writer->pending, used + wire__profile__get_packed_size(part));
+	wire__profile__pack(part, writer->pending->data + used);
+	if (writer->pending->len >= BLOCK_SIZE)
+		compress_pending(writer, Z_NO_FLUSH);
+}
+
+#define EMIT_ONE(writer, field, element)                         \
+	do {                                                     \
+		Wire__Profile part = WIRE__PROFILE__INIT;        \
+                                                                 \
+		part.n_##field = 1;                              \
+		part.field = (typeof(*part.field)[]){ element }; \
+		emit(writer, &part);                             \
+	} while (0)
+
+static uint64_t string_index(struct writer *writer, const char *text)
+{
+	void *index;
+
+	if (!g_hash_table_lookup_extended(writer->string_indexes, text, NULL, &index)) {
+		index = GUINT_TO_POINTER(writer->strings->len);
+		g_hash_table_insert(writer->string_indexes, (char *)text, index);
+		g_ptr_array_add(writer->strings, (char *)text);
+	}
+	return GPOINTER_TO_UINT(index);
+}
+
+static Wire__ValueType pack_value_type(struct writer *writer, const struct value_type *type)
+{
+	Wire__ValueType packed = WIRE__VALUE_TYPE__INIT;
+
+	packed.name = string_index(writer, type->name);
+	packed.unit = string_index(writer, type->unit);
+	return packed;
+}
+
+static void write_head(struct writer *writer)
+{
+	const struct profile *profile = writer->profile;
+	bool ticks = !strcmp(profile->kind, PROFILE_KIND_TICKS);
+	Wire__Profile head = WIRE__PROFILE__INIT;
+	Wire__ValueType type;
+
+	for (uint32_t i = 0; i < profile->nr_values; i++) {
+		type = pack_value_type(writer, &profile->value_types[i]);
+		EMIT_ONE(writer, value_types, &type);
+	}
+	type = pack_value_type(writer, &profile->value_types[ticks ? 1 : profile->default_value]);
+	head.period_type = &type;
+	head.period = profile->period;
+	head.start_ns = profile->start_ns;
+	head.duration_ns = profile->duration_ns;
+	head.default_value = string_index(writer,
+					  profile->value_types[profile->default_value].name);
+	emit(writer, &head);
+}
+
+struct extent {
+	uint64_t first;
+	uint64_t last;
+	bool used;
+};
+
+static struct extent *find_extents(const struct profile *profile)
+{
+	struct extent *extents = g_new0(struct extent, profile->mappings->len);
+
+	for (unsigned int i = 0; i < profile->locations->len; i++) {
+		const struct location *location = profile->locations->pdata[i];
+		struct extent *extent = &extents[location->mapping->index];
+
+		if (!extent->used || location->offset < extent->first)
+			extent->first = location->offset;
+		extent->last = MAX(extent->last, location->offset);
+		extent->used = true;
+	}
+	return extents;
+}
+
+static void write_mappings(struct writer *writer)
+{
+	const GPtrArray *mappings = writer->profile->mappings;
+	g_autofree struct extent *extents = find_extents(writer->profile);
+	uint64_t start = MAPPING_ALIGNMENT;
+
+	for (unsigned int i = 0; i < mappings->len; i++) {
+		const struct mapping *mapping = mappings->pdata[i];
+		bool is_file = mapping->kind == MAPPING_FILE || mapping->kind == MAPPING_UNKNOWN;
+		Wire__Mapping packed = WIRE__MAPPING__INIT;
+
+		packed.id = i + 1;
+		packed.offset = extents[i].first & -MAPPING_ALIGNMENT;
+		packed.start = start;
+		packed.limit = start +
+			       ((extents[i].last - packed.offset) | (MAPPING_ALIGNMENT - 1)) + 1;
+		packed.file = string_index(writer, is_file ? mapping->path : mapping->name);
+		packed.build_id = string_index(writer, mapping->build_id);
+		/* Or pprof would take names from whatever file has that path on its machine. */
+		packed.has_functions = true;
+		packed.has_files = mapping->names == NAMES_LINES;
+		packed.has_lines = packed.has_files;
+		packed.has_inline_frames = packed.has_files;
+		EMIT_ONE(writer, mappings, &packed);
+
+		writer->biases[i] = packed.start - packed.offset;
+		start = packed.limit + MAPPING_ALIGNMENT;
+	}
+}
+
+static guint line_hash(const void *key)
+{
+	const struct line *line = key;
+
+	return hash_pointer(hash_pointer(0, line->function), line->file);
+}
+
+static gboolean line_equal(const void *left, const void *right)
+{
+	const struct line *a = left, *b = right;
+
+	return a->function == b->function && a->file == b->file;
+}
+
+/* A line in pprof has no file of its own, so a function is written once for each that it spans. */
+static uint64_t function_id(struct writer *writer, const struct line *line)
+{
+	const struct function *function = line->function;
+	Wire__Function packed = WIRE__FUNCTION__INIT;
+	bool elsewhere = line->file != function->file;
+	uint64_t file;
+	uint32_t flags;
+
+	packed.id = GPOINTER_TO_UINT(g_hash_table_lookup(writer->function_ids, line));
+	if (packed.id)
+		return packed.id;
+
+	packed.id = writer->function_flags->len + 1;
+	packed.name = string_index(writer, function->name);
+	packed.linkage_name = *function->linkage_name ?
+				      string_index(writer, function->linkage_name) :
+				      packed.name;
+	packed.file = string_index(writer, line->file);
+	packed.start_line = function->start_line;
+	EMIT_ONE(writer, functions, &packed);
+
+	file = elsewhere ? string_index(writer, function->file) : 0;
+	flags = (function->unnamed ? WIRE_FUNCTION_UNNAMED : 0) |
+		(function->straddles ? WIRE_FUNCTION_STRADDLES : 0) |
+		(elsewhere && !file ? WIRE_FUNCTION_NO_FILE : 0);
+	g_array_append_val(writer->function_files, file);
+	g_array_append_val(writer->function_flags, flags);
+	g_hash_table_insert(writer->function_ids, (void *)line, GUINT_TO_POINTER(packed.id));
+	return packed.id;
+}
+
+static void write_location(struct writer *writer, const struct location *location)
+{
+	g_autofree Wire__Line *lines = g_new(Wire__Line, location->nr_lines);
+	g_autofree Wire__Line **pointers = g_new(Wire__Line *, location->nr_lines);
+	Wire__Location packed = WIRE__LOCATION__INIT;
+
+	for (uint32_t i = 0; i < location->nr_lines; i++) {
+		wire__line__init(&lines[i]);
+		lines[i].function_id = function_id(writer, &location->lines[i]);
+		lines[i].number = location->lines[i].number;
+		pointers[i] = &lines[i];
+	}
+	packed.id = location->index + 1;
+	packed.mapping_id = location->mapping->index + 1;
+	packed.address = location->offset + writer->biases[location->mapping->index];
+	packed.n_lines = location->nr_lines;
+	packed.lines = pointers;
+	EMIT_ONE(writer, locations, &packed);
+}
+
+static void write_sample(struct writer *writer, const struct sample *sample)
+{
+	const struct label_set *set = sample->labels;
+	g_autofree uint64_t *ids = g_new(uint64_t, sample->stack->depth);
+	g_autofree Wire__Label *labels = g_new(Wire__Label, set->count);
+	g_autofree Wire__Label **pointers = g_new(Wire__Label *, set->count);
+	Wire__Sample packed = WIRE__SAMPLE__INIT;
+
+	for (uint32_t i = 0; i < sample->stack->depth; i++)
+		ids[i] = sample->stack->locations[i]->index + 1;
+	for (uint32_t i = 0; i < set->count; i++) {
+		wire__label__init(&labels[i]);
+		labels[i].key = string_index(writer, set->labels[i].key);
+		labels[i].text = string_index(writer, set->labels[i].text ?: "");
+		labels[i].number = set->labels[i].number;
+		labels[i].unit = string_index(writer, set->labels[i].unit);
+		pointers[i] = &labels[i];
+	}
+	packed.n_location_ids = sample->stack->depth;
+	packed.location_ids = ids;
+	packed.n_values = writer->profile->nr_values;
+	packed.values = (int64_t *)sample->values;
+	packed.n_labels = set->count;
+	packed.labels = pointers;
+	EMIT_ONE(writer, samples, &packed);
+}
+
+/* The parts of the extension last as long as @parts, which frees them. */
+static void *new_part(GPtrArray *parts, size_t count, size_t size)
+{
+	void *part = g_malloc_n(count, size);
+
+	g_ptr_array_add(parts, part);
+	return part;
+}
+
+static void *new_message(GPtrArray *parts, const ProtobufCMessageDescriptor *type)
+{
+	void *message = new_part(parts, 1, type->sizeof_message);
+
+	protobuf_c_message_init(type, message);
+	return message;
+}
+
+#define NEW_REPEATED(parts, message, field, count)                                    \
+	do {                                                                          \
+		(message)->n_##field = count;                                         \
+		(message)->field = new_part(parts, count, sizeof(*(message)->field)); \
+	} while (0)
+
+static void pack_ledger_and_notes(struct writer *writer, Wire__Extension *packed, GPtrArray *parts)
+{
+	const struct profile *profile = writer->profile;
+
+	NEW_REPEATED(parts, packed, ledger, profile->ledger->len);
+	for (size_t i = 0; i < packed->n_ledger; i++) {
+		const struct counter *counter = &g_array_index(profile->ledger, struct counter, i);
+
+		packed->ledger[i] = new_message(parts, &wire__counter__descriptor);
+		packed->ledger[i]->name = string_index(writer, counter->name);
+		packed->ledger[i]->value = counter->value;
+	}
+	NEW_REPEATED(parts, packed, notes, MIN(profile->notes->len, WIRE_MAX_NOTES));
+	for (size_t i = 0; i < packed->n_notes; i++) {
+		const struct note *note = &g_array_index(profile->notes, struct note, i);
+
+		packed->notes[i] = new_message(parts, &wire__note__descriptor);
+		packed->notes[i]->kind = note->kind;
+		packed->notes[i]->topic = string_index(writer, note->topic);
+		packed->notes[i]->text = string_index(writer, note->text);
+	}
+}
+
+static void pack_mapping_details(struct writer *writer, Wire__Extension *packed, GPtrArray *parts)
+{
+	NEW_REPEATED(parts, packed, mappings, writer->profile->mappings->len);
+	for (size_t i = 0; i < packed->n_mappings; i++) {
+		const struct mapping *mapping = writer->profile->mappings->pdata[i];
+		Wire__MappingDetail *detail = new_message(parts, &wire__mapping_detail__descriptor);
+
+		detail->kind = mapping->kind;
+		detail->path = string_index(writer, mapping->path);
+		detail->bucket = mapping->bucket;
+		detail->pid = mapping->pid;
+		detail->low = mapping->low;
+		detail->length = mapping->length;
+		detail->generation = mapping->generation;
+		detail->compat = mapping->compat;
+		detail->init_text = mapping->init_text;
+		detail->stale = mapping->stale;
+		detail->names = mapping->names;
+		packed->mappings[i] = detail;
+	}
+}
+
+static void pack_code_details(const struct writer *writer, Wire__Extension *packed,
+			      GPtrArray *parts)
+{
+	const GPtrArray *locations = writer->profile->locations;
+	const GPtrArray *samples = writer->profile->samples;
+
+	packed->n_function_files = writer->function_files->len;
+	packed->function_files = (uint64_t *)writer->function_files->data;
+	packed->n_function_flags = writer->function_flags->len;
+	packed->function_flags = (uint32_t *)writer->function_flags->data;
+
+	NEW_REPEATED(parts, packed, location_kinds, locations->len);
+	NEW_REPEATED(parts, packed, location_biases, locations->len);
+	NEW_REPEATED(parts, packed, location_function_starts, locations->len);
+	NEW_REPEATED(parts, packed, location_function_sizes, locations->len);
+	for (unsigned int i = 0; i < locations->len; i++) {
+		const struct location *location = locations->pdata[i];
+
+		packed->location_kinds[i] = location->kind;
+		packed->location_biases[i] = (int64_t)(location->address - location->offset);
+		packed->location_function_starts[i] =
+			(int64_t)(location->function_offset - location->offset);
+		packed->location_function_sizes[i] = location->function_size;
+	}
+	NEW_REPEATED(parts, packed, stack_ends, samples->len);
+	for (unsigned int i = 0; i < samples->len; i++)
+		packed->stack_ends[i] = ((const struct sample *)samples->pdata[i])->stack->end;
+}
+
+static void write_extension(struct writer *writer)
+{
+	g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
+	const struct profile *profile = writer->profile;
+	Wire__Extension packed = WIRE__EXTENSION__INIT;
+	Wire__Profile part = WIRE__PROFILE__INIT;
+
+	packed.version = WIRE_VERSION;
+	packed.kind = string_index(writer, profile->kind);
+	packed.event = string_index(writer, profile->event);
+	packed.engine = string_index(writer, profile->engine);
+	packed.scope = string_index(writer, profile->scope);
+	packed.command = string_index(writer, profile->command);
+	packed.host = string_index(writer, profile->host);
+	packed.kernel_release = string_index(writer, profile->kernel_release);
+	packed.slice_ns = profile->slice_ns;
+	packed.max_depth = profile->max_depth;
+	packed.recordings = profile->recordings;
+	pack_ledger_and_notes(writer, &packed, parts);
+	pack_mapping_details(writer, &packed, parts);
+	pack_code_details(writer, &packed, parts);
+
+	part.extension.len = wire__extension__get_packed_size(&packed);
+	part.extension.data = new_part(parts, part.extension.len, 1);
+	wire__extension__pack(&packed, part.extension.data);
+	emit(writer, &part);
+}
+
+static void write_profile(struct writer *writer)
+{
+	const struct profile *profile = writer->profile;
+
+	string_index(writer, "");
+	write_head(writer);
+	write_mappings(writer);
+	for (unsigned int i = 0; i < profile->locations->len; i++)
+		write_location(writer, profile->locations->pdata[i]);
+	for (unsigned int i = 0; i < profile->samples->len; i++)
+		write_sample(writer, profile->samples->pdata[i]);
+	write_extension(writer);
+	for (unsigned int i = 0; i < writer->strings->len; i++) {
+		ProtobufCBinaryData text = { strlen(writer->strings->pdata[i]),
+					     writer->strings->pdata[i] };
+
+		EMIT_ONE(writer, strings, text);
+	}
+	compress_pending(writer, Z_FINISH);
+}
+
+bool pprof_write(const struct profile *profile, FILE *stream, GError **error)
+{
+	struct writer writer = { .profile = profile, .stream = stream };
+
+	if (deflateInit2(&writer.zlib, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS,
+			 ZLIB_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
+		return error_fail(error, "no memory to compress the profile");
+	writer.pending = g_byte_array_new();
+	writer.strings = g_ptr_array_new();
+	writer.string_indexes = g_hash_table_new(g_str_hash, g_str_equal);
+	writer.function_ids = g_hash_table_new(line_hash, line_equal);
+	writer.function_files = g_array_new(false, false, sizeof(uint64_t));
+	writer.function_flags = g_array_new(false, false, sizeof(uint32_t));
+	writer.biases = g_new(uint64_t, profile->mappings->len);
+
+	write_profile(&writer);
+
+	g_free(writer.biases);
+	g_array_unref(writer.function_flags);
+	g_array_unref(writer.function_files);
+	g_hash_table_unref(writer.function_ids);
+	g_hash_table_unref(writer.string_indexes);
+	g_ptr_array_unref(writer.strings);
+	g_byte_array_unref(writer.pending);
+	deflateEnd(&writer.zlib);
+	return true;
+}
