@@ -38,6 +38,9 @@ struct report_options {
 	char **show;
 	char **hide;
 	char **api;
+
+	/* Gets the warnings that the format has no place for, as CSV has none. */
+	void (*warn)(const char *text);
 };
 
 /* Finds an unknown view or format, as a usage error, before there is a profile to lose. */

@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: MIT
+/* The selected samples as a profile of their own. */
+#include "formats/formats.h"
+#include "profile/merge.h"
+#include "profile/pprof.h"
+#include "views/selection.h"
+
+bool native_write(struct selection *selection, const struct output *output, GError **error)
+{
+	const struct profile *profile = selection->profile;
+	g_autoptr(Profile) part = NULL;
+
+	if (selection->options->hide || selection->options->api)
+		return error_usage(error,
+				   "a pprof file keeps all frames; leave out --hide and --api");
+	if (selection->samples->len == profile->samples->len)
+		return pprof_write(profile, output->stream, error);
+
+	part = profile_extract(profile, selection->samples);
+	return pprof_write(part, output->stream, error);
+}

@@ -1,0 +1,335 @@
+// SPDX-License-Identifier: MIT
+/* Tables as aligned text that fits a width. Names may be shortened, but never a number. */
+#include <math.h>
+#include <string.h>
+
+#include "formats/display.h"
+#include "formats/text.h"
+
+#define GAP 2
+#define INDENT 2
+#define BAR_WIDTH 32
+/* Before a column is dropped, the last one may shrink to the first width and others to the second. */
+#define EASY_LAST_WIDTH 32
+#define EASY_WIDTH 16
+#define LEAST_WIDTH 6
+/* What indentation leaves of its column. Deeper rows show their depth as a number. */
+#define LEAST_INDENTED_WIDTH 20
+/* A column with others after it is padded no further than this, even where there is room. */
+#define MOST_PADDING 60
+
+struct slot {
+	const struct column *column;
+	unsigned int width; /* 0 if the column is not shown */
+	unsigned int margin_width; /* the part of @width that is for a share's interval */
+};
+
+struct layout {
+	const struct output *output;
+	struct slot *slots;
+	unsigned int count;
+	GString *text; /* of one cell */
+	GString *line;
+	unsigned int owed; /* spaces that are written only if something follows them */
+};
+
+static bool is_flexible(const struct slot *slot)
+{
+	return slot->column->type == COLUMN_TEXT || slot->column->type == COLUMN_BAR;
+}
+
+static const char *show_cell(struct layout *layout, const struct slot *slot,
+			     const struct cell *cell)
+{
+	g_string_truncate(layout->text, 0);
+	display_cell(layout->text, slot->column->type, cell);
+	return layout->text->str;
+}
+
+static const char *show_margin(struct layout *layout, const struct cell *cell)
+{
+	g_string_truncate(layout->text, 0);
+	if (cell->has_interval)
+		g_string_printf(layout->text, " %s%.1f", layout->output->unicode ? "±" : "+-",
+				display_margin(cell));
+	return layout->text->str;
+}
+
+static void measure_row(struct layout *layout, const struct row *row)
+{
+	for (unsigned int i = 0; i < layout->count; i++) {
+		struct slot *slot = &layout->slots[i];
+		const struct cell *cell = &row->cells[i];
+		unsigned int width;
+
+		if (!slot->column->title || !cell->present)
+			continue;
+		width = text_width(show_cell(layout, slot, cell));
+		if (slot->column->type == COLUMN_BAR)
+			width = BAR_WIDTH;
+		if (slot->column->indented)
+			width += INDENT * row->depth;
+		slot->width = MAX(slot->width, width);
+		width = text_width(show_margin(layout, cell));
+		slot->margin_width = MAX(slot->margin_width, width);
+	}
+}
+
+/* A column in which every cell is empty is left out. */
+static void measure(struct layout *layout, struct table *const *tables, unsigned int count)
+{
+	for (unsigned int i = 0; i < count; i++) {
+		for (unsigned int row = 0; row < tables[i]->rows->len; row++)
+			measure_row(layout, table_row(tables[i], row));
+	}
+	for (struct slot *slot = layout->slots; slot < layout->slots + layout->count; slot++) {
+		if (slot->width)
+			slot->width = MAX(slot->width, text_width(slot->column->title)) +
+				      slot->margin_width;
+	}
+}
+
+static unsigned int least_width(const struct layout *layout, const struct slot *slot, bool easy)
+{
+	bool last = true;
+
+	if (!is_flexible(slot))
+		return slot->width;
+	for (const struct slot *later = slot + 1; later < layout->slots + layout->count; later++)
+		last &= !later->width;
+	if (!easy)
+		return MIN(slot->width, LEAST_WIDTH);
+	return MIN(slot->width, last ? EASY_LAST_WIDTH : EASY_WIDTH);
+}
+
+static uint64_t line_width(const struct layout *layout, bool shrunk)
+{
+	uint64_t width = 0;
+
+	for (const struct slot *slot = layout->slots; slot < layout->slots + layout->count;
+	     slot++) {
+		if (slot->width)
+			width += GAP + (shrunk ? least_width(layout, slot, true) : slot->width);
+	}
+	return width;
+}
+
+static bool drop_column(struct layout *layout)
+{
+	struct slot *victim = NULL;
+
+	for (struct slot *slot = layout->slots; slot < layout->slots + layout->count; slot++) {
+		if (slot->width &&
+		    slot->column->dispensable > (victim ? victim->column->dispensable : 0))
+			victim = slot;
+	}
+	if (victim)
+		victim->width = 0;
+	return victim;
+}
+
+/* Takes one character from the column that can best spare it. */
+static bool shrink_column(struct layout *layout, bool easy)
+{
+	struct slot *victim = NULL;
+	unsigned int most = 0;
+
+	for (struct slot *slot = layout->slots; slot < layout->slots + layout->count; slot++) {
+		unsigned int spare = slot->width - least_width(layout, slot, easy);
+
+		if (spare > most) {
+			most = spare;
+			victim = slot;
+		}
+	}
+	if (victim)
+		victim->width--;
+	return victim;
+}
+
+static bool drop_margins(struct layout *layout)
+{
+	bool dropped = false;
+
+	for (struct slot *slot = layout->slots; slot < layout->slots + layout->count; slot++) {
+		if (slot->width && slot->margin_width) {
+			slot->width -= slot->margin_width;
+			slot->margin_width = 0;
+			dropped = true;
+		}
+	}
+	return dropped;
+}
+
+static void fit(struct layout *layout)
+{
+	unsigned int width = layout->output->width;
+
+	for (struct slot *slot = layout->slots; slot < layout->slots + layout->count; slot++) {
+		if (is_flexible(slot))
+			slot->width = MIN(slot->width, width ?: MOST_PADDING);
+	}
+	if (!width)
+		return;
+	while (line_width(layout, true) > width && drop_column(layout))
+		continue;
+	while (line_width(layout, false) > width &&
+	       (shrink_column(layout, true) || drop_margins(layout) ||
+		shrink_column(layout, false)))
+		continue;
+}
+
+/* Appends @text, padded to @width on the right or on the left. */
+static void put(struct layout *layout, const char *text, const char *style, unsigned int width,
+		bool flush_right)
+{
+	unsigned int used = text_width(text);
+	unsigned int padding = MAX(width, used) - used;
+
+	if (flush_right)
+		layout->owed += padding;
+	if (*text) {
+		for (; layout->owed; layout->owed--)
+			g_string_append_c(layout->line, ' ');
+		text_append_styled(layout->line, style, text, layout->output);
+	}
+	if (!flush_right)
+		layout->owed += padding;
+}
+
+/* Keeps both ends: a path says most at its end, and a function at its start. */
+static void put_shortened(struct layout *layout, const char *text, const char *style,
+			  unsigned int width)
+{
+	const char *ellipsis = layout->output->unicode ? "…" : "..";
+	unsigned int full = text_width(text);
+	g_autofree char *shortened = NULL;
+
+	if (layout->output->width && full > width) {
+		unsigned int room = width - MIN(width, text_width(ellipsis));
+		const char *tail = text_fit(text, full - room / 2);
+
+		while (text_width(tail) > room / 2)
+			tail = g_utf8_next_char(tail);
+		shortened = g_strdup_printf("%.*s%s%s",
+					    (int)(text_fit(text, room - room / 2) - text), text,
+					    ellipsis, tail);
+	}
+	put(layout, shortened ?: text, style, width, false);
+}
+
+static void put_name(struct layout *layout, const struct slot *slot, const struct cell *cell,
+		     const struct row *row, const char *style)
+{
+	unsigned int indent = slot->column->indented ? INDENT * row->depth : 0;
+	unsigned int most = slot->width - MIN(slot->width, LEAST_INDENTED_WIDTH);
+
+	if (layout->output->width && indent > most &&
+	    indent + text_width(show_cell(layout, slot, cell)) > slot->width) {
+		g_string_printf(layout->text, "%u> ", row->depth);
+		indent = MAX(most, layout->text->len);
+		put(layout, layout->text->str, STYLE_DIM, indent, true);
+	} else {
+		layout->owed += indent;
+	}
+	put_shortened(layout, show_cell(layout, slot, cell), style,
+		      slot->width - MIN(slot->width, indent));
+}
+
+static void put_bar(struct layout *layout, const struct slot *slot, const struct cell *cell)
+{
+	static const char *const eighths[] = { "", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█" };
+	double length = cell->present ? CLAMP(cell->real, 0, 1) * slot->width : 0;
+
+	g_string_truncate(layout->text, 0);
+	for (long left = lround(ceil(length * 8)); left > 0; left -= 8)
+		g_string_append(layout->text,
+				layout->output->unicode ? eighths[MIN(left, 8)] : "#");
+	put(layout, layout->text->str, STYLE_BAR, slot->width, false);
+}
+
+static void put_cell(struct layout *layout, unsigned int index, const struct row *row)
+{
+	const char *style = row->strong ? STYLE_BOLD : STYLE_PLAIN;
+	const struct slot *slot = &layout->slots[index];
+	const struct cell *cell = &row->cells[index];
+
+	if (slot->column->type == COLUMN_TEXT) {
+		put_name(layout, slot, cell, row, style);
+	} else if (slot->column->type == COLUMN_BAR) {
+		put_bar(layout, slot, cell);
+	} else {
+		put(layout, show_cell(layout, slot, cell), style, slot->width - slot->margin_width,
+		    true);
+		if (slot->margin_width)
+			put(layout, show_margin(layout, cell), STYLE_DIM, slot->margin_width,
+			    false);
+	}
+}
+
+static void put_heading(struct layout *layout, const struct slot *slot)
+{
+	if (is_flexible(slot)) {
+		put_shortened(layout, slot->column->title, STYLE_DIM, slot->width);
+	} else {
+		put(layout, slot->column->title, STYLE_DIM, slot->width - slot->margin_width, true);
+		layout->owed += slot->margin_width;
+	}
+}
+
+/* The headings if @row is NULL. */
+static void write_line(struct layout *layout, const struct row *row)
+{
+	g_string_truncate(layout->line, 0);
+	layout->owed = 0;
+	for (unsigned int i = 0; i < layout->count; i++) {
+		if (!layout->slots[i].width)
+			continue;
+		layout->owed += GAP;
+		if (row)
+			put_cell(layout, i, row);
+		else
+			put_heading(layout, &layout->slots[i]);
+	}
+	g_string_append_c(layout->line, '\n');
+	fputs(layout->line->str, layout->output->stream);
+}
+
+static void write_table(struct layout *layout, const struct table *table)
+{
+	const struct output *output = layout->output;
+
+	if (table->title)
+		text_write_paragraph("", STYLE_BOLD, 0, table->title, output);
+	if (!table->rows->len) {
+		text_write_paragraph("", STYLE_DIM, GAP, "none", output);
+		return;
+	}
+	write_line(layout, NULL);
+	for (unsigned int i = 0; i < table->rows->len; i++)
+		write_line(layout, table_row(table, i));
+	if (table->omitted) {
+		g_string_assign(layout->text, "and ");
+		display_count(layout->text, (int64_t)table->omitted);
+		g_string_append(layout->text, " more (--top all)");
+		text_write_paragraph("", STYLE_DIM, GAP, layout->text->str, output);
+	}
+}
+
+void text_write_tables(struct table *const *tables, unsigned int count, const struct output *output)
+{
+	g_autofree struct slot *slots = g_new0(struct slot, tables[0]->columns->len);
+	g_autoptr(GString) text = g_string_new(NULL);
+	g_autoptr(GString) line = g_string_new(NULL);
+	struct layout layout = { output, slots, tables[0]->columns->len, text, line, 0 };
+
+	for (unsigned int i = 0; i < layout.count; i++)
+		slots[i].column = table_column(tables[0], i);
+	measure(&layout, tables, count);
+	fit(&layout);
+	for (unsigned int i = 0; i < count; i++) {
+		if (i)
+			fputc('\n', output->stream);
+		write_table(&layout, tables[i]);
+	}
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+/* The tables of modules and of functions, which several views hold. */
+#ifndef VIEWS_CODE_H
+#define VIEWS_CODE_H
+
+#include "views/selection.h"
+
+/* A tally for each module, or for each frame, by its index. The caller frees the array. */
+struct tally *code_tally_modules(struct selection *selection);
+struct tally *code_tally_frames(struct selection *selection);
+
+struct table *code_add_modules(struct selection *selection, struct document *document);
+struct table *code_add_functions(struct selection *selection, struct document *document);
+
+#endif

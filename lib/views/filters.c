@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: MIT
+#include "views/filters.h"
+
+#include <string.h>
+
+#include "views/pattern.h"
+
+struct choice {
+	const char *noun;
+	const char *stem_ends;
+	struct candidate *candidates;
+	size_t count;
+};
+
+/* The caller frees the result. Without patterns, every element is @otherwise. */
+static bool *pick(struct selection *selection, const struct choice *choice, char *const *patterns,
+		  bool otherwise)
+{
+	bool *picked = g_new0(bool, choice->count + 1);
+
+	if (!patterns)
+		return memset(picked, otherwise, choice->count);
+	for (; *patterns; patterns++) {
+		if (!pattern_pick(*patterns, choice->stem_ends, choice->candidates, choice->count,
+				  picked))
+			g_ptr_array_add(selection->unmatched,
+					g_strdup_printf("no %s matches '%s'", choice->noun,
+							*patterns));
+	}
+	return picked;
+}
+
+static void mark_modules(struct selection *selection)
+{
+	const struct report_options *options = selection->options;
+	size_t count = selection->modules->len;
+	g_autofree struct candidate *candidates = g_new0(struct candidate, count);
+	struct choice choice = { "module", STEM_OF_MODULE, candidates, count };
+	g_autofree bool *listed = NULL, *show = NULL, *hide = NULL, *api = NULL;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct module *module = selection->modules->pdata[i];
+
+		candidates[i].name = module->mapping->name;
+		/* The path of anonymous code is a process name, and so often a program's too. */
+		if (module->mapping->kind != MAPPING_ANON)
+			candidates[i].alias = module->mapping->path;
+	}
+	listed = pick(selection, &choice, options->modules, true);
+	show = pick(selection, &choice, options->show, false);
+	hide = pick(selection, &choice, options->hide, false);
+	api = pick(selection, &choice, options->api, false);
+
+	for (size_t i = 0; i < count; i++) {
+		struct module *module = selection->modules->pdata[i];
+
+		module->listed = listed[i];
+		if (!show[i] && (api[i] || hide[i]))
+			module->detail = api[i] ? MODULE_API : MODULE_HIDE;
+	}
+}
+
+static struct candidate *frame_candidates(const GPtrArray *frames)
+{
+	struct candidate *candidates = g_new0(struct candidate, frames->len);
+
+	for (unsigned int i = 0; i < frames->len; i++) {
+		const struct frame *frame = frames->pdata[i];
+
+		if (frame->module && frame->module->listed)
+			candidates[i].name = frame->name;
+		if (frame->function && *frame->function->linkage_name)
+			candidates[i].alias = frame->function->linkage_name;
+	}
+	return candidates;
+}
+
+static void mark_frames(struct selection *selection)
+{
+	const GPtrArray *frames = selection->frames;
+	g_autofree struct candidate *candidates = frame_candidates(frames);
+	struct choice choice = { "function", STEM_OF_FUNCTION, candidates, frames->len };
+	g_autofree bool *listed = pick(selection, &choice, selection->options->functions, true);
+
+	for (unsigned int i = 0; i < frames->len; i++) {
+		struct frame *frame = frames->pdata[i];
+
+		frame->listed = listed[i] && candidates[i].name;
+	}
+}
+
+void filters_mark_code(struct selection *selection)
+{
+	mark_modules(selection);
+	mark_frames(selection);
+}
+
+GPtrArray *selection_find_frames(const struct selection *selection, const char *pattern)
+{
+	const GPtrArray *frames = selection->frames;
+	g_autofree struct candidate *candidates = frame_candidates(frames);
+	g_autofree bool *picked = g_new0(bool, frames->len);
+	GPtrArray *found = g_ptr_array_new();
+
+	pattern_pick(pattern, STEM_OF_FUNCTION, candidates, frames->len, picked);
+	for (unsigned int i = 0; i < frames->len; i++) {
+		if (picked[i])
+			g_ptr_array_add(found, frames->pdata[i]);
+	}
+	return found;
+}
+
+struct label_filter {
+	const char *name_key;
+	const char *id_key;
+	const char *remedy;
+};
+
+static bool narrow_by_label(struct selection *selection, const struct label_filter *filter,
+			    char *const *patterns, bool *passes, GError **error)
+{
+	const GPtrArray *sets = selection->profile->label_sets;
+	g_autofree struct candidate *candidates = g_new0(struct candidate, sets->len);
+	struct choice choice = { filter->name_key, STEM_NONE, candidates, sets->len };
+	g_autofree bool *picked = NULL;
+	bool labelled = false;
+
+	if (!patterns)
+		return true;
+	for (unsigned int i = 0; i < sets->len; i++) {
+		const struct label *name = label_set_find(sets->pdata[i], filter->name_key);
+		const struct label *id = label_set_find(sets->pdata[i], filter->id_key);
+
+		candidates[i].name = name ? name->text : NULL;
+		candidates[i].has_id = id && !id->text;
+		candidates[i].id = id ? id->number : 0;
+		labelled |= name || id;
+	}
+	if (!labelled)
+		return error_fail(error, "the profile has no %s labels to filter by%s",
+				  filter->name_key, filter->remedy);
+
+	picked = pick(selection, &choice, patterns, true);
+	for (unsigned int i = 0; i < sets->len; i++)
+		passes[i] &= picked[i];
+	return true;
+}
+
+/* Patterns for one key are alternatives, and each key narrows further. */
+static bool narrow_by_any_labels(struct selection *selection, bool *passes, GError **error)
+{
+	char *const *given = selection->options->labels;
+	g_autoptr(GHashTable) done = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+	for (; given && *given; given++) {
+		size_t length = strcspn(*given, "=");
+		g_autofree char *key = g_strndup(*given, length);
+		g_autoptr(GPtrArray) patterns = g_ptr_array_new();
+		struct label_filter filter = { key, key, "" };
+
+		if (!(*given)[length])
+			return error_usage(error, "--label takes KEY=PATTERN, not '%s'", *given);
+		if (!g_hash_table_add(done, g_strdup(key)))
+			continue;
+		for (char *const *same = given; *same; same++) {
+			if (!strncmp(*same, *given, length + 1))
+				g_ptr_array_add(patterns, *same + length + 1);
+		}
+		g_ptr_array_add(patterns, NULL);
+		if (!narrow_by_label(selection, &filter, (char **)patterns->pdata, passes, error))
+			return false;
+	}
+	return true;
+}
+
+/* A slice belongs to the span in which it starts, so adjoining spans share no tick. */
+static bool narrow_by_time(struct selection *selection, bool *passes, GError **error)
+{
+	const struct report_options *options = selection->options;
+	const GPtrArray *sets = selection->profile->label_sets;
+	bool labelled = false;
+
+	if (!options->from_ns && !options->to_ns)
+		return true;
+	for (unsigned int i = 0; i < sets->len; i++) {
+		const struct label *time = label_set_find(sets->pdata[i], LABEL_TIME);
+		uint64_t start = time ? MAX(time->number, 0) : 0;
+
+		labelled |= time != NULL;
+		passes[i] &= time && start >= options->from_ns &&
+			     (!options->to_ns || start < options->to_ns);
+	}
+	return labelled || error_fail(error, "the profile has no times for --from and --to to "
+					     "select by; record it with --by time");
+}
+
+bool *filters_pick_labels(struct selection *selection, GError **error)
+{
+	static const char by_thread[] = "; record it with --by thread";
+	static const struct label_filter process = { LABEL_PROCESS, LABEL_PID, by_thread };
+	static const struct label_filter thread = { LABEL_THREAD, LABEL_TID, by_thread };
+	const struct report_options *options = selection->options;
+	size_t count = selection->profile->label_sets->len;
+	g_autofree bool *passes = g_new(bool, count + 1);
+
+	memset(passes, true, count);
+	/* An empty profile lacks labels for no fault of how it was recorded. */
+	if (!count || (narrow_by_label(selection, &process, options->processes, passes, error) &&
+		       narrow_by_label(selection, &thread, options->threads, passes, error) &&
+		       narrow_by_any_labels(selection, passes, error) &&
+		       narrow_by_time(selection, passes, error)))
+		return g_steal_pointer(&passes);
+	return NULL;
+}

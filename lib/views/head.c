@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: MIT
+/* The facts about a profile: raw for programs, and in a few sentences for people. */
+#include "views/head.h"
+
+#include <math.h>
+
+#include "formats/display.h"
+
+#define NS_PER_SECOND 1000000000
+
+static void append_part(GString *text, const char *before, const char *part)
+{
+	if (*part)
+		g_string_append_printf(text, "%s%s%s", text->len ? ", " : "", before, part);
+}
+
+static const char *format_start(const struct profile *profile, struct document *document,
+				const char *format)
+{
+	g_autoptr(GDateTime) time =
+		g_date_time_new_from_unix_utc((gint64)(profile->start_ns / NS_PER_SECOND));
+	g_autofree char *text = g_date_time_format(time, format);
+
+	return profile->start_ns ? document_printf(document, "%s", text) : "";
+}
+
+static void describe_sampling(const struct selection *selection, struct document *document)
+{
+	const struct profile *profile = selection->profile;
+	g_autoptr(GString) text = g_string_new(*profile->event ? profile->event : profile->kind);
+	double period = (double)profile->period;
+
+	if (profile->period && profile_measures_time(profile)) {
+		g_string_append(text, " at ");
+		if (period <= NS_PER_SECOND)
+			display_count(text, llround(NS_PER_SECOND / period));
+		else
+			g_string_append_printf(text, "%.2g", NS_PER_SECOND / period);
+		g_string_append(text, " Hz");
+	} else if (profile->period && selection->measure.ticks) {
+		g_string_append(text, ", a tick for every ");
+		display_count(text, (int64_t)profile->period);
+	} else if (selection->measure.ticks && profile->recordings > 1) {
+		g_string_append(text, " at different rates");
+	}
+	if (profile->duration_ns) {
+		g_string_append(text, text->len ? " for " : "for ");
+		display_duration(text, (int64_t)profile->duration_ns);
+	}
+	if (profile->recordings > 1)
+		g_string_append_printf(text, " in %u recordings", profile->recordings);
+	append_part(text, "scope: ", profile->scope);
+	document_add_text(document, NULL, "Recorded", text->str);
+}
+
+static void describe_host(const struct profile *profile, struct document *document)
+{
+	g_autoptr(GString) text = g_string_new(profile->host);
+
+	append_part(text, "Linux ", profile->kernel_release);
+	append_part(text, "", profile->engine);
+	document_add_text(document, NULL, "Host", text->str);
+	document_add_text(document, NULL, "Started",
+			  format_start(profile, document, "%Y-%m-%d %H:%M:%S UTC"));
+}
+
+/* Of the ticks for which a stack was sought; empty if there are none. */
+static struct cell stack_share(const struct selection *selection, enum stack_end end)
+{
+	int64_t sought = selection->selected.weight - selection->by_end[STACK_NONE].weight;
+
+	if (!sought || selection->by_end[STACK_UNKNOWN].weight == sought)
+		return (struct cell){};
+	return cell_real(100 * ((double)selection->by_end[end].weight / (double)sought));
+}
+
+static void describe_stacks(const struct selection *selection, struct document *document)
+{
+	static const char *const words[] = {
+		[STACK_COMPLETE] = "complete", [STACK_CUT] = "cut",
+		[STACK_BROKEN] = "broken",     [STACK_LOST] = "lost",
+		[STACK_UNKNOWN] = "not known",
+	};
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	for (enum stack_end end = STACK_COMPLETE; end <= STACK_UNKNOWN; end++) {
+		struct cell share = stack_share(selection, end);
+
+		if (!share.present || (share.real == 0 && end != STACK_COMPLETE))
+			continue;
+		g_string_append(text, text->len ? ", " : "");
+		display_percent(text, share.real);
+		g_string_append_printf(text, " %s", words[end]);
+	}
+	if (!text->len && selection_has_stacks(selection))
+		g_string_assign(text, "the file does not say which are complete");
+	else if (!text->len && selection->samples->len)
+		g_string_assign(text, "none recorded");
+	document_add_text(document, NULL, "Stacks", text->str);
+}
+
+static void describe_shares(const struct selection *selection, struct document *document)
+{
+	const struct measure *measure = &selection->measure;
+	g_autoptr(GString) text = g_string_new("of ");
+
+	if (selection->base.value != selection->all.value)
+		g_string_append_printf(text, "the selected %s of ",
+				       display_number(document, measure->type,
+						      selection->base.value));
+	g_string_append(text, display_number(document, measure->type, selection->all.value));
+	g_string_append_printf(text, "%s%s %s", measure->type == COLUMN_COUNT ? "" : " of",
+			       measure->ticks && profile_counter(selection->profile, "idle") ?
+				       " non-idle" :
+				       "",
+			       measure->noun);
+	if (measure->ticks && profile_measures_time(selection->profile))
+		g_string_append_printf(text, " (%s)",
+				       display_number(document, COLUMN_NANOSECONDS,
+						      selection->base.weight));
+	if (selection->trials > 0)
+		g_string_append(text, ", with 95% intervals");
+	if (selection->samples->len)
+		document_add_text(document, NULL, "Shares", text->str);
+	if (selection->selected.value != selection->base.value)
+		document_add_text(document, NULL, "Filter",
+				  document_printf(document,
+						  "%s of them in or under the chosen code",
+						  display_number(document, measure->type,
+								 selection->selected.value)));
+}
+
+static void add_number(struct document *document, const char *key, uint64_t number)
+{
+	document_add_fact(document, key, COLUMN_COUNT,
+			  number ? cell_number((int64_t)number) : (struct cell){});
+}
+
+static void add_raw_facts(const struct selection *selection, struct document *document)
+{
+	const struct profile *profile = selection->profile;
+
+	document_add_text(document, "kind", NULL, profile->kind);
+	document_add_text(document, "event", NULL, profile->event);
+	document_add_text(document, "command", NULL, profile->command);
+	document_add_text(document, "scope", NULL, profile->scope);
+	document_add_text(document, "host", NULL, profile->host);
+	document_add_text(document, "kernel", NULL, profile->kernel_release);
+	document_add_text(document, "engine", NULL, profile->engine);
+	document_add_text(document, "start", NULL,
+			  format_start(profile, document, "%Y-%m-%dT%H:%M:%SZ"));
+	add_number(document, "duration_ns", profile->duration_ns);
+	add_number(document, "period", profile->period);
+	add_number(document, "recordings", profile->recordings);
+	document_add_text(document, "value", NULL, selection->measure.noun);
+	document_add_text(document, "unit", NULL,
+			  profile->value_types[selection->measure.value_index].unit);
+	document_add_fact(document, "total", COLUMN_COUNT, cell_number(selection->base.value));
+	document_add_fact(document, "selected", COLUMN_COUNT,
+			  cell_number(selection->selected.value));
+	document_add_fact(document, "complete_stacks_percent", COLUMN_PERCENT,
+			  stack_share(selection, STACK_COMPLETE));
+}
+
+void head_build(const struct selection *selection, struct document *document, enum head_size size)
+{
+	const struct profile *profile = selection->profile;
+
+	document->title = document_printf(document, "profctl %s%s%s", document->name,
+					  *profile->command ? ": " : "", profile->command);
+	head_add_ledger(selection, document, size);
+	if (size != HEAD_BRIEF) {
+		document_add_text(document, NULL, "Command", profile->command);
+		describe_sampling(selection, document);
+	}
+	if (size == HEAD_FULL || size == HEAD_LEDGER)
+		describe_host(profile, document);
+	describe_stacks(selection, document);
+	describe_shares(selection, document);
+	add_raw_facts(selection, document);
+	head_add_notes(selection, document);
+}

@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: MIT
+/* The views that group samples by their labels: processes, threads and cpus. */
+#include "profile/hash.h"
+#include "views/tally.h"
+#include "views/views.h"
+
+#define MAX_KEYS 4
+
+struct grouping {
+	const char *name;
+	const char *title;
+	const char *recorded_by;
+	/* Each key is a label's. The last column is text, and marks the row without labels. */
+	struct column columns[MAX_KEYS];
+	unsigned int count;
+};
+
+struct group {
+	struct cell cells[MAX_KEYS];
+	struct amount self;
+};
+
+/* Texts are interned, so a cell's bits identify it whichever member they are. */
+static guint group_hash(const void *key)
+{
+	const struct group *group = key;
+	uint64_t hash = 0;
+
+	for (size_t i = 0; i < MAX_KEYS; i++)
+		hash = hash_number(hash, group->cells[i].number);
+	return hash;
+}
+
+static gboolean group_equal(const void *left, const void *right)
+{
+	const struct group *a = left, *b = right;
+
+	for (size_t i = 0; i < MAX_KEYS; i++) {
+		if (a->cells[i].present != b->cells[i].present ||
+		    a->cells[i].number != b->cells[i].number)
+			return false;
+	}
+	return true;
+}
+
+static struct group group_of(const struct grouping *grouping, const struct label_set *labels)
+{
+	struct group group = {};
+
+	for (unsigned int i = 0; i < grouping->count; i++) {
+		const struct column *column = &grouping->columns[i];
+		const struct label *label = column->key ? label_set_find(labels, column->key) :
+							  NULL;
+
+		if (!label || (column->type == COLUMN_TEXT) != (label->text != NULL))
+			continue;
+		group.cells[i] = cell_number(label->number);
+		if (label->text)
+			group.cells[i].text = label->text;
+	}
+	return group;
+}
+
+static GPtrArray *tally_groups(const struct selection *selection, const struct grouping *grouping)
+{
+	g_autoptr(GHashTable) known = g_hash_table_new(group_hash, group_equal);
+	GPtrArray *groups = g_ptr_array_new_with_free_func(g_free);
+
+	for (unsigned int i = 0; i < selection->samples->len; i++) {
+		const struct sample *sample = selection->samples->pdata[i];
+		struct group key = group_of(grouping, sample->labels);
+		struct group *group = g_hash_table_lookup(known, &key);
+
+		if (!group) {
+			group = g_memdup2(&key, sizeof(key));
+			g_hash_table_add(known, group);
+			g_ptr_array_add(groups, group);
+		}
+		amount_add(&group->self, selection_amount(selection, sample));
+	}
+	return groups;
+}
+
+static bool is_labelled(const struct group *group)
+{
+	return !group_equal(group, &(struct group){});
+}
+
+static void put_labels(struct table *table, const struct grouping *grouping,
+		       const struct group *group)
+{
+	for (unsigned int i = 0; i < grouping->count; i++) {
+		if (grouping->columns[i].type != COLUMN_TEXT)
+			table_put(table, group->cells[i]);
+		else if (i == grouping->count - 1 && !is_labelled(group))
+			table_put_text(table, "[unlabelled]");
+		else
+			table_put_text(table, group->cells[i].text);
+	}
+}
+
+static bool build(const struct selection *selection, struct document *document,
+		  const struct grouping *grouping)
+{
+	struct table *table = document_add_table(document, grouping->name, grouping->title);
+	g_autoptr(GPtrArray) groups = tally_groups(selection, grouping);
+
+	table->in_csv = true;
+	table_add_amount(table, selection, "self", "Self", AMOUNT_MAIN);
+	table_add_bar(table, selection);
+	g_array_append_vals(table->columns, grouping->columns, grouping->count);
+	for (unsigned int i = 0; i < groups->len; i++) {
+		const struct group *group = groups->pdata[i];
+
+		table_add_row(table);
+		table_put_amount(table, selection, group->self);
+		table_put_bar(table, group->self);
+		put_labels(table, grouping, group);
+	}
+	table_scale_bars(table);
+	if (groups->len == 1 && !is_labelled(groups->pdata[0]))
+		document_warn(document,
+			      "the profile does not tell %s apart; record it with --by %s",
+			      grouping->name, grouping->recorded_by);
+	return true;
+}
+
+bool processes_build(struct selection *selection, struct document *document, GError **error)
+{
+	static const struct grouping processes = {
+		.name = "processes",
+		.title = "Processes",
+		.recorded_by = "thread",
+		.columns = { { LABEL_PID, "PID", .type = COLUMN_ID },
+			     { LABEL_PROCESS, "Process", .type = COLUMN_TEXT } },
+		.count = 2,
+	};
+
+	return build(selection, document, &processes);
+}
+
+bool threads_build(struct selection *selection, struct document *document, GError **error)
+{
+	static const struct grouping threads = {
+		.name = "threads",
+		.title = "Threads",
+		.recorded_by = "thread",
+		.columns = { { LABEL_PID, "PID", COLUMN_ID, .dispensable = 1 },
+			     { LABEL_PROCESS, "Process", COLUMN_TEXT, .dispensable = 2 },
+			     { LABEL_TID, "TID", .type = COLUMN_ID },
+			     { LABEL_THREAD, "Thread", .type = COLUMN_TEXT } },
+		.count = 4,
+	};
+
+	return build(selection, document, &threads);
+}
+
+bool cpus_build(struct selection *selection, struct document *document, GError **error)
+{
+	static const struct grouping cpus = {
+		.name = "cpus",
+		.title = "CPUs",
+		.recorded_by = "cpu",
+		.columns = { { LABEL_CPU, "CPU", .type = COLUMN_ID },
+			     { NULL, "", .type = COLUMN_TEXT } },
+		.count = 2,
+	};
+
+	return build(selection, document, &cpus);
+}

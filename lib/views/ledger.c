@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: MIT
+/* The ledger at the head of a report, and the warnings that follow from it. */
+#include <string.h>
+
+#include "formats/display.h"
+#include "views/head.h"
+
+/* Below this, the interval of a share of 50% is wider than ten points each way. */
+#define FEW_TICKS 100
+#define MORE_MEMORY "; record with more --memory"
+
+static const struct entry {
+	const char *name;
+	const char *meaning;
+	bool in_ticks;
+	const char *warning; /* follows the number, if that is not 0 */
+} entries[] = {
+	{ "user", "in user code", .in_ticks = true },
+	{ "kernel", "in kernel code", .in_ticks = true },
+	{ "idle", "with nothing to run", .in_ticks = true },
+	{ "miss", "outside the measured code", .in_ticks = true },
+	{ "dropped", "not counted, for lack of room", true,
+	  "ticks were dropped for lack of room" MORE_MEMORY },
+	{ "taken", "in all", .in_ticks = true },
+	{ "interrupts", .meaning = "samples; a late one weighs several ticks" },
+	{ "deferred", "finished after the interrupt", .in_ticks = true },
+	{ "lost_labels", "counted without some labels", true,
+	  "ticks lost some of their labels for lack of room" MORE_MEMORY },
+	{ "lost_stacks", "counted without a stack", true,
+	  "ticks lost their stack for lack of room, so totals are too low" MORE_MEMORY },
+	{ "lost_buckets", "counted only in a module's total", true,
+	  "ticks count only in their module's total, for lack of room" MORE_MEMORY },
+	{ "lost_processes", "children not followed", false,
+	  "child processes were not followed, for lack of room" MORE_MEMORY },
+	{ "lost_waits", "waits not timed", false,
+	  "waits were not timed, for lack of room" MORE_MEMORY },
+	{ "denied_processes", "processes that gained privilege", false,
+	  "processes gained privilege and were no longer followed; only root can profile them" },
+};
+
+/* The first entries are the parts that add up to the next. */
+#define NR_PARTS 5
+
+static const struct entry *find_entry(const char *name)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {
+		if (!strcmp(entries[i].name, name))
+			return &entries[i];
+	}
+	return NULL;
+}
+
+static const char *show_counter(const struct profile *profile, struct document *document,
+				const char *name)
+{
+	return display_number(document, COLUMN_COUNT, (int64_t)profile_counter(profile, name));
+}
+
+static void add_line(const struct selection *selection, struct document *document)
+{
+	const struct profile *profile = selection->profile;
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	g_string_printf(text, "%s ticks:", show_counter(profile, document, "taken"));
+	for (size_t i = 0; i < NR_PARTS; i++)
+		g_string_append_printf(text, "%s %s %s", i ? "," : "",
+				       show_counter(profile, document, entries[i].name),
+				       entries[i].name);
+	document_add_text(document, NULL, "Ledger", text->str);
+}
+
+static struct row *add_row(const struct profile *profile, struct table *table,
+			   const struct entry *entry, uint64_t count)
+{
+	uint64_t taken = profile_counter(profile, "taken");
+	struct row *row = table_add_row(table);
+	int64_t ns;
+
+	table_put_text(table, entry->name);
+	table_put_number(table, (int64_t)count);
+	if (entry->in_ticks && taken)
+		table_put_real(table, 100 * ((double)count / (double)taken));
+	else
+		table_put_nothing(table);
+	if (entry->in_ticks && profile->period && profile_measures_time(profile) &&
+	    !__builtin_mul_overflow(count, profile->period, &ns))
+		table_put_number(table, ns);
+	else
+		table_put_nothing(table);
+	table_put_text(table, entry->meaning);
+	return row;
+}
+
+static void add_stack_rows(const struct selection *selection, struct table *table)
+{
+	static const struct entry ends[] = {
+		[STACK_COMPLETE] = { "complete_stacks", "reach the entry", .in_ticks = true },
+		[STACK_CUT] = { "cut_stacks", "deeper than the limit", .in_ticks = true },
+		[STACK_BROKEN] = { "broken_stacks", "a caller was not found", .in_ticks = true },
+	};
+	const struct profile *profile = selection->profile;
+	uint64_t ticks[STACK_UNKNOWN + 1] = {};
+
+	for (unsigned int i = 0; i < profile->samples->len; i++) {
+		const struct sample *sample = profile->samples->pdata[i];
+
+		ticks[sample->stack->end] += sample->values[0];
+	}
+	if (!ticks[STACK_COMPLETE] && !ticks[STACK_CUT] && !ticks[STACK_BROKEN])
+		return;
+	for (enum stack_end end = STACK_COMPLETE; end <= STACK_BROKEN; end++)
+		add_row(profile, table, &ends[end], ticks[end]);
+}
+
+static void add_rows(const struct selection *selection, struct table *table, bool every_counter)
+{
+	const struct profile *profile = selection->profile;
+
+	for (size_t i = 0; i < (every_counter ? G_N_ELEMENTS(entries) : NR_PARTS + 1); i++) {
+		uint64_t count = profile_counter(profile, entries[i].name);
+
+		add_row(profile, table, &entries[i], count)->strong = i == NR_PARTS;
+	}
+	if (!every_counter)
+		return;
+	for (unsigned int i = 0; i < profile->ledger->len; i++) {
+		const struct counter *counter = &g_array_index(profile->ledger, struct counter, i);
+
+		if (!find_entry(counter->name))
+			add_row(profile, table, &(struct entry){ .name = counter->name },
+				counter->value);
+	}
+	add_stack_rows(selection, table);
+}
+
+void head_add_ledger(const struct selection *selection, struct document *document,
+		     enum head_size size)
+{
+	static const char unavailable[] =
+		"ledger unavailable: the file was written by another tool, or is part of a profile";
+	struct table *table = document_add_table(document, "ledger", "Ledger");
+	const struct profile *profile = selection->profile;
+
+	table->fixed = true;
+	table->opens = true;
+	table->in_csv = size == HEAD_LEDGER;
+	table->programs_only = size < HEAD_FULL || !profile->ledger->len;
+	table_add_column(table, "name", "", COLUMN_TEXT);
+	table_add_column(table, "ticks", "Ticks", COLUMN_COUNT);
+	table_add_column(table, "percent", "Share", COLUMN_PERCENT);
+	table_add_column(table, "ns", "Time", COLUMN_NANOSECONDS)->dispensable = 1;
+	table_add_column(table, NULL, "", COLUMN_TEXT)->dispensable = 2;
+
+	if (!profile->ledger->len) {
+		if (size == HEAD_LEDGER)
+			document_warn(document, "%s", unavailable);
+		document_add_text(document, NULL, "Ledger",
+				  size == HEAD_LEDGER ? "none" : unavailable);
+		return;
+	}
+	add_rows(selection, table, size == HEAD_LEDGER);
+	if (table->programs_only)
+		add_line(selection, document);
+}
+
+static void warn_of_losses(const struct profile *profile, struct document *document)
+{
+	uint64_t sum = 0;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {
+		uint64_t count = profile_counter(profile, entries[i].name);
+
+		sum += i < NR_PARTS ? count : 0;
+		if (count && entries[i].warning)
+			document_warn(document, "%s %s",
+				      show_counter(profile, document, entries[i].name),
+				      entries[i].warning);
+	}
+	if (sum != profile_counter(profile, "taken"))
+		document_warn(document, "the ledger does not balance: its parts add up to %s ticks",
+			      display_number(document, COLUMN_COUNT, (int64_t)sum));
+}
+
+void head_add_notes(const struct selection *selection, struct document *document)
+{
+	const struct profile *profile = selection->profile;
+
+	warn_of_losses(profile, document);
+	for (unsigned int i = 0; i < selection->modules->len; i++) {
+		const struct module *module = selection->modules->pdata[i];
+
+		if (module->mapping->stale)
+			document_warn(document,
+				      "%s is stale: it was overwritten after it ran, so it is no "
+				      "source of names",
+				      module->mapping->path);
+	}
+	for (unsigned int i = 0; i < selection->unmatched->len; i++)
+		document_warn(document, "%s", (const char *)selection->unmatched->pdata[i]);
+	for (unsigned int i = 0; i < profile->notes->len; i++) {
+		const struct note *note = &g_array_index(profile->notes, struct note, i);
+
+		(note->kind == NOTE_WARNING ? document_warn : document_hint)(document, "%s",
+									     note->text);
+	}
+	if (selection->measure.ticks && selection->all.value > 0 &&
+	    selection->all.value < FEW_TICKS)
+		document_hint(document, "so few ticks give rough shares; record for longer, or at "
+					"a higher --rate");
+}

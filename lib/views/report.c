@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: MIT
+#include "views/report.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/outfile.h"
+#include "base/progress.h"
+#include "formats/display.h"
+#include "formats/formats.h"
+#include "views/head.h"
+
+/* On a terminal, more rows would only push the hottest out of sight. */
+#define TERMINAL_ROWS 40
+
+struct plan {
+	const struct view *view;
+	const struct format *format;
+};
+
+static bool make_plan(const struct report_options *options, struct plan *plan, GError **error)
+{
+	plan->view = view_find(options->view, error);
+	if (!plan->view)
+		return false;
+	plan->format = format_find(options->format, options->path, error);
+	if (!plan->format)
+		return false;
+	if (plan->view->argument && !options->argument)
+		return error_usage(error, "the view %s needs a %s", plan->view->name,
+				   plan->view->argument);
+	if (options->to_ns && options->to_ns <= options->from_ns)
+		return error_usage(error, "--to must be later than --from");
+	return true;
+}
+
+static bool refuse_terminal(const struct format *format, GError **error)
+{
+	return error_usage(error, "the format %s is not for a terminal; name a file with -o",
+			   format->name);
+}
+
+bool report_check(const struct report_options *options, GError **error)
+{
+	bool to_stdout = !options->path || !strcmp(options->path, "-");
+	struct plan plan;
+
+	if (!make_plan(options, &plan, error))
+		return false;
+	if (plan.format->binary && to_stdout && isatty(STDOUT_FILENO))
+		return refuse_terminal(plan.format, error);
+	return true;
+}
+
+static void pass_on_warnings(const struct document *document, const struct report_options *options)
+{
+	for (unsigned int i = 0; options->warn && i < document->warnings->len; i++) {
+		g_autoptr(GString) text = g_string_new(NULL);
+
+		display_text(text, document->warnings->pdata[i]);
+		options->warn(text->str);
+	}
+}
+
+static bool print_selection(const struct plan *plan, struct selection *selection,
+			    const struct output *output, GError **error)
+{
+	g_autoptr(Document) notes = document_new("");
+
+	if (plan->format->mute)
+		head_add_notes(selection, notes);
+	pass_on_warnings(notes, selection->options);
+	return plan->format->write_selection(selection, output, error);
+}
+
+static bool print_document(const struct plan *plan, struct selection *selection,
+			   const struct output *output, GError **error)
+{
+	const struct report_options *options = selection->options;
+	bool to_be_read = output->terminal && plan->format->write_document == text_write;
+	g_autoptr(Document) document = view_build(plan->view, selection, error);
+
+	if (!document || !document_arrange(document, options->sort, options->top,
+					   to_be_read ? TERMINAL_ROWS : REPORT_ALL_ROWS, error))
+		return false;
+	if (plan->format->mute)
+		pass_on_warnings(document, options);
+	progress_clear();
+	plan->format->write_document(document, output);
+	return true;
+}
+
+bool report_print(const struct profile *profile, const struct report_options *options, FILE *stream,
+		  GError **error)
+{
+	struct output output = output_for_stream(stream, options->width);
+	g_autoptr(Selection) selection = NULL;
+	struct plan plan;
+
+	if (!make_plan(options, &plan, error))
+		return false;
+	if (plan.format->binary && output.terminal)
+		return refuse_terminal(plan.format, error);
+
+	progress_update("Adding up %u samples", profile->samples->len);
+	selection = selection_new(profile, options, error);
+	progress_clear();
+	if (!selection)
+		return false;
+	if (plan.format->write_selection &&
+	    (!plan.format->write_document || plan.view == view_find(NULL, NULL)))
+		return print_selection(&plan, selection, &output, error);
+	return print_document(&plan, selection, &output, error);
+}
+
+bool report_write(const struct profile *profile, const struct report_options *options,
+		  GError **error)
+{
+	g_autoptr(Outfile) out = outfile_open(options->path, error);
+
+	return out && report_print(profile, options, outfile_stream(out), error) &&
+	       outfile_commit(out, error);
+}

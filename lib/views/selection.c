@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: MIT
+#include "views/selection.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "views/filters.h"
+#include "views/frames.h"
+
+/* The normal distribution has 95% of its mass within this many standard deviations. */
+#define Z_95 1.959964
+
+static enum column_type unit_type(const char *unit)
+{
+	if (!strcmp(unit, "nanoseconds"))
+		return COLUMN_NANOSECONDS;
+	return strcmp(unit, "bytes") ? COLUMN_COUNT : COLUMN_BYTES;
+}
+
+static bool find_value(const struct profile *profile, const char *name, unsigned int *index,
+		       GError **error)
+{
+	g_autoptr(GString) names = g_string_new(NULL);
+
+	for (unsigned int i = 0; i < profile->nr_values; i++) {
+		if (!g_ascii_strcasecmp(profile->value_types[i].name, name)) {
+			*index = i;
+			return true;
+		}
+		g_string_append_printf(names, "%s%s", i ? ", " : "", profile->value_types[i].name);
+	}
+	return error_fail(error, "the profile has no value '%s'; it has %s", name, names->str);
+}
+
+static bool choose_measure(struct selection *selection, GError **error)
+{
+	const struct profile *profile = selection->profile;
+	bool ticks = !strcmp(profile->kind, PROFILE_KIND_TICKS);
+	unsigned int index = ticks ? 0 : profile->default_value;
+	const char *wanted = selection->options->value;
+
+	if (wanted && !find_value(profile, wanted, &index, error))
+		return false;
+	ticks &= index == 0;
+	selection->measure = (struct measure){
+		.value_index = index,
+		.weight_index = ticks ? 1 : index,
+		.ticks = ticks,
+		.type = unit_type(profile->value_types[index].unit),
+		.noun = ticks ? "ticks" : profile->value_types[index].name,
+	};
+	return true;
+}
+
+static bool passes_through_listed(const struct selection *selection, const struct stack *stack)
+{
+	for (uint32_t i = 0; i < stack->depth; i++) {
+		struct frames own = selection_location(selection, stack->locations[i]);
+
+		for (unsigned int line = 0; line < own.depth; line++) {
+			if (own.frames[line]->listed)
+				return true;
+		}
+	}
+	return false;
+}
+
+/*
+ * Ticks of unequal weight say less than as many equal ones (Kish's effective sample size), and the
+ * ticks of one late interrupt are a single observation.
+ */
+static double count_trials(const struct selection *selection, double squared_weights)
+{
+	double taken = (double)profile_counter(selection->profile, "taken");
+	double interrupts = (double)profile_counter(selection->profile, "interrupts");
+	double weight = (double)selection->base.weight;
+
+	if (!selection->measure.ticks || squared_weights <= 0)
+		return 0;
+	return weight * weight / squared_weights *
+	       (interrupts > 0 && interrupts < taken ? interrupts / taken : 1);
+}
+
+static void select_samples(struct selection *selection, const bool *labels_pass)
+{
+	const GPtrArray *samples = selection->profile->samples;
+	double squared_weights = 0;
+
+	for (unsigned int i = 0; i < samples->len; i++) {
+		struct sample *sample = samples->pdata[i];
+		struct amount amount = selection_amount(selection, sample);
+
+		amount_add(&selection->all, amount);
+		if (!labels_pass[sample->labels->index])
+			continue;
+		amount_add(&selection->base, amount);
+		if (amount.value > 0)
+			squared_weights += pow((double)amount.weight, 2) / (double)amount.value;
+		if (!passes_through_listed(selection, sample->stack))
+			continue;
+		amount_add(&selection->selected, amount);
+		amount_add(&selection->by_end[sample->stack->end], amount);
+		g_ptr_array_add(selection->samples, sample);
+	}
+	selection->trials = count_trials(selection, squared_weights);
+}
+
+struct selection *selection_new(const struct profile *profile, const struct report_options *options,
+				GError **error)
+{
+	g_autoptr(Selection) selection = g_new0(struct selection, 1);
+	g_autofree bool *labels_pass = NULL;
+
+	selection->profile = profile;
+	selection->options = options;
+	selection->samples = g_ptr_array_new();
+	selection->unmatched = g_ptr_array_new_with_free_func(g_free);
+	frames_build(selection);
+	filters_mark_code(selection);
+
+	if (!choose_measure(selection, error))
+		return NULL;
+	labels_pass = filters_pick_labels(selection, error);
+	if (!labels_pass)
+		return NULL;
+	select_samples(selection, labels_pass);
+	return g_steal_pointer(&selection);
+}
+
+void selection_free(struct selection *selection)
+{
+	if (!selection)
+		return;
+	frames_free(selection);
+	g_ptr_array_unref(selection->samples);
+	g_ptr_array_unref(selection->unmatched);
+	g_free(selection);
+}
+
+bool selection_has_stacks(const struct selection *selection)
+{
+	for (unsigned int end = STACK_COMPLETE; end <= STACK_UNKNOWN; end++) {
+		if (selection->by_end[end].value)
+			return true;
+	}
+	return false;
+}
+
+/* Wilson's score interval, which unlike the normal one holds up near 0% and 100%. */
+struct cell selection_share(const struct selection *selection, struct amount amount)
+{
+	double n = selection->trials, z2 = Z_95 * Z_95;
+	double share, centre, reach;
+	struct cell cell;
+
+	if (!selection->base.weight)
+		return (struct cell){};
+	share = (double)amount.weight / (double)selection->base.weight;
+	cell = cell_real(100 * share);
+	if (n <= 0 || share < 0 || share > 1)
+		return cell;
+
+	centre = (n * share + z2 / 2) / (n + z2);
+	reach = Z_95 * sqrt(n * share * (1 - share) + z2 / 4) / (n + z2);
+	cell.has_interval = true;
+	cell.low = (float)(100 * fmax(centre - reach, 0));
+	cell.high = (float)(100 * fmin(centre + reach, 1));
+	return cell;
+}

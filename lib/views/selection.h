@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The step between a profile and any view, picture or export: the samples that pass the user's
+ * filters, as stacks of named frames, with the amount that each stands for.
+ *
+ *	for (unsigned int i = 0; i < selection->samples->len; i++) {
+ *		const struct sample *sample = selection->samples->pdata[i];
+ *		struct frames stack = selection_stack(selection, sample);
+ *		struct amount amount = selection_amount(selection, sample);
+ */
+#ifndef VIEWS_SELECTION_H
+#define VIEWS_SELECTION_H
+
+#include "formats/document.h"
+#include "views/report.h"
+
+enum module_detail {
+	MODULE_SHOW, /* every function */
+	MODULE_HIDE, /* one frame for each visit */
+	MODULE_API, /* the function through which it was entered */
+};
+
+/* The mappings that people think of as one: all builds of a path, or all processes of a name. */
+struct module {
+	uint32_t index;
+	const char *name; /* the whole path where two modules have the same file name */
+	const struct mapping *mapping; /* the first of them */
+	bool several_builds;
+	enum module_detail detail;
+	bool listed; /* passes --module */
+	struct frame *whole; /* stands for its unnamed code, and for all of it when hidden */
+};
+
+/* A function in a module, inlined or not. */
+struct frame {
+	uint32_t index;
+	const char *name;
+	const struct module *module; /* NULL for a mark such as "[stack broken]" */
+	const struct function *function; /* NULL for a mark and for a whole module */
+	bool listed; /* passes --module and --function */
+};
+
+/* Innermost first, and at least one. A stack that is known to be incomplete ends with a mark. */
+struct frames {
+	const struct frame *const *frames;
+	unsigned int depth;
+};
+
+/*
+ * @value is what is shown: ticks, as a rule. Shares follow @weight, the nanoseconds or events of
+ * those ticks, so that they are right after a merge of different rates. Without ticks the two are
+ * the same.
+ */
+struct amount {
+	int64_t value;
+	int64_t weight;
+};
+
+struct measure {
+	unsigned int value_index;
+	unsigned int weight_index;
+	bool ticks;
+	enum column_type type; /* of the value */
+	const char *noun; /* "ticks", or the name of the value type */
+};
+
+struct selection {
+	const struct profile *profile;
+	const struct report_options *options;
+	struct measure measure;
+
+	GPtrArray *modules; /* struct module, by index */
+	GPtrArray *frames; /* struct frame, by index */
+	GPtrArray *samples; /* those of the profile that pass every filter */
+	GPtrArray *unmatched; /* a sentence for each pattern that matches nothing */
+
+	struct amount all; /* of the whole profile */
+	struct amount base; /* what passes the filters on labels and time: 100% */
+	struct amount selected; /* what passes those on code as well */
+	struct amount by_end[STACK_UNKNOWN + 1]; /* @selected, by how stacks ended */
+	double trials; /* independent observations behind @base; 0 if that is not known */
+
+	struct frame_table *table;
+};
+
+/* @profile and @options must outlive the result. */
+struct selection *selection_new(const struct profile *profile, const struct report_options *options,
+				GError **error);
+void selection_free(struct selection *selection);
+
+typedef struct selection Selection;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Selection, selection_free)
+
+/* With inline frames spelled out and --hide and --api applied. Valid until the next call. */
+struct frames selection_stack(struct selection *selection, const struct sample *sample);
+
+/* The frames of one location, as they are before --hide and --api. */
+struct frames selection_location(const struct selection *selection,
+				 const struct location *location);
+
+const struct module *selection_module(const struct selection *selection,
+				      const struct mapping *mapping);
+
+/* The frames that a user's pattern names, as for --function. The caller unrefs the array. */
+GPtrArray *selection_find_frames(const struct selection *selection, const char *pattern);
+
+/* Whether any selected sample has callers, so that a total can differ from a self. */
+bool selection_has_stacks(const struct selection *selection);
+
+/* A percentage of @selection->base, with its 95% interval where one can be given. */
+struct cell selection_share(const struct selection *selection, struct amount amount);
+
+static inline struct amount selection_amount(const struct selection *selection,
+					     const struct sample *sample)
+{
+	return (struct amount){ sample->values[selection->measure.value_index],
+				sample->values[selection->measure.weight_index] };
+}
+
+static inline void amount_add(struct amount *sum, struct amount amount)
+{
+	sum->value += amount.value;
+	sum->weight += amount.weight;
+}
+
+#endif

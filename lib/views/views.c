@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: MIT
+#include "views/views.h"
+
+#include "views/head.h"
+
+/* The first is the default. */
+static const struct view views[] = {
+	{ "overview", "The ledger, and the hottest modules and functions", overview_build,
+	  .head = HEAD_FULL },
+	{ "summary", "The ten hottest functions", summary_build, .head = HEAD_BRIEF },
+	{ "ledger", "Where every tick went, and what detail was lost", .head = HEAD_LEDGER },
+	{ "modules", "Executables, libraries, the kernel and its modules", .build = modules_build },
+	{ "functions", "Ticks in each function, and in all it calls", .build = functions_build },
+	{ "lines", "Source lines", .build = lines_build },
+	{ "pcs", "Offsets in the code", .build = pcs_build },
+	{ "ticks", "A table of offsets for each module", ticks_build, .head = HEAD_FULL },
+	{ "processes", "Processes, if recorded with --by thread", .build = processes_build },
+	{ "threads", "Threads, if recorded with --by thread", .build = threads_build },
+	{ "cpus", "CPUs, if recorded with --by cpu", .build = cpus_build },
+	{ "callers", "Who calls a function, and what it calls", callers_build,
+	  .argument = "FUNCTION" },
+	{ "callees", "What a function calls", callees_build, .argument = "FUNCTION" },
+	{ "tree", "The call tree, from the entry down or --bottom-up", .build = tree_build },
+};
+
+const struct view *view_find(const char *name, GError **error)
+{
+	g_autoptr(GString) names = g_string_new(NULL);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(views); i++) {
+		if (!name || !g_ascii_strcasecmp(name, views[i].name))
+			return &views[i];
+		g_string_append_printf(names, "%s%s", i ? ", " : "", views[i].name);
+	}
+	error_usage(error, "unknown view '%s'; choose one of %s", name, names->str);
+	return NULL;
+}
+
+char *view_summaries(void)
+{
+	GString *text = g_string_new(NULL);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(views); i++) {
+		g_autofree char *usage = g_strjoin(" ", views[i].name, views[i].argument, NULL);
+
+		g_string_append_printf(text, "  %-18s %s\n", usage, views[i].summary);
+	}
+	return g_string_free(text, false);
+}
+
+struct document *view_build(const struct view *view, struct selection *selection, GError **error)
+{
+	g_autoptr(Document) document = document_new(view->name);
+
+	head_build(selection, document, view->head);
+	if (view->build && !view->build(selection, document, error))
+		return NULL;
+	return g_steal_pointer(&document);
+}

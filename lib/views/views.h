@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: MIT */
+/* The views. To add one, declare its builder here and give it a line in views.c. */
+#ifndef VIEWS_VIEWS_H
+#define VIEWS_VIEWS_H
+
+#include "views/selection.h"
+
+/* How much a report says about the profile before its own tables. */
+enum head_size {
+	HEAD_NORMAL, /* the ledger in one line, and the main facts */
+	HEAD_BRIEF, /* for someone who has just made the recording */
+	HEAD_FULL, /* the ledger as a table, and every fact */
+	HEAD_LEDGER, /* the same with every counter */
+};
+
+struct view {
+	const char *name;
+	const char *summary;
+	/* Adds tables to a document that has its head. They are sorted and shortened afterwards. */
+	bool (*build)(struct selection *selection, struct document *document, GError **error);
+	enum head_size head;
+	/* What it needs in report_options.argument, as help calls it; NULL for nothing. */
+	const char *argument;
+};
+
+/* NULL is the overview. */
+const struct view *view_find(const char *name, GError **error);
+
+/* A line for each view, for help. The caller frees it. */
+char *view_summaries(void);
+
+/* The head and the view's tables, not yet sorted or shortened: see document_arrange(). */
+struct document *view_build(const struct view *view, struct selection *selection, GError **error);
+
+bool overview_build(struct selection *selection, struct document *document, GError **error);
+bool summary_build(struct selection *selection, struct document *document, GError **error);
+bool ticks_build(struct selection *selection, struct document *document, GError **error);
+bool modules_build(struct selection *selection, struct document *document, GError **error);
+bool functions_build(struct selection *selection, struct document *document, GError **error);
+bool lines_build(struct selection *selection, struct document *document, GError **error);
+bool pcs_build(struct selection *selection, struct document *document, GError **error);
+bool processes_build(struct selection *selection, struct document *document, GError **error);
+bool threads_build(struct selection *selection, struct document *document, GError **error);
+bool cpus_build(struct selection *selection, struct document *document, GError **error);
+bool callers_build(struct selection *selection, struct document *document, GError **error);
+bool callees_build(struct selection *selection, struct document *document, GError **error);
+bool tree_build(struct selection *selection, struct document *document, GError **error);
+
+#endif
