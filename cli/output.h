@@ -12,7 +12,7 @@
 extern const GOptionEntry output_file_options[];
 /* --top, --sort, --width, --histogram */
 extern const GOptionEntry output_table_options[];
-/* --module, --function, --process, --thread, --label, --from, --to, --show, --hide, --api */
+/* --module, --thread, --from, --hide and the other options that choose what is reported */
 extern const GOptionEntry output_filter_options[];
 
 /*

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: MIT
+#include "output.h"
+
+#include "base/value.h"
+#include "cli.h"
+
+/* Narrower, no table has room for its numbers and a name. */
+#define MIN_WIDTH 40
+#define MAX_WIDTH 10000
+
+/* As typed. They last as long as the process. */
+static struct report_options given;
+static char *top, *width, *from, *to;
+static gboolean histogram, bottom_up;
+
+#define TEXT(name, letter, variable, help, value)                                        \
+	{                                                                                \
+		name, letter, 0, G_OPTION_ARG_FILENAME, (void *)&(variable), help, value \
+	}
+#define LIST(name, variable, help, value)                                                 \
+	{                                                                                 \
+		name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&(variable), help, value \
+	}
+#define FLAG(name, variable, help)                                     \
+	{                                                              \
+		name, 0, 0, G_OPTION_ARG_NONE, &(variable), help, NULL \
+	}
+
+const GOptionEntry output_file_options[] = {
+	TEXT("output", 'o', given.path, "Write to FILE, in the format of its ending", "FILE"),
+	TEXT("format", 0, given.format, "text, csv, json, html, svg, folded, pprof, ...", "FORMAT"),
+	G_OPTION_ENTRY_NULL
+};
+
+const GOptionEntry output_table_options[] = {
+	TEXT("top", 0, top, "Keep the first N rows of each table, or all", "N"),
+	TEXT("sort", 0, given.sort, "Sort by a column, named as in CSV", "COLUMN"),
+	TEXT("width", 0, width, "Fit text into N columns", "N"),
+	FLAG("histogram", histogram, "Draw a bar for each row"), G_OPTION_ENTRY_NULL
+};
+
+const GOptionEntry output_filter_options[] = {
+	LIST("module", given.modules, "Only ticks in or under this code module", "PATTERN"),
+	LIST("function", given.functions, "Only ticks in or under this function", "PATTERN"),
+	LIST("process", given.processes, "Only this process, by name or pid", "PATTERN"),
+	LIST("thread", given.threads, "Only this thread, by name or tid", "PATTERN"),
+	LIST("label", given.labels, "Only ticks with this label, as in cpu=3", "KEY=PATTERN"),
+	TEXT("from", 0, from, "Only from this long after the start", "TIME"),
+	TEXT("to", 0, to, "Only until this long after the start", "TIME"),
+	LIST("hide", given.hide, "Show a code module as one row", "MODULE"),
+	LIST("api", given.api, "Show only the functions by which it was entered", "MODULE"),
+	LIST("show", given.show, "Show all its functions, despite --hide and --api", "MODULE"),
+	FLAG("bottom-up", bottom_up, "Root the tree at the innermost frames"),
+	TEXT("value", 0, given.value, "Report this value of the samples", "NAME"),
+	G_OPTION_ENTRY_NULL
+};
+
+static bool parse_top(uint64_t *rows, GError **error)
+{
+	if (!g_ascii_strcasecmp(top, "all"))
+		*rows = 0;
+	else if (!value_parse_count(top, rows, error))
+		return false;
+	*rows = *rows ?: REPORT_ALL_ROWS;
+	return true;
+}
+
+static bool parse_width(unsigned int *columns, GError **error)
+{
+	uint64_t count;
+
+	if (!value_parse_count(width, &count, error))
+		return false;
+	if (count < MIN_WIDTH || count > MAX_WIDTH)
+		return error_usage(error, "'%s' is not between %d and %d", width, MIN_WIDTH,
+				   MAX_WIDTH);
+	*columns = count;
+	return true;
+}
+
+static bool parse_end(uint64_t *ns, GError **error)
+{
+	return value_parse_duration(to, ns, error) &&
+	       (*ns || error_usage(error, "'%s' would leave nothing", to));
+}
+
+static bool parse_values(struct report_options *options, GError **error)
+{
+	if (top && !parse_top(&options->top, error))
+		g_prefix_error(error, "--top: ");
+	else if (width && !parse_width(&options->width, error))
+		g_prefix_error(error, "--width: ");
+	else if (from && !value_parse_duration(from, &options->from_ns, error))
+		g_prefix_error(error, "--from: ");
+	else if (to && !parse_end(&options->to_ns, error))
+		g_prefix_error(error, "--to: ");
+	else
+		return true;
+	return false;
+}
+
+static void print_warning(const char *text)
+{
+	cli_message("warning: %s", text);
+}
+
+bool output_options_get(struct report_options *options, GError **error)
+{
+	options->path = given.path ?: options->path;
+	options->format = given.format ?: options->format;
+	options->sort = given.sort ?: options->sort;
+	options->value = given.value ?: options->value;
+	options->histogram |= histogram;
+	options->bottom_up |= bottom_up;
+	options->modules = given.modules;
+	options->functions = given.functions;
+	options->processes = given.processes;
+	options->threads = given.threads;
+	options->labels = given.labels;
+	options->show = given.show;
+	options->hide = given.hide;
+	options->api = given.api;
+	options->warn = print_warning;
+	return parse_values(options, error) && report_check(options, error);
+}

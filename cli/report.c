@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: MIT
+#include <string.h>
+
+#include "cli.h"
+#include "output.h"
+#include "profile/pprof.h"
+#include "views/views.h"
+
+static char *default_files[] = { "profctl.pprof", NULL };
+
+static bool may_be_file(const char *operand)
+{
+	return strpbrk(operand, "./") || !strcmp(operand, "-") ||
+	       g_file_test(operand, G_FILE_TEST_EXISTS);
+}
+
+/* Takes the view and its argument, and leaves the files. A view's name wins over a file's. */
+static bool take_view(char ***operands, struct report_options *options, GError **error)
+{
+	const char *first = **operands;
+	const struct view *view;
+
+	if (!first || (!view_find(first, NULL) && may_be_file(first)))
+		return true;
+	view = view_find(first, error);
+	if (!view)
+		return false;
+	options->view = *(*operands)++;
+	if (view->argument && **operands)
+		options->argument = *(*operands)++;
+	return true;
+}
+
+/* "report callers FILE --function F" is taken to mean "report callers F FILE". */
+static void take_function_as_argument(char ***operands, struct report_options *options)
+{
+	if (options->argument && options->functions && !options->functions[1] &&
+	    g_file_test(options->argument, G_FILE_TEST_IS_REGULAR)) {
+		options->argument = options->functions[0];
+		options->functions = NULL;
+		(*operands)--;
+	}
+}
+
+int cmd_report(int argc, char **argv)
+{
+	g_autofree char *summaries = view_summaries();
+	g_autofree char *epilogue = g_strconcat("Views:\n", summaries, NULL);
+	const struct cli_syntax syntax = {
+		.operands = "[VIEW] [FILE...]",
+		.summary = "Show a saved profile, by default profctl.pprof. Several are merged.",
+		.epilogue = epilogue,
+		.options = { output_file_options, output_table_options, output_filter_options },
+	};
+	struct report_options options = {};
+	g_autoptr(Profile) profile = NULL;
+	g_autoptr(GError) error = NULL;
+
+	if (!cli_parse(&syntax, &argc, &argv, &error) || !take_view(&argv, &options, &error) ||
+	    !output_options_get(&options, &error))
+		return cli_fail(error);
+	take_function_as_argument(&argv, &options);
+	if (!*argv && !g_file_test(default_files[0], G_FILE_TEST_EXISTS))
+		return cli_usage("no file was named, and there is no %s here", default_files[0]);
+
+	profile = pprof_read_all(*argv ? argv : default_files, &error);
+	if (!profile || !report_write(profile, &options, &error))
+		return cli_fail(error);
+	return EXIT_SUCCESS;
+}
