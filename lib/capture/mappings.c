@@ -96,6 +96,25 @@ static struct mapping *add_file(struct mappings *mappings, const struct code_mod
 	return mapping;
 }
 
+/* Keeps the offsets of different builds apart when profiles are merged. */
+static uint64_t identify_kernel_code(const struct code_module *module)
+{
+	g_autofree char *path = NULL;
+	g_autoptr(GBytes) notes = NULL;
+	size_t length;
+	char *bytes;
+
+	/* Another build may have been loaded under its name since. */
+	if (module->info.flags & PROFCTL_MODULE_UNLOADED)
+		return g_random_int();
+	if (module->info.kind == PROFCTL_MODULE_KMOD)
+		path = g_strdup_printf("/sys/module/%s/notes/.note.gnu.build-id", module->name);
+	if (!g_file_get_contents(path ?: "/sys/kernel/notes", &bytes, &length, NULL))
+		return 0;
+	notes = g_bytes_new_take(bytes, length);
+	return g_bytes_hash(notes);
+}
+
 static struct mapping *add_mapping(struct mappings *mappings, const struct code_module *module)
 {
 	const struct profctl_module *info = &module->info;
@@ -118,9 +137,9 @@ static struct mapping *add_mapping(struct mappings *mappings, const struct code_
 		like.pid = info->pid;
 		like.generation = info->ctime_ns;
 	}
-	/* Another build may have been loaded under the same name. */
-	if (info->kind == PROFCTL_MODULE_KMOD && !build_id && info->flags & PROFCTL_MODULE_UNLOADED)
-		like.generation = info->id;
+	if (info->kind == PROFCTL_MODULE_KERNEL || info->kind == PROFCTL_MODULE_KMOD ||
+	    info->kind == PROFCTL_MODULE_VDSO)
+		like.generation = identify_kernel_code(module);
 	return profile_mapping(mappings->profile, &like);
 }
 

@@ -9,6 +9,8 @@
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
+
 #define SCOPE_FLAGS (PROFCTL_USER | PROFCTL_CGROUP)
 
 static const char *const event_names[] = {
@@ -39,8 +41,7 @@ static const struct {
 
 bool profctl_name_is_valid(const char *name)
 {
-	size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-				     "0123456789._-");
+	size_t length = strspn(name, NAME_CHARACTERS);
 
 	return length && length < PROFCTL_NAME_SIZE && !name[length];
 }
