@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: MIT
+#include "record_wait.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <sys/signalfd.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/progress.h"
+#include "cli.h"
+
+/* How long an interrupted command gets to finish within the recording. */
+#define GRACE_US 2000000
+/* How long children may outlast the target before the user is told why the recording goes on. */
+#define LINGER_US 1000000
+#define REFRESH_MS 250
+/* A paused session that is almost at its limit is not asked more often than this. */
+#define PAUSED_MIN_WAIT_MS 10
+
+enum {
+	SIGNALS,
+	SESSION,
+	TARGET,
+	NR_WATCHES
+};
+
+struct waiter {
+	struct recording *recording;
+	struct pollfd watches[NR_WATCHES];
+	struct profctl_status status;
+	/* Times of g_get_monotonic_time(), or 0 until then. */
+	gint64 interrupted_at;
+	gint64 target_exited_at;
+	bool told_of_children;
+};
+
+int record_catch_signals(sigset_t *previous, GError **error)
+{
+	struct sigaction hangup;
+	sigset_t caught;
+	int fd;
+
+	sigemptyset(&caught);
+	sigaddset(&caught, SIGCHLD);
+	sigaddset(&caught, SIGINT);
+	sigaddset(&caught, SIGQUIT);
+	sigaddset(&caught, SIGTERM);
+	/* Under nohup it stays ignored. */
+	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
+		sigaddset(&caught, SIGHUP);
+	sigprocmask(SIG_BLOCK, &caught, previous);
+
+	fd = signalfd(-1, &caught, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (fd < 0)
+		error_fail(error, "cannot catch signals: %s", g_strerror(errno));
+	return fd;
+}
+
+/* Returns whether any of them asked for the end. */
+static bool handle_signals(const struct recording *recording)
+{
+	struct command *command = recording->command;
+	struct signalfd_siginfo info;
+	bool interrupted = false;
+
+	while (read(recording->signal_fd, &info, sizeof(info)) == sizeof(info)) {
+		/* What the terminal's keys send has reached the command too. */
+		bool is_typed = info.ssi_code == SI_KERNEL && info.ssi_signo != SIGHUP;
+
+		if (info.ssi_signo == SIGCHLD)
+			continue;
+		interrupted = true;
+		if (command && !command->exited && !is_typed)
+			kill(command->pid, (int)info.ssi_signo);
+	}
+	if (command)
+		command_reap(command);
+	return interrupted;
+}
+
+static bool has_lasted(gint64 since, gint64 microseconds)
+{
+	return since && g_get_monotonic_time() - since >= microseconds;
+}
+
+static bool is_over(const struct waiter *waiter)
+{
+	const struct recording *recording = waiter->recording;
+	const struct command *command = recording->command;
+	bool scope_is_empty = waiter->status.state & PROFCTL_STATE_TARGET_EXITED;
+
+	if (recording->duration_ns && waiter->status.on_ns >= recording->duration_ns)
+		return true;
+	if (!command)
+		return waiter->interrupted_at || scope_is_empty;
+	if (!command->exited)
+		return has_lasted(waiter->interrupted_at, GRACE_US);
+	/* wait() knows sooner than the module, but also counts children that record inherited. */
+	return !recording->targets_command || waiter->interrupted_at || command->family_exited ||
+	       scope_is_empty;
+}
+
+static void keep_user_informed(struct waiter *waiter)
+{
+	const struct profctl_status *status = &waiter->status;
+	const struct command *command = waiter->recording->command;
+
+	if (!waiter->target_exited_at &&
+	    (command ? command->exited : waiter->watches[TARGET].revents))
+		waiter->target_exited_at = g_get_monotonic_time();
+	if (!waiter->told_of_children && has_lasted(waiter->target_exited_at, LINGER_US)) {
+		cli_message(
+			"process %u has exited; following its children until they end, or Ctrl-C",
+			status->pid);
+		waiter->told_of_children = true;
+	}
+	/* While a command runs, the terminal is its own. */
+	if (!command || command->exited)
+		progress_update("%s: %.1f s, %llu ticks; Ctrl-C ends it",
+				status->state & PROFCTL_STATE_ON ? "Recording" : "Paused",
+				(double)status->on_ns / 1e9, status->ledger.taken);
+}
+
+static int timeout_ms(const struct waiter *waiter)
+{
+	const struct recording *recording = waiter->recording;
+	bool is_waiting_on_clock = waiter->interrupted_at ||
+				   (waiter->target_exited_at && !waiter->told_of_children);
+	bool shows_progress = (!recording->command || recording->command->exited) &&
+			      isatty(STDERR_FILENO);
+	uint64_t wait = is_waiting_on_clock || shows_progress ? REFRESH_MS : INT_MAX;
+
+	if (recording->duration_ns) {
+		uint64_t left = (recording->duration_ns - waiter->status.on_ns - 1) / 1000000 + 1;
+
+		if (!(waiter->status.state & PROFCTL_STATE_ON))
+			left = MAX(left, PAUSED_MIN_WAIT_MS);
+		wait = MIN(wait, left);
+	}
+	return (int)wait;
+}
+
+static bool wait_until_over(struct waiter *waiter, GError **error)
+{
+	for (;;) {
+		if (handle_signals(waiter->recording) && !waiter->interrupted_at)
+			waiter->interrupted_at = g_get_monotonic_time();
+		if (!session_status(waiter->recording->session, &waiter->status, error))
+			return false;
+		if (is_over(waiter))
+			return true;
+		keep_user_informed(waiter);
+
+		/* Both would stay ready from now on. */
+		if (waiter->status.state & PROFCTL_STATE_TARGET_EXITED)
+			waiter->watches[SESSION].events = 0;
+		if (waiter->target_exited_at)
+			waiter->watches[TARGET].fd = -1;
+		if (poll(waiter->watches, NR_WATCHES, timeout_ms(waiter)) < 0 && errno != EINTR)
+			return error_fail(error, "cannot wait: %s", g_strerror(errno));
+	}
+}
+
+bool record_wait(struct recording *recording, GError **error)
+{
+	int pidfd = recording->command ? -1 : (int)syscall(SYS_pidfd_open, recording->pid, 0);
+	struct waiter waiter = {
+		.recording = recording,
+		.watches = {
+			[SIGNALS] = { .fd = recording->signal_fd, .events = POLLIN },
+			[SESSION] = { .fd = recording->session->fd, .events = POLLPRI },
+			[TARGET] = { .fd = pidfd, .events = POLLIN },
+		},
+	};
+	bool ended = wait_until_over(&waiter, error);
+
+	progress_clear();
+	if (pidfd >= 0)
+		close(pidfd);
+	return ended;
+}
+
+void record_wait_for_command(struct recording *recording)
+{
+	struct pollfd signals = { .fd = recording->signal_fd, .events = POLLIN };
+
+	handle_signals(recording);
+	if (!recording->command->exited)
+		cli_message("the recording has ended; waiting for %s (process %d) to exit",
+			    recording->command->argv[0], recording->command->pid);
+	while (!recording->command->exited) {
+		poll(&signals, 1, -1);
+		handle_signals(recording);
+	}
+}
