@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef WORKLOADS_BUSY_H
+#define WORKLOADS_BUSY_H
+
+#include <time.h>
+
+#define NOT_INLINED __attribute__((noipa))
+
+static inline double thread_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
+}
+
+/* Defines a function that spins for so many milliseconds of CPU time. */
+#define DEFINE_SPIN(name)                                               \
+	static NOT_INLINED void name(long ms)                           \
+	{                                                               \
+		for (double end = thread_ms() + ms; thread_ms() < end;) \
+			for (volatile int i = 0; i < 300000; i++)       \
+				;                                       \
+	}
+
+#endif
