@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 
-#define CACHE_BITS 11
+#define CACHE_BITS 10
 #define MAX_ROWS (PROFCTL_MAX_TABLE_SIZE / sizeof(uint32_t))
 /* The largest programs have some thousands. */
 #define MAX_RULES (1U << 18)
@@ -30,7 +30,8 @@ struct builder {
 	uint32_t capacity;
 	bool overflowed;
 	GHashTable *rules; /* a set of struct numbered_rule */
-	const struct numbered_rule *cache[1 << CACHE_BITS];
+	/* All zeros is the first rule and its number, so every entry is true from the start. */
+	struct numbered_rule cache[1 << CACHE_BITS];
 };
 
 const struct profctl_unwind_rule unwind_rule_at_call = {
@@ -40,14 +41,14 @@ const struct profctl_unwind_rule unwind_rule_at_call = {
 	.saves.slots = { [0 ... PROFCTL_UNWIND_SLOTS - 1] = PROFCTL_UNWIND_UNCHANGED },
 };
 
-static guint rule_hash(const void *rule)
+static inline guint rule_hash(const void *rule)
 {
 	/* The address differs from run to run, so no file can be made of rules that collide. */
 	const uint64_t factor = 0x9e3779b97f4a7c15 + 2 * (uintptr_t)&unwind_rule_at_call;
 	uint64_t words[2];
 
 	memcpy(words, rule, sizeof(words));
-	return (words[0] + (words[0] >> 29) + words[1] * factor) * factor >> 32;
+	return (words[0] + words[1] * factor) * factor >> 32;
 }
 
 static gboolean rule_equal(const void *a, const void *b)
@@ -55,8 +56,8 @@ static gboolean rule_equal(const void *a, const void *b)
 	return !memcmp(a, b, sizeof(struct profctl_unwind_rule));
 }
 
-static G_GNUC_NO_INLINE const struct numbered_rule *intern_rule(
-	struct builder *builder, const struct profctl_unwind_rule *rule)
+static const struct numbered_rule *intern_rule(struct builder *builder,
+					       const struct profctl_unwind_rule *rule)
 {
 	struct numbered_rule *found = g_hash_table_lookup(builder->rules, rule);
 
@@ -66,17 +67,7 @@ static G_GNUC_NO_INLINE const struct numbered_rule *intern_rule(
 	found->rule = *rule;
 	found->number = builder->header.nr_rules++;
 	g_hash_table_add(builder->rules, found);
-	builder->overflowed |= builder->header.nr_rules > MAX_RULES;
 	return found;
-}
-
-static uint32_t number_rule(struct builder *builder, const struct profctl_unwind_rule *rule)
-{
-	const struct numbered_rule **cached = &builder->cache[rule_hash(rule) >> (32 - CACHE_BITS)];
-
-	if (!*cached || !rule_equal(*cached, rule))
-		*cached = intern_rule(builder, rule);
-	return (*cached)->number;
 }
 
 struct builder *builder_new(uint64_t start, uint64_t end)
@@ -92,7 +83,7 @@ struct builder *builder_new(uint64_t start, uint64_t end)
 	builder->rules = g_hash_table_new_full(rule_hash, rule_equal, g_free, NULL);
 	builder->capacity = FIRST_CAPACITY;
 	builder->rows = g_new(uint32_t, builder->capacity);
-	builder->last_rule = number_rule(builder, &none);
+	builder->last_rule = intern_rule(builder, &none)->number;
 	builder->rows[builder->header.nr_rows++] = builder->last_rule;
 	return builder;
 }
@@ -118,28 +109,45 @@ static void index_through(struct builder *builder, uint64_t block)
 		builder->index[builder->indexed_blocks++] = builder->header.nr_rows;
 }
 
-void builder_add(struct builder *builder, uint64_t address, const struct profctl_unwind_rule *rule)
+static inline void add_row(struct builder *builder, uint64_t position, uint32_t number)
 {
-	uint64_t position = address + builder->bias;
-	uint64_t block = position / PROFCTL_UNWIND_BLOCK_SIZE;
-	uint32_t number;
-
-	if (position < builder->next_position || block >= builder->header.nr_blocks ||
-	    builder->overflowed)
-		return;
 	builder->next_position = position + 1;
-	number = number_rule(builder, rule);
 	if (number == builder->last_rule)
 		return;
 	builder->last_rule = number;
-	index_through(builder, block);
+	index_through(builder, position / PROFCTL_UNWIND_BLOCK_SIZE);
 	builder->rows[builder->header.nr_rows++] = position << PROFCTL_UNWIND_RULE_BITS | number;
+}
 
-	if (builder->header.nr_rows < builder->capacity)
+/* Out of line, so that the common case makes no call and saves no register. */
+static G_GNUC_NO_INLINE void add_row_slowly(struct builder *builder, uint64_t position,
+					    const struct profctl_unwind_rule *rule,
+					    struct numbered_rule *cached)
+{
+	builder->overflowed |= builder->header.nr_rows >= MAX_ROWS ||
+			       builder->header.nr_rules >= MAX_RULES;
+	if (builder->overflowed)
 		return;
-	builder->overflowed |= builder->capacity >= MAX_ROWS;
-	builder->capacity *= 2;
-	builder->rows = g_renew(uint32_t, builder->rows, builder->capacity);
+	if (builder->header.nr_rows == builder->capacity) {
+		builder->capacity *= 2;
+		builder->rows = g_renew(uint32_t, builder->rows, builder->capacity);
+	}
+	*cached = *intern_rule(builder, rule);
+	add_row(builder, position, cached->number);
+}
+
+void builder_add(struct builder *builder, uint64_t address, const struct profctl_unwind_rule *rule)
+{
+	struct numbered_rule *cached = &builder->cache[rule_hash(rule) >> (32 - CACHE_BITS)];
+	uint64_t position = address + builder->bias;
+
+	if (position < builder->next_position ||
+	    position / PROFCTL_UNWIND_BLOCK_SIZE >= builder->header.nr_blocks)
+		return;
+	if (rule_equal(&cached->rule, rule) && builder->header.nr_rows < builder->capacity)
+		add_row(builder, position, cached->number);
+	else
+		add_row_slowly(builder, position, rule, cached);
 }
 
 void builder_add_kind(struct builder *builder, uint64_t address, enum profctl_unwind_kind kind)

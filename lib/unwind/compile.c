@@ -24,8 +24,7 @@ struct compiler {
 	struct builder *builder;
 	struct cfi *cfi;
 	struct gaps *gaps;
-	GArray *fdes; /* by address */
-	guint next_fde;
+	const struct eh_frame_fde **next_fde; /* by address, up to a NULL */
 };
 
 /* Code is in the same order in the file as in memory; a region that breaks this is left out. */
@@ -70,11 +69,32 @@ static GArray *find_regions(Elf *elf, uint64_t file_size)
 	return regions;
 }
 
-static int compare_fdes(const void *left, const void *right)
+/* A stable radix sort by address. A library sort took a sixth of the time for the whole table. */
+static const struct eh_frame_fde **sort_fdes(const GArray *fdes)
 {
-	const struct eh_frame_fde *a = left, *b = right;
+	const struct eh_frame_fde **from = g_new0(const struct eh_frame_fde *, fdes->len + 1);
+	g_autofree const struct eh_frame_fde **to = g_new0(const struct eh_frame_fde *,
+							   fdes->len + 1);
+	uint64_t differing_bits = 0;
 
-	return (a->start > b->start) - (a->start < b->start);
+	for (guint i = 0; i < fdes->len; i++) {
+		from[i] = &g_array_index(fdes, struct eh_frame_fde, i);
+		differing_bits |= from[i]->start ^ from[0]->start;
+	}
+	for (int shift = 0; shift < 64 && differing_bits >> shift; shift += 8) {
+		const struct eh_frame_fde **sorted = to;
+		guint places[UINT8_MAX + 2] = { 0 };
+
+		for (guint i = 0; i < fdes->len; i++)
+			places[(uint8_t)(from[i]->start >> shift) + 1]++;
+		for (int digit = 0; digit < UINT8_MAX; digit++)
+			places[digit + 1] += places[digit];
+		for (guint i = 0; i < fdes->len; i++)
+			sorted[places[(uint8_t)(from[i]->start >> shift)]++] = from[i];
+		to = from;
+		from = sorted;
+	}
+	return from;
 }
 
 static void collect_fdes(GArray *fdes, struct eh_frame *frames)
@@ -87,12 +107,9 @@ static void collect_fdes(GArray *fdes, struct eh_frame *frames)
 
 static const struct eh_frame_fde *peek_fde(const struct compiler *compiler, uint64_t before)
 {
-	const struct eh_frame_fde *fde;
+	const struct eh_frame_fde *fde = *compiler->next_fde;
 
-	if (compiler->next_fde == compiler->fdes->len)
-		return NULL;
-	fde = &g_array_index(compiler->fdes, struct eh_frame_fde, compiler->next_fde);
-	return fde->start < before ? fde : NULL;
+	return fde && fde->start < before ? fde : NULL;
 }
 
 /*
@@ -143,13 +160,15 @@ static GBytes *compile_regions(Elf *elf, uint64_t entry, const struct region *fi
 	g_autoptr(EhFrame) frames = eh_frame_open(elf);
 	g_autoptr(Gaps) gaps = gaps_new(elf, entry, builder);
 	g_autoptr(Cfi) cfi = cfi_new(builder);
-	struct compiler compiler = { .builder = builder, .cfi = cfi, .gaps = gaps, .fdes = fdes };
+	struct compiler compiler = { .builder = builder, .cfi = cfi, .gaps = gaps };
+	g_autofree const struct eh_frame_fde **sorted = NULL;
 
 	/* The sort is stable, and of two FDEs that start together the later one counts. */
 	collect_fdes(fdes, debug_frames);
 	collect_fdes(fdes, frames);
 	go_add_fdes(elf, fdes);
-	g_array_sort(fdes, compare_fdes);
+	sorted = sort_fdes(fdes);
+	compiler.next_fde = sorted;
 	for (const struct region *region = first; region <= last; region++) {
 		compile_region(&compiler, region);
 		if (region == last || region[1].offset > region->offset + region->size)

@@ -76,6 +76,8 @@ static inline uint64_t reader_leb128(struct reader *reader, bool is_signed)
 
 static inline uint64_t reader_uleb128(struct reader *reader)
 {
+	if (reader->next != reader->end && *reader->next < 0x80)
+		return *reader->next++;
 	return reader_leb128(reader, false);
 }
 

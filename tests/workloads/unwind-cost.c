@@ -19,6 +19,10 @@
 #include "unwind/compile.h"
 #include "unwind/eh_frame.h"
 
+/* As in the module, the walker is built with its reader, which can then be inlined. */
+__attribute__((noipa)) typeof(profctl_unwind_step) profctl_unwind_step;
+#include "kmod/unwind_walk.c" /* NOLINT(bugprone-suspicious-include) */
+
 #define NUMBERS 2048
 #define MAX_OBJECTS 128
 #define MAX_FRAMES 64
