@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The registry of a session's code modules: their numbers, lifetimes and unwind tables. */
+
+#include <linux/uaccess.h>
+
+#include "session.h"
+#include "unwind_walk.h"
+
+void profctl_codes_prepare(struct profctl_codes *codes)
+{
+	mutex_init(&codes->lock);
+	xa_init_flags(&codes->by_id, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
+	seqcount_latch_init(&codes->by_address.seq);
+}
+
+static size_t code_size(const char *name)
+{
+	return sizeof(struct profctl_code) + strlen(name) + 1;
+}
+
+/*
+ * Numbers a new code module, or returns ERR_PTR. Ticks cannot find it yet. @only_name is what the
+ * session's list of measured code calls it.
+ */
+struct profctl_code *profctl_code_create(struct profctl_session *session,
+					 enum profctl_module_kind kind, const char *name,
+					 const char *only_name)
+{
+	struct profctl_codes *codes = &session->codes;
+	struct profctl_code *code;
+	int err;
+
+	lockdep_assert_held(&codes->lock);
+
+	code = profctl_budget_alloc(&session->budget, code_size(name));
+	if (IS_ERR(code))
+		return code;
+	memcpy(code->name, name, strlen(name));
+	code->info.size = sizeof(code->info);
+	code->info.kind = kind;
+	code->info.bucket = session->config.bucket;
+	code->measured = !only_name || profctl_config_measures(&session->config, only_name);
+
+	err = xa_alloc_cyclic(&codes->by_id, &code->info.id, code, XA_LIMIT(1, PROFCTL_MAX_ID),
+			      &codes->next_id, GFP_KERNEL);
+	if (err < 0) {
+		profctl_budget_free(&session->budget, code, code_size(name));
+		return ERR_PTR(-ENOMEM);
+	}
+	WRITE_ONCE(codes->count, codes->count + 1);
+	return code;
+}
+
+static void set_unwind_state(struct profctl_codes *codes, struct profctl_code *code,
+			     enum profctl_unwind_state state)
+{
+	lockdep_assert_held(&codes->lock);
+
+	if (code->unwind_state == PROFCTL_TABLE_WANTED)
+		atomic_dec(&codes->tables_wanted);
+	if (state == PROFCTL_TABLE_WANTED)
+		atomic_inc(&codes->tables_wanted);
+	/* Pairs with the walk's load of the state, after which it uses code->unwind. */
+	smp_store_release(&code->unwind_state, state);
+}
+
+/* Takes away the number of a code module that no tick can reach any more. */
+void profctl_code_forget(struct profctl_session *session, struct profctl_code *code)
+{
+	struct profctl_codes *codes = &session->codes;
+
+	set_unwind_state(codes, code, PROFCTL_TABLE_MISSING);
+	xa_erase(&codes->by_id, code->info.id);
+	WRITE_ONCE(codes->count, codes->count - 1);
+	WRITE_ONCE(codes->unwind_memory, codes->unwind_memory - code->unwind_size);
+	if (code->pin.dentry)
+		WRITE_ONCE(codes->pins, codes->pins - 1);
+}
+
+/* Dropping a pin can enter a file system, so user code is freed outside codes->lock. */
+void profctl_code_free(struct profctl_session *session, struct profctl_code *code)
+{
+	iput(code->inode);
+	path_put(&code->pin);
+	profctl_budget_free(&session->budget, code->symbols, code->symbols_size);
+	profctl_budget_free(&session->budget, code->unwind, code->unwind_size);
+	profctl_budget_free(&session->budget, code, code_size(code->name));
+}
+
+static void free_doomed(struct profctl_session *session, struct list_head *doomed)
+{
+	struct profctl_code *code, *next;
+
+	list_for_each_entry_safe(code, next, doomed, doomed) {
+		profctl_code_free(session, code);
+		cond_resched();
+	}
+}
+
+/* Frees the user code and unloaded kernel text that no table since an epoch has looked up. */
+void profctl_codes_collect(struct profctl_session *session, u64 oldest_epoch_kept)
+{
+	struct profctl_codes *codes = &session->codes;
+	struct profctl_code *code, *next;
+	LIST_HEAD(doomed);
+	unsigned long id;
+
+	lockdep_assert_held(&session->lock);
+
+	mutex_lock(&session->defer.lock);
+	mutex_lock(&codes->lock);
+	xa_for_each(&codes->by_id, id, code) {
+		if (profctl_code_last_seen(code) >= oldest_epoch_kept)
+			continue;
+		if (profctl_code_is_user(code))
+			hash_del_rcu(&code->hash);
+		else if (!(code->info.flags & PROFCTL_MODULE_UNLOADED))
+			continue;
+		list_add(&code->doomed, &doomed);
+	}
+
+	/* A tick may have found one just now. Those that miss one meanwhile are deferred. */
+	if (!list_empty(&doomed) && session->on)
+		synchronize_rcu();
+	list_for_each_entry_safe(code, next, &doomed, doomed) {
+		if (profctl_code_last_seen(code) < oldest_epoch_kept) {
+			profctl_code_forget(session, code);
+			continue;
+		}
+		list_del(&code->doomed);
+		hash_add_rcu(codes->by_key, &code->hash, code->key.object);
+	}
+	mutex_unlock(&codes->lock);
+	mutex_unlock(&session->defer.lock);
+
+	free_doomed(session, &doomed);
+}
+
+static int add_ranges(struct profctl_session *session)
+{
+	for (u32 i = 0; i < session->config.nr_ranges; i++) {
+		const struct profctl_range *range = &session->config.ranges[i];
+		struct profctl_code *code;
+
+		code = profctl_code_create(session, PROFCTL_MODULE_RANGE, "", NULL);
+		if (IS_ERR(code))
+			return PTR_ERR(code);
+		code->in_kernel = profctl_range_in_kernel(range);
+		code->info.bucket = range->bucket;
+		code->info.low = range->low;
+		code->info.length = range->high - range->low;
+		session->codes.ranges[i] = code;
+	}
+	return 0;
+}
+
+int profctl_codes_init(struct profctl_session *session)
+{
+	int err;
+
+	if (!(session->config.flags & PROFCTL_USEKP))
+		return 0;
+	mutex_lock(&session->codes.lock);
+	err = add_ranges(session);
+	mutex_unlock(&session->codes.lock);
+	return err ?: profctl_kernel_follow(session);
+}
+
+/* No tick runs or is deferred any more. */
+void profctl_codes_destroy(struct profctl_session *session)
+{
+	struct profctl_codes *codes = &session->codes;
+	struct profctl_code *code;
+	LIST_HEAD(doomed);
+	unsigned long id;
+
+	profctl_kernel_unfollow(session);
+	xa_for_each(&codes->by_id, id, code)
+		list_add(&code->doomed, &doomed);
+	xa_destroy(&codes->by_id);
+	free_doomed(session, &doomed);
+}
+
+/* For a code module that has ticks, which keep it from being freed. */
+bool profctl_codes_in_kernel(struct profctl_session *session, u32 id)
+{
+	const struct profctl_code *code = xa_load(&session->codes.by_id, id);
+
+	return !WARN_ON_ONCE(!code) && code->in_kernel;
+}
+
+void profctl_code_want_table(struct profctl_session *session, struct profctl_code *code)
+{
+	struct profctl_codes *codes = &session->codes;
+
+	mutex_lock(&codes->lock);
+	if (code->unwind_state == PROFCTL_TABLE_MISSING) {
+		set_unwind_state(codes, code, PROFCTL_TABLE_WANTED);
+		wake_up_interruptible_all(&profctl_pollers);
+	}
+	mutex_unlock(&codes->lock);
+}
+
+/* Returns a private, checked copy; NULL for a length of 0; or ERR_PTR. */
+static void *copy_table(struct profctl_session *session, const struct profctl_load_table *load)
+{
+	void *table;
+	int err = 0;
+
+	if (!load->length)
+		return NULL;
+	table = profctl_budget_alloc(&session->budget, load->length);
+	if (IS_ERR(table))
+		return ERR_PTR(-ENOSPC);
+
+	if (copy_from_user(table, u64_to_user_ptr(load->table), load->length))
+		err = -EFAULT;
+	else if (!profctl_unwind_validate(table, load->length))
+		err = -EINVAL;
+	if (!err)
+		return table;
+	profctl_budget_free(&session->budget, table, load->length);
+	return ERR_PTR(err);
+}
+
+int profctl_code_load_table(struct profctl_session *session, const struct profctl_load_table *load)
+{
+	struct profctl_codes *codes = &session->codes;
+	struct profctl_code *code;
+	void *table;
+	int err = 0;
+
+	/* This keeps user code from being freed, and its table from being loaded by another. */
+	lockdep_assert_held(&session->lock);
+
+	if (!(session->config.flags & PROFCTL_STACKS) || load->length > PROFCTL_MAX_TABLE_SIZE)
+		return -EINVAL;
+
+	mutex_lock(&codes->lock);
+	code = xa_load(&codes->by_id, load->module);
+	if (!code || !profctl_code_is_user(code))
+		err = -ENXIO;
+	else if (code->unwind_state == PROFCTL_TABLE_READY)
+		err = -EEXIST;
+	mutex_unlock(&codes->lock);
+	if (err)
+		return err;
+
+	table = copy_table(session, load);
+	err = PTR_ERR_OR_ZERO(table);
+
+	mutex_lock(&codes->lock);
+	if (!err) {
+		code->unwind = table;
+		code->unwind_size = load->length;
+		WRITE_ONCE(codes->unwind_memory, codes->unwind_memory + load->length);
+		set_unwind_state(codes, code, PROFCTL_TABLE_READY);
+	} else if (err == -ENOSPC) {
+		set_unwind_state(codes, code, PROFCTL_TABLE_REFUSED);
+	}
+	mutex_unlock(&codes->lock);
+	return err;
+}

@@ -1,0 +1,197 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Code modules: what a tick's address is turned into. */
+#ifndef PROFCTL_CODE_H
+#define PROFCTL_CODE_H
+
+#include <linux/hashtable.h>
+#include <linux/mutex.h>
+#include <linux/notifier.h>
+#include <linux/path.h>
+#include <linux/rbtree_latch.h>
+#include <linux/sched.h>
+#include <linux/xarray.h>
+
+#include "compat.h"
+#include "table.h"
+
+struct profctl_session;
+struct profctl_vdso;
+struct vm_area_struct;
+
+/*
+ * What tells user code modules apart. It is compared and never followed, so it needs no reference.
+ * Any change to a file changes its key: new code never adds to the ticks of old code.
+ */
+struct profctl_key {
+	unsigned long object;
+	u64 detail[3];
+};
+
+/* The process that anonymous code belongs to, noted by the tick for the worker. */
+struct profctl_process {
+	struct profctl_key key;
+	struct pid *pid;
+	u64 start_ns;
+	kuid_t uid;
+	char comm[TASK_COMM_LEN];
+};
+
+enum profctl_unwind_state {
+	PROFCTL_TABLE_MISSING,
+	PROFCTL_TABLE_WANTED,
+	PROFCTL_TABLE_READY, /* NULL stands for frame pointers */
+	PROFCTL_TABLE_REFUSED,
+};
+
+/**
+ * struct profctl_code - a code module
+ * @hash: user code: its place in codes->by_key
+ * @key: user code: its identity
+ * @seen: the epochs of the last odd and even table that it was looked up for. Ticks into two
+ *	tables overlap for a moment, and must not overwrite the newer epoch with the older.
+ * @measured: ticks in it are counted, rather than misses
+ * @in_kernel: they go to the kernel's line of the ledger
+ * @unwind_state: changed under codes->lock; READY is stored last, with release semantics
+ * @unwind: the unwind table
+ * @unwind_size: its bytes
+ * @text_start: a file: the lowest offset that has been seen mapped executable
+ * @text_end: and the end of the highest
+ * @pin: a file, or the /tmp of anonymous code's process; under codes->lock
+ * @inode: a pinned file's own inode, which under an overlay is not that of @pin
+ * @latch: kernel text: its place in codes->by_address
+ * @base: kernel text: its address
+ * @symbols: unloaded kernel text: its functions
+ * @symbols_size: their bytes
+ * @doomed: its place in a list of those that are being collected
+ * @uid: anonymous code: its process's user
+ * @info: what a dump says of it; @info.flags is under codes->lock
+ * @name: its name
+ *
+ * Ticks find it under RCU. It is freed only with the session's and the deferred ticks' locks held,
+ * and never while a tick that has not been discarded refers to it; kernel text that no tick has
+ * ever seen also goes when it is unloaded.
+ */
+struct profctl_code {
+	struct hlist_node hash;
+	struct profctl_key key;
+	u64 seen[2];
+	bool measured;
+	bool in_kernel;
+	enum profctl_unwind_state unwind_state;
+	void *unwind;
+	size_t unwind_size;
+	u64 text_start;
+	u64 text_end;
+	struct path pin;
+	struct inode *inode;
+	struct latch_tree_node latch;
+	unsigned long base;
+	void *symbols;
+	size_t symbols_size;
+	struct list_head doomed;
+	kuid_t uid;
+	struct profctl_module info;
+	char name[];
+};
+
+/* All of a session's code modules. Written under @lock. */
+struct profctl_codes {
+	struct mutex lock;
+	struct xarray by_id;
+	u32 next_id;
+	u32 count;
+	u32 pins;
+	size_t unwind_memory;
+	atomic_t tables_wanted;
+	struct profctl_code *kernel;
+	struct profctl_code *kernel_jit;
+	struct profctl_code *ranges[PROFCTL_MAX_RANGES];
+	struct latch_tree_root by_address;
+	bool kernel_text_missing; /* some kernel module found no room */
+	struct notifier_block module_notifier;
+	DECLARE_HASHTABLE(by_key, 8);
+};
+
+/* code.c: the registry */
+void profctl_codes_prepare(struct profctl_codes *codes);
+int profctl_codes_init(struct profctl_session *session);
+void profctl_codes_destroy(struct profctl_session *session);
+void profctl_codes_collect(struct profctl_session *session, u64 oldest_epoch_kept);
+bool profctl_codes_in_kernel(struct profctl_session *session, u32 id);
+struct profctl_code *profctl_code_create(struct profctl_session *session,
+					 enum profctl_module_kind kind, const char *name,
+					 const char *only_name);
+void profctl_code_forget(struct profctl_session *session, struct profctl_code *code);
+void profctl_code_free(struct profctl_session *session, struct profctl_code *code);
+void profctl_code_want_table(struct profctl_session *session, struct profctl_code *code);
+int profctl_code_load_table(struct profctl_session *session, const struct profctl_load_table *load);
+
+/* code_user.c: files, the vDSO and anonymous code. Adding needs defer->lock, and gives ERR_PTR. */
+struct profctl_code *profctl_code_add_file(struct profctl_session *session,
+					   const struct profctl_key *key, struct file *file);
+struct profctl_code *profctl_code_add_vdso(struct profctl_session *session,
+					   const struct profctl_key *key,
+					   const struct profctl_vdso *vdso);
+struct profctl_code *profctl_code_add_anon(struct profctl_session *session,
+					   const struct profctl_process *process);
+void profctl_code_pin_tmp(struct profctl_session *session, struct profctl_code *code,
+			  struct pid *pid);
+bool profctl_code_changed(const struct profctl_code *code);
+int profctl_code_open(struct profctl_session *session, unsigned long id);
+
+/* code_kernel.c: the kernel image and kernel modules */
+int profctl_kernel_find_image(void);
+int profctl_kernel_follow(struct profctl_session *session);
+void profctl_kernel_unfollow(struct profctl_session *session);
+struct profctl_code *profctl_kernel_find(struct profctl_session *session, unsigned long address);
+int profctl_kernel_symbol(struct profctl_session *session, struct profctl_symbol *symbol);
+
+/* build_id.c */
+u32 profctl_read_build_id(struct file *file, u8 build_id[PROFCTL_BUILD_ID_SIZE]);
+
+static inline struct profctl_key profctl_file_key(const struct inode *inode)
+{
+	struct timespec64 ctime = profctl_inode_ctime(inode);
+
+	return (struct profctl_key){
+		(unsigned long)inode,
+		{ inode->i_ino ^ (u64)inode->i_generation << 32,
+		  (u64)ctime.tv_sec << 32 ^ ctime.tv_nsec, i_size_read(inode) },
+	};
+}
+
+/* The caller has interrupts off or holds defer->lock. */
+static inline struct profctl_code *profctl_code_find(struct profctl_codes *codes,
+						     const struct profctl_key *key)
+{
+	struct profctl_code *code;
+
+	hash_for_each_possible_rcu(codes->by_key, code, hash, key->object, true) {
+		if (code->key.object == key->object && code->key.detail[0] == key->detail[0] &&
+		    code->key.detail[1] == key->detail[1] && code->key.detail[2] == key->detail[2])
+			return code;
+	}
+	return NULL;
+}
+
+/* Keeps @code from being collected for as long as @table may refer to it. */
+static inline void profctl_code_touch(struct profctl_code *code, const struct profctl_table *table)
+{
+	u64 *seen = &code->seen[table->epoch & 1];
+
+	if (unlikely(READ_ONCE(*seen) != table->epoch))
+		WRITE_ONCE(*seen, table->epoch);
+}
+
+static inline u64 profctl_code_last_seen(const struct profctl_code *code)
+{
+	return max(READ_ONCE(code->seen[0]), READ_ONCE(code->seen[1]));
+}
+
+static inline bool profctl_code_is_user(const struct profctl_code *code)
+{
+	return code->info.kind == PROFCTL_MODULE_FILE || code->info.kind == PROFCTL_MODULE_VDSO ||
+	       code->info.kind == PROFCTL_MODULE_ANON;
+}
+
+#endif

@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* User code modules: what is noted of them when they are first seen, and the way back to them. */
+
+#include <linux/dcache.h>
+#include <linux/file.h>
+#include <linux/fs_struct.h>
+#include <linux/sched/task.h>
+#include <linux/slab.h>
+
+#include "arch.h"
+#include "netlink.h"
+#include "session.h"
+
+#define DELETED_SUFFIX " (deleted)"
+
+/* On success codes->lock is held, so that the caller can fill the rest in and publish it. */
+static struct profctl_code *begin(struct profctl_session *session, enum profctl_module_kind kind,
+				  const char *name, const char *only_name)
+{
+	struct profctl_code *code;
+
+	lockdep_assert_held(&session->defer.lock);
+
+	mutex_lock(&session->codes.lock);
+	code = profctl_code_create(session, kind, name, only_name);
+	if (IS_ERR(code))
+		mutex_unlock(&session->codes.lock);
+	return code;
+}
+
+static void publish(struct profctl_session *session, struct profctl_code *code,
+		    const struct profctl_key *key)
+{
+	code->key = *key;
+	hash_add_rcu(session->codes.by_key, &code->hash, key->object);
+	mutex_unlock(&session->codes.lock);
+	profctl_netlink_notify(session, PROFCTL_NOTICE_NEW_MODULE, code->info.id);
+}
+
+static bool may_pin(const struct profctl_session *session, const struct profctl_code *code)
+{
+	u32 flags = session->config.flags;
+
+	return !(flags & PROFCTL_NO_PIN) && READ_ONCE(session->codes.pins) < PROFCTL_MAX_PINS &&
+	       (code->measured || flags & PROFCTL_STACKS);
+}
+
+/* A path rather than the file: an open file would keep its locks and its write denial alive. */
+static void pin(struct profctl_codes *codes, struct profctl_code *code, const struct path *path)
+{
+	lockdep_assert_held(&codes->lock);
+
+	path_get(path);
+	code->pin = *path;
+	code->info.flags |= PROFCTL_MODULE_PINNED;
+	WRITE_ONCE(codes->pins, codes->pins + 1);
+}
+
+static const char *path_of(struct file *file, char buffer[PATH_MAX])
+{
+	const struct path *path = profctl_file_user_path(file);
+	char *name = d_path(path, buffer, PATH_MAX), *suffix;
+
+	/* Only the name is lost with a path that is too long: the pin still leads to the file. */
+	if (IS_ERR(name))
+		return "";
+	suffix = name + max_t(long, strlen(name) - strlen(DELETED_SUFFIX), 0);
+	if (d_unlinked(path->dentry) && !strcmp(suffix, DELETED_SUFFIX))
+		*suffix = '\0';
+	return name;
+}
+
+static u64 nanoseconds(struct timespec64 time)
+{
+	return timespec64_to_ns(&time);
+}
+
+struct profctl_code *profctl_code_add_file(struct profctl_session *session,
+					   const struct profctl_key *key, struct file *file)
+{
+	struct inode *inode = file_inode(file);
+	struct profctl_code *code;
+	struct profctl_key after;
+	const char *name;
+	char *buffer;
+
+	buffer = kmalloc(PATH_MAX, GFP_KERNEL);
+	if (!buffer)
+		return ERR_PTR(-ENOMEM);
+	name = path_of(file, buffer);
+	code = begin(session, PROFCTL_MODULE_FILE, name, name);
+	kfree(buffer);
+	if (IS_ERR(code))
+		return code;
+
+	code->text_start = U64_MAX;
+	code->info.inode = inode->i_ino;
+	code->info.length = i_size_read(inode);
+	code->info.mtime_ns = nanoseconds(profctl_inode_mtime(inode));
+	code->info.ctime_ns = nanoseconds(profctl_inode_ctime(inode));
+	code->info.build_id_size = profctl_read_build_id(file, code->info.build_id);
+
+	/* If it is being written right now, all of the above may be of the next build. */
+	after = profctl_file_key(inode);
+	if (memcmp(key, &after, sizeof(after))) {
+		code->info.build_id_size = 0;
+		code->info.flags |= PROFCTL_MODULE_CHANGED;
+	}
+	if (may_pin(session, code)) {
+		ihold(inode);
+		code->inode = inode;
+		pin(&session->codes, code, &file->f_path);
+	}
+	publish(session, code, key);
+	return code;
+}
+
+struct profctl_code *profctl_code_add_vdso(struct profctl_session *session,
+					   const struct profctl_key *key,
+					   const struct profctl_vdso *vdso)
+{
+	struct profctl_code *code = begin(session, PROFCTL_MODULE_VDSO, "", "[vdso]");
+
+	if (IS_ERR(code))
+		return code;
+	code->info.length = vdso->size;
+	if (vdso->compat)
+		code->info.flags |= PROFCTL_MODULE_COMPAT;
+	publish(session, code, key);
+	return code;
+}
+
+struct profctl_code *profctl_code_add_anon(struct profctl_session *session,
+					   const struct profctl_process *process)
+{
+	struct profctl_code *code = begin(session, PROFCTL_MODULE_ANON, process->comm, "[anon]");
+	struct pid *pid = process->pid;
+
+	if (IS_ERR(code))
+		return code;
+	code->unwind_state = PROFCTL_TABLE_READY;
+	code->uid = process->uid;
+	code->info.pid = pid_nr_ns(pid, session->owner.pid_ns);
+	code->info.inner_pid = pid_nr_ns(pid, ns_of_pid(pid));
+	code->info.ctime_ns = ktime_mono_to_real(process->start_ns);
+	publish(session, code, &process->key);
+	return code;
+}
+
+static bool get_root_of(struct pid *pid, struct path *root)
+{
+	struct task_struct *task = get_pid_task(pid, PIDTYPE_TGID);
+	bool found;
+
+	if (!task)
+		return false;
+	task_lock(task);
+	found = task->fs;
+	if (found)
+		get_fs_root(task->fs, root);
+	task_unlock(task);
+	put_task_struct(task);
+	return found;
+}
+
+/*
+ * The perf map may not exist yet, and when it is wanted the process and its mount namespace may be
+ * gone, so keep its directory. A lookup takes locks that nest outside mmap_lock.
+ */
+void profctl_code_pin_tmp(struct profctl_session *session, struct profctl_code *code,
+			  struct pid *pid)
+{
+	struct path root;
+	struct file *tmp;
+
+	if (!may_pin(session, code) || !get_root_of(pid, &root))
+		return;
+	tmp = file_open_root(&root, "tmp", O_PATH | O_DIRECTORY, 0);
+	path_put(&root);
+	if (IS_ERR(tmp))
+		return;
+
+	mutex_lock(&session->codes.lock);
+	pin(&session->codes, code, &tmp->f_path);
+	mutex_unlock(&session->codes.lock);
+	fput(tmp);
+}
+
+/* Unlinking changes the ctime too, but an unlinked file has not been written by that. */
+bool profctl_code_changed(const struct profctl_code *code)
+{
+	const struct inode *inode = code->inode;
+
+	return inode &&
+	       (i_size_read(inode) != code->info.length ||
+		nanoseconds(profctl_inode_mtime(inode)) != code->info.mtime_ns ||
+		(inode->i_nlink && nanoseconds(profctl_inode_ctime(inode)) != code->info.ctime_ns));
+}
+
+/* O_PATH grants nothing: to read, the caller must open it again with its own permissions. */
+static struct file *open_pin(const struct profctl_code *code)
+{
+	char name[sizeof("perf-4294967295.map")];
+	struct file *map;
+
+	if (code->info.kind == PROFCTL_MODULE_FILE)
+		return dentry_open(&code->pin, O_PATH, current_cred());
+
+	snprintf(name, sizeof(name), "perf-%u.map", code->info.inner_pid);
+	map = file_open_root(&code->pin, name, O_PATH | O_NOFOLLOW, 0);
+	return map == ERR_PTR(-ENOENT) ? ERR_PTR(-ENODATA) : map;
+}
+
+int profctl_code_open(struct profctl_session *session, unsigned long id)
+{
+	struct profctl_code *code;
+	struct file *file;
+	int fd, err = 0;
+
+	/* Only user code is pinned, and this keeps it from being freed. */
+	lockdep_assert_held(&session->lock);
+
+	mutex_lock(&session->codes.lock);
+	code = xa_load(&session->codes.by_id, id);
+	if (!code)
+		err = -ENXIO;
+	else if (!code->pin.dentry)
+		err = -ENODATA;
+	mutex_unlock(&session->codes.lock);
+	if (err)
+		return err;
+
+	fd = get_unused_fd_flags(O_CLOEXEC);
+	if (fd < 0)
+		return fd;
+	file = open_pin(code);
+	if (IS_ERR(file)) {
+		put_unused_fd(fd);
+		return PTR_ERR(file);
+	}
+	fd_install(fd, file);
+	return fd;
+}

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Turns the frozen table and the code modules into the records of <linux/profctl.h>. */
+
+#include <linux/capability.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "dump.h"
+#include "session.h"
+
+#define RECORD_ALIGNMENT 8
+
+struct status_record {
+	struct profctl_record header;
+	struct profctl_status status;
+};
+
+struct module_record {
+	struct profctl_record header;
+	struct profctl_module module;
+	char name[PATH_MAX + RECORD_ALIGNMENT];
+};
+
+struct node_record {
+	struct profctl_record header;
+	struct profctl_node node;
+};
+
+static int put_record(struct profctl_dump *dump, const void *record, size_t length)
+{
+	u64 at = dump->length;
+
+	dump->length += length;
+	if (dump->length > dump->capacity)
+		return 0;
+	return copy_to_user(u64_to_user_ptr(dump->buffer + at), record, length) ? -EFAULT : 0;
+}
+
+static int put_status(struct profctl_session *session, struct profctl_dump *dump)
+{
+	struct status_record record = { { PROFCTL_RECORD_STATUS, sizeof(record) } };
+
+	profctl_session_describe(session, &record.status);
+	profctl_tally_describe_frozen(session, &record.status);
+	return put_record(dump, &record, sizeof(record));
+}
+
+static void describe_code(const struct profctl_code *code, struct module_record *record)
+{
+	size_t length = strlen(code->name), padded = ALIGN(length + 1, RECORD_ALIGNMENT);
+	struct profctl_module *module = &record->module;
+
+	record->header.type = PROFCTL_RECORD_MODULE;
+	record->header.length = offsetof(struct module_record, name) + padded;
+	memcpy_and_pad(record->name, padded, code->name, length, 0);
+
+	*module = code->info;
+	if (code->unwind_state == PROFCTL_TABLE_WANTED)
+		module->flags |= PROFCTL_MODULE_WANTS_TABLE;
+	if (code->unwind_state == PROFCTL_TABLE_REFUSED)
+		module->flags |= PROFCTL_MODULE_TABLE_REFUSED;
+	if (profctl_code_changed(code))
+		module->flags |= PROFCTL_MODULE_CHANGED;
+	if (module->kind == PROFCTL_MODULE_ANON)
+		module->uid = from_kuid_munged(current_user_ns(), code->uid);
+	/* The creator had CAP_SYSLOG, but this caller need not. */
+	if (module->low && code->in_kernel && !ns_capable_noaudit(&init_user_ns, CAP_SYSLOG))
+		module->low = 0;
+}
+
+/* Describes the first code module from number *@id on that a tick has looked up. */
+static bool next_module(struct profctl_codes *codes, unsigned long *id, struct module_record *record)
+{
+	struct profctl_code *code;
+
+	mutex_lock(&codes->lock);
+	xa_for_each_start(&codes->by_id, *id, code, *id) {
+		if (profctl_code_last_seen(code)) {
+			describe_code(code, record);
+			break;
+		}
+	}
+	mutex_unlock(&codes->lock);
+	return code;
+}
+
+/* The copy can fault and take mmap_lock, which nests outside codes->lock. */
+static int put_modules(struct profctl_session *session, struct profctl_dump *dump)
+{
+	struct module_record *record = kmalloc(sizeof(*record), GFP_KERNEL);
+	int err = 0;
+
+	if (!record)
+		return -ENOMEM;
+	for (unsigned long id = 0; !err && next_module(&session->codes, &id, record); id++)
+		err = put_record(dump, record, record->header.length);
+	kfree(record);
+	return err;
+}
+
+static int put_nodes(const struct profctl_table *table, struct profctl_dump *dump)
+{
+	struct node_record record = { { PROFCTL_RECORD_NODE, sizeof(record) } };
+	u32 used = atomic_read(&table->used);
+	u64 length = dump->length + (u64)used * sizeof(record);
+	int err = 0;
+
+	if (length > dump->capacity) {
+		dump->length = length;
+		return 0;
+	}
+	for (const struct profctl_table_node *node = table->nodes; !err && used--; node++) {
+		record.node.parent = node->parent;
+		record.node.kind = profctl_tag_kind(node->tag);
+		record.node.id = profctl_tag_id(node->tag);
+		memcpy(record.node.comm, node->value, sizeof(record.node.comm));
+		record.node.ticks = atomic64_read(&node->ticks);
+		err = put_record(dump, &record, sizeof(record));
+		cond_resched();
+	}
+	return err;
+}
+
+int profctl_dump_write(struct profctl_session *session, struct profctl_dump *dump)
+{
+	lockdep_assert_held(&session->lock);
+
+	dump->length = 0;
+	if (dump->flags & PROFCTL_DUMP_MODULES)
+		return put_modules(session, dump);
+	return put_status(session, dump) ?: put_modules(session, dump) ?:
+	       put_nodes(profctl_tally_frozen(session), dump);
+}

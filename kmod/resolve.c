@@ -1,0 +1,298 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <linux/bsearch.h>
+#include <linux/mm.h>
+#include <linux/sched/signal.h>
+#include <linux/uaccess.h>
+
+#include "arch.h"
+#include "resolve.h"
+#include "session.h"
+
+/* Process numbers are small, so this is no inode's address, and the vDSO's key has no process. */
+static struct profctl_key anon_key_of_current(void)
+{
+	return (struct profctl_key){
+		current->tgid, { current->group_leader->start_time, current->self_exec_id }
+	};
+}
+
+/* Takes a reference to process->pid. Current has an address space, so it has not been released. */
+void profctl_process_of_current(struct profctl_process *process)
+{
+	process->key = anon_key_of_current();
+	process->pid = get_pid(task_tgid(current));
+	process->start_ns = current->group_leader->start_time;
+	process->uid = current_real_cred()->euid;
+	memcpy(process->comm, current->group_leader->comm, sizeof(process->comm));
+	process->comm[sizeof(process->comm) - 1] = '\0';
+}
+
+/*
+ * Only a plain hard interrupt can release mmap_lock, which may have to wake a waiter. On
+ * PREEMPT_RT not even that: the unlock would turn interrupts on.
+ */
+void profctl_space_open_current(struct profctl_space *space, struct profctl_session *session,
+				const struct profctl_table *table)
+{
+	bool locked = !IS_ENABLED(CONFIG_PREEMPT_RT) && session->source->in_hardirq &&
+		      mmap_read_trylock(current->mm);
+
+	space->last.length = 0;
+	space->last.start = 0;
+	space->session = session;
+	space->table = table;
+	space->method = locked ? PROFCTL_BY_VMA : PROFCTL_BY_PAGE;
+	space->mm = current->mm;
+}
+
+void profctl_space_open_later(struct profctl_space *space, struct profctl_session *session,
+			      const struct profctl_table *table, struct mm_struct *mm,
+			      const struct profctl_process *process)
+{
+	*space = (struct profctl_space){
+		.session = session,
+		.table = table,
+		.method = PROFCTL_BY_WORKER,
+		.mm = mm,
+		.process = process,
+	};
+	mmap_read_lock(mm);
+}
+
+void profctl_space_open_layout(struct profctl_space *space, struct profctl_session *session,
+			       const struct profctl_table *table,
+			       const struct profctl_layout *layout)
+{
+	*space = (struct profctl_space){
+		.session = session,
+		.table = table,
+		.method = PROFCTL_BY_LAYOUT,
+		.layout = layout,
+	};
+}
+
+void profctl_space_close(struct profctl_space *space)
+{
+	if (space->method == PROFCTL_BY_VMA || space->method == PROFCTL_BY_WORKER)
+		mmap_read_unlock(space->mm);
+	if (space->method == PROFCTL_BY_WORKER && space->new_anon)
+		profctl_code_pin_tmp(space->session, space->new_anon, space->process->pid);
+}
+
+/* @code is NULL if a tick did not find it, and ERR_PTR if the worker could not add it. */
+static __always_inline int found(struct profctl_space *space, struct profctl_code *code,
+				 unsigned long start, unsigned long length, unsigned long bias)
+{
+	if (unlikely(IS_ERR_OR_NULL(code)))
+		return code ? -ENOSPC : -EAGAIN;
+	profctl_code_touch(code, space->table);
+	space->last = (struct profctl_mapping){ start, length, bias, code };
+	return 0;
+}
+
+static int in_vdso(struct profctl_space *space, const struct profctl_vdso *vdso)
+{
+	struct profctl_key key = { 0, { vdso->compat } };
+	struct profctl_code *code = profctl_code_find(&space->session->codes, &key);
+
+	if (!code && space->method == PROFCTL_BY_WORKER)
+		code = profctl_code_add_vdso(space->session, &key, vdso);
+	return found(space, code, vdso->start, vdso->size, vdso->start);
+}
+
+static noinline int in_fileless_vma(struct profctl_space *space, const struct vm_area_struct *vma)
+{
+	bool worker = space->method == PROFCTL_BY_WORKER;
+	struct profctl_code *code;
+	struct profctl_vdso vdso;
+	struct profctl_key key;
+
+	if (profctl_arch_find_vdso(space->mm, vma->vm_start, &vdso))
+		return in_vdso(space, &vdso);
+
+	key = worker ? space->process->key : anon_key_of_current();
+	code = profctl_code_find(&space->session->codes, &key);
+	if (!code && worker) {
+		code = profctl_code_add_anon(space->session, space->process);
+		if (!IS_ERR(code))
+			space->new_anon = code;
+	}
+	return found(space, code, vma->vm_start, vma->vm_end - vma->vm_start, 0);
+}
+
+static noinline struct profctl_code *note_file(struct profctl_space *space,
+					       struct profctl_code *code,
+					       const struct profctl_key *key,
+					       const struct vm_area_struct *vma)
+{
+	u64 start = (u64)vma->vm_pgoff << PAGE_SHIFT;
+
+	code = code ?: profctl_code_add_file(space->session, key, vma->vm_file);
+	if (!IS_ERR(code)) {
+		WRITE_ONCE(code->text_start, min(code->text_start, start));
+		WRITE_ONCE(code->text_end, max(code->text_end, start + vma->vm_end - vma->vm_start));
+	}
+	return code;
+}
+
+/* Compilers that keep writing and executing apart map a nameless file twice, shared. */
+static bool holds_file_code(const struct vm_area_struct *vma)
+{
+	const struct inode *inode = vma->vm_file ? file_inode(vma->vm_file) : NULL;
+
+	return inode && S_ISREG(inode->i_mode) && (inode->i_nlink || !(vma->vm_flags & VM_MAYSHARE));
+}
+
+static __always_inline int in_vma(struct profctl_space *space, const struct vm_area_struct *vma)
+{
+	struct profctl_code *code;
+	struct profctl_key key;
+
+	if (!holds_file_code(vma))
+		return in_fileless_vma(space, vma);
+
+	key = profctl_file_key(file_inode(vma->vm_file));
+	code = profctl_code_find(&space->session->codes, &key);
+	if (space->method == PROFCTL_BY_WORKER)
+		code = note_file(space, code, &key, vma);
+	return found(space, code, vma->vm_start, vma->vm_end - vma->vm_start,
+		     vma->vm_start - (vma->vm_pgoff << PAGE_SHIFT));
+}
+
+/*
+ * Asks the page tables, which needs no lock. Inodes are freed through RCU, so witness->inode may
+ * be followed until interrupts are on again.
+ */
+void profctl_witness_take(struct profctl_witness *witness, unsigned long address)
+{
+	const struct address_space *mapping;
+	struct folio *folio;
+	struct page *page;
+	bool present;
+
+	*witness = (struct profctl_witness){};
+	pagefault_disable();
+	present = get_user_page_fast_only(address, 0, &page);
+	pagefault_enable();
+	if (!present)
+		return;
+
+	folio = page_folio(page);
+	mapping = READ_ONCE(folio->mapping);
+	if (folio_test_anon(folio)) {
+		witness->anonymous = true;
+	} else if (mapping && !folio_test_hugetlb(folio)) {
+		witness->inode = mapping->host;
+		witness->index = folio->index + folio_page_idx(folio, page);
+	}
+	folio_put(folio);
+}
+
+/* False if other code has been mapped at @address since the tick. Needs mmap_lock. */
+bool profctl_witness_agrees(const struct profctl_witness *witness, struct mm_struct *mm,
+			    unsigned long address)
+{
+	const struct vm_area_struct *vma = vma_lookup(mm, address);
+
+	if (!vma)
+		return false;
+	if (witness->anonymous)
+		return vma->anon_vma;
+	return !witness->inode ||
+	       (vma->vm_file && vma->vm_file->f_mapping->host == witness->inode &&
+		vma->vm_pgoff + ((address - vma->vm_start) >> PAGE_SHIFT) == witness->index);
+}
+
+/* An anonymous page may be JIT code or a file's with a breakpoint in it, so it takes the worker. */
+static noinline int by_page(struct profctl_space *space, unsigned long address)
+{
+	unsigned long start = address & PAGE_MASK;
+	struct profctl_witness page;
+	struct profctl_code *code;
+	struct profctl_vdso vdso;
+	struct profctl_key key;
+	u64 offset;
+
+	if (profctl_arch_find_vdso(space->mm, address, &vdso))
+		return in_vdso(space, &vdso);
+	if (address >= TASK_SIZE_MAX)
+		return -EFAULT;
+
+	profctl_witness_take(&page, address);
+	if (!page.inode)
+		return -EAGAIN;
+	key = profctl_file_key(page.inode);
+	code = profctl_code_find(&space->session->codes, &key);
+	offset = (u64)page.index << PAGE_SHIFT;
+	if (!code || offset < READ_ONCE(code->text_start) || offset >= READ_ONCE(code->text_end))
+		return -EAGAIN;
+	return found(space, code, start, PAGE_SIZE, start - offset);
+}
+
+static int compare_with_mapping(const void *key, const void *element)
+{
+	const struct profctl_mapping *mapping = element;
+	unsigned long address = (unsigned long)key;
+
+	return address < mapping->start ? -1 : address - mapping->start >= mapping->length;
+}
+
+static noinline int by_layout(struct profctl_space *space, unsigned long address)
+{
+	const struct profctl_mapping *mapping;
+
+	mapping = bsearch((void *)address, space->layout->mappings, space->layout->count,
+			  sizeof(*mapping), compare_with_mapping);
+	if (!mapping)
+		return -EFAULT;
+	space->last = *mapping;
+	return 0;
+}
+
+int profctl_space_look_up(struct profctl_space *space, unsigned long address)
+{
+	const struct vm_area_struct *vma;
+
+	if (space->method == PROFCTL_BY_PAGE)
+		return by_page(space, address);
+	if (space->method == PROFCTL_BY_LAYOUT)
+		return by_layout(space, address);
+
+	vma = vma_lookup(space->mm, address);
+	return vma && vma->vm_flags & VM_EXEC ? in_vma(space, vma) : -EFAULT;
+}
+
+static size_t layout_size(size_t capacity)
+{
+	return sizeof(struct profctl_layout) + capacity * sizeof(struct profctl_mapping);
+}
+
+/* In the worker. Returns NULL if there is no room. */
+struct profctl_layout *profctl_layout_copy(struct profctl_space *space)
+{
+	struct profctl_layout *layout;
+	struct vm_area_struct *vma;
+	VMA_ITERATOR(counting, space->mm, 0);
+	VMA_ITERATOR(copying, space->mm, 0);
+	size_t capacity = 0;
+
+	for_each_vma(counting, vma)
+		capacity += !!(vma->vm_flags & VM_EXEC);
+	layout = profctl_budget_alloc(&space->session->budget, layout_size(capacity));
+	if (IS_ERR(layout))
+		return NULL;
+
+	layout->capacity = capacity;
+	for_each_vma(copying, vma) {
+		if (vma->vm_flags & VM_EXEC && layout->count < capacity && !in_vma(space, vma))
+			layout->mappings[layout->count++] = space->last;
+	}
+	return layout;
+}
+
+void profctl_layout_free(struct profctl_session *session, struct profctl_layout *layout)
+{
+	if (layout)
+		profctl_budget_free(&session->budget, layout, layout_size(layout->capacity));
+}

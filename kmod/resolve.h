@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Turns a user address into a code module and an offset. */
+#ifndef PROFCTL_RESOLVE_H
+#define PROFCTL_RESOLVE_H
+
+#include "code.h"
+
+/* Executable addresses of one code module. An address less @bias is its offset. */
+struct profctl_mapping {
+	unsigned long start;
+	unsigned long length;
+	unsigned long bias;
+	struct profctl_code *code;
+};
+
+/* A copy of all of a process's mappings, in order, that outlives it. */
+struct profctl_layout {
+	size_t capacity;
+	size_t count;
+	struct profctl_mapping mappings[];
+};
+
+/* What was mapped at an address when the tick looked, to be compared when the worker looks. */
+struct profctl_witness {
+	const struct inode *inode; /* compared, never followed */
+	pgoff_t index;
+	bool anonymous;
+};
+
+enum profctl_method {
+	PROFCTL_BY_VMA, /* in a tick that got mmap_lock */
+	PROFCTL_BY_PAGE, /* in a tick that did not, or may not try */
+	PROFCTL_BY_WORKER, /* with mmap_lock, and able to add code modules */
+	PROFCTL_BY_LAYOUT,
+};
+
+/**
+ * struct profctl_space - an address space, open for lookups
+ * @last: the result of the last lookup
+ * @session: the session
+ * @table: the table that the results are for
+ * @method: how addresses are looked up
+ * @mm: unless BY_LAYOUT
+ * @layout: with BY_LAYOUT
+ * @process: with BY_WORKER
+ * @new_anon: with BY_WORKER, anonymous code that was added and has yet to pin its /tmp
+ */
+struct profctl_space {
+	struct profctl_mapping last;
+	struct profctl_session *session;
+	const struct profctl_table *table;
+	enum profctl_method method;
+	struct mm_struct *mm;
+	const struct profctl_layout *layout;
+	const struct profctl_process *process;
+	struct profctl_code *new_anon;
+};
+
+void profctl_space_open_current(struct profctl_space *space, struct profctl_session *session,
+				const struct profctl_table *table);
+void profctl_space_open_later(struct profctl_space *space, struct profctl_session *session,
+			      const struct profctl_table *table, struct mm_struct *mm,
+			      const struct profctl_process *process);
+void profctl_space_open_layout(struct profctl_space *space, struct profctl_session *session,
+			       const struct profctl_table *table,
+			       const struct profctl_layout *layout);
+void profctl_space_close(struct profctl_space *space);
+int profctl_space_look_up(struct profctl_space *space, unsigned long address);
+
+struct profctl_layout *profctl_layout_copy(struct profctl_space *space);
+void profctl_layout_free(struct profctl_session *session, struct profctl_layout *layout);
+
+void profctl_process_of_current(struct profctl_process *process);
+void profctl_witness_take(struct profctl_witness *witness, unsigned long address);
+bool profctl_witness_agrees(const struct profctl_witness *witness, struct mm_struct *mm,
+			    unsigned long address);
+
+/*
+ * Leaves the mapping of @address in space->last and returns 0. Otherwise -EFAULT: no code is
+ * there. -EAGAIN: only the worker can tell. -ENOSPC: there is no room for its code module.
+ */
+static inline int profctl_resolve(struct profctl_space *space, unsigned long address)
+{
+	if (address - space->last.start < space->last.length)
+		return 0;
+	return profctl_space_look_up(space, address);
+}
+
+#endif

@@ -1,0 +1,269 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <linux/module.h>
+#include <linux/slab.h>
+
+#include "netlink.h"
+#include "registry.h"
+#include "session.h"
+
+DECLARE_WAIT_QUEUE_HEAD(profctl_pollers);
+
+/* In 256ths of the budget. With stacks, most of it is left for unwind tables. */
+static const struct {
+	u8 flat, stacks;
+} shares[] = {
+	[PROFCTL_SHARE_TABLES] = { 160, 64 },
+	[PROFCTL_SHARE_DEFERRED] = { 16, 8 },
+	[PROFCTL_SHARE_COPIES] = { 0, 32 },
+	[PROFCTL_SHARE_TASKS] = { 8, 1 },
+};
+
+size_t profctl_session_share(const struct profctl_session *session, enum profctl_share share)
+{
+	const struct profctl_config *config = &session->config;
+
+	if (!(config->flags & PROFCTL_USEKP) && share != PROFCTL_SHARE_TASKS)
+		return 0;
+	return config->memory / 256 *
+	       (config->flags & PROFCTL_STACKS ? shares[share].stacks : shares[share].flat);
+}
+
+static size_t callers_size(const struct profctl_session *session)
+{
+	return session->config.depth * sizeof(struct profctl_frame);
+}
+
+/* Room for one stack; NULL for a session without stacks. */
+struct profctl_frame *profctl_session_alloc_callers(struct profctl_session *session)
+{
+	if (!session->config.depth)
+		return NULL;
+	return profctl_budget_alloc(&session->budget, callers_size(session));
+}
+
+void profctl_session_free_callers(struct profctl_session *session, struct profctl_frame *callers)
+{
+	profctl_budget_free(&session->budget, callers, callers_size(session));
+}
+
+static int alloc_cpu_callers(struct profctl_session *session)
+{
+	struct profctl_frame **callers;
+	unsigned int cpu;
+
+	if (!session->config.depth)
+		return 0;
+	callers = profctl_budget_alloc(&session->budget, nr_cpu_ids * sizeof(*callers));
+	if (IS_ERR(callers))
+		return PTR_ERR(callers);
+	session->callers = callers;
+
+	for_each_cpu(cpu, session->config.cpus) {
+		callers[cpu] = profctl_session_alloc_callers(session);
+		if (IS_ERR(callers[cpu]))
+			return PTR_ERR(callers[cpu]);
+	}
+	return 0;
+}
+
+static void free_cpu_callers(struct profctl_session *session)
+{
+	unsigned int cpu;
+
+	if (!session->callers)
+		return;
+	for_each_cpu(cpu, session->config.cpus)
+		profctl_session_free_callers(session, session->callers[cpu]);
+	profctl_budget_free(&session->budget, session->callers,
+			    nr_cpu_ids * sizeof(*session->callers));
+}
+
+/* Safe in any context. */
+void profctl_session_raise(struct profctl_session *session, enum profctl_signal signal)
+{
+	if (!test_bit(signal, &session->raised) && !test_and_set_bit(signal, &session->raised))
+		profctl_session_wake(session);
+}
+
+void profctl_session_lower(struct profctl_session *session, enum profctl_signal signal)
+{
+	clear_bit(signal, &session->raised);
+	clear_bit(signal, &session->announced);
+}
+
+static void announce(struct profctl_session *session, enum profctl_signal signal,
+		     enum profctl_notice notice)
+{
+	if (!test_bit(signal, &session->raised) || test_and_set_bit(signal, &session->announced))
+		return;
+	profctl_netlink_notify(session, notice, 0);
+	wake_up_interruptible_all(&profctl_pollers);
+}
+
+static void session_work(struct work_struct *work)
+{
+	struct profctl_session *session = container_of(work, struct profctl_session, work);
+
+	profctl_defer_run(session);
+	announce(session, PROFCTL_SIGNAL_NEARLY_FULL, PROFCTL_NOTICE_NEARLY_FULL);
+	announce(session, PROFCTL_SIGNAL_TARGET_EXITED, PROFCTL_NOTICE_TARGET_EXITED);
+}
+
+static void session_woken(struct irq_work *wake)
+{
+	queue_work(profctl_workqueue, &container_of(wake, struct profctl_session, wake)->work);
+}
+
+/* Each part can be destroyed however far its initialisation got, or if it never began. */
+static int build(struct profctl_session *session, pid_t pid)
+{
+	int err;
+
+	profctl_budget_init(&session->budget, session->config.memory);
+	err = profctl_tally_init(session);
+	if (!err)
+		err = alloc_cpu_callers(session);
+	if (!err)
+		err = profctl_defer_init(session);
+	if (!err)
+		err = profctl_source_init(session);
+	if (!err)
+		err = profctl_scope_init(session, pid);
+	if (!err)
+		err = profctl_codes_init(session);
+	return err;
+}
+
+/* The session is off. First goes all that could wake the worker, then the worker, then the data. */
+static void dismantle(struct profctl_session *session)
+{
+	profctl_scope_stop(session);
+	profctl_source_destroy(session);
+	profctl_defer_finish(session, NULL);
+	irq_work_sync(&session->wake);
+	cancel_work_sync(&session->work);
+
+	profctl_defer_destroy(session);
+	profctl_codes_destroy(session);
+	profctl_scope_destroy(session);
+	free_cpu_callers(session);
+	profctl_tally_destroy(session);
+	profctl_budget_destroy(&session->budget);
+	profctl_registry_remove(session);
+}
+
+static void release(struct kref *refs)
+{
+	struct profctl_session *session = container_of(refs, struct profctl_session, refs);
+
+	profctl_config_destroy(&session->config);
+	profctl_owner_destroy(&session->owner);
+	mutex_destroy(&session->lock);
+	kfree(session);
+}
+
+void profctl_session_put(struct profctl_session *session)
+{
+	kref_put(&session->refs, release);
+}
+
+/* Returns a live session with a reference for the caller, or ERR_PTR. */
+struct profctl_session *profctl_session_create(const struct profctl_init *init)
+{
+	struct profctl_session *session = kzalloc(sizeof(*session), GFP_KERNEL_ACCOUNT);
+	int err;
+
+	if (!session)
+		return ERR_PTR(-ENOMEM);
+	kref_init(&session->refs);
+	mutex_init(&session->lock);
+	init_irq_work(&session->wake, session_woken);
+	INIT_WORK(&session->work, session_work);
+	profctl_defer_prepare(&session->defer);
+	profctl_codes_prepare(&session->codes);
+	profctl_owner_init(&session->owner);
+
+	err = profctl_config_parse(&session->config, init);
+	if (!err)
+		err = profctl_access_check_config(&session->owner, &session->config);
+	if (!err)
+		err = profctl_registry_add(session);
+	if (err)
+		goto err_put;
+	err = build(session, init->pid);
+	if (err)
+		goto err_dismantle;
+
+	__module_get(THIS_MODULE);
+	kref_get(&session->refs);
+	mutex_lock(&session->lock);
+	profctl_registry_set_live(session, true);
+	mutex_unlock(&session->lock);
+	return session;
+
+err_dismantle:
+	dismantle(session);
+err_put:
+	profctl_session_put(session);
+	return ERR_PTR(err);
+}
+
+/* The caller has a reference to the session, and an open file that keeps the module loaded. */
+void profctl_session_free(struct profctl_session *session)
+{
+	profctl_registry_set_live(session, false);
+	if (session->on)
+		profctl_source_turn(session, false);
+	dismantle(session);
+	profctl_netlink_forget(session);
+	wake_up_interruptible_all(&profctl_pollers);
+	profctl_session_put(session);
+	module_put(THIS_MODULE);
+}
+
+/* Returns the previous state. */
+int profctl_session_turn(struct profctl_session *session, bool on)
+{
+	if (session->on == on)
+		return on;
+
+	if (on)
+		profctl_tally_set_on(session, true);
+	profctl_source_turn(session, on);
+	if (!on) {
+		profctl_tally_set_on(session, false);
+		profctl_defer_run(session);
+	}
+	return !on;
+}
+
+/* Fills in all but what depends on the tables. The session is live; no lock of its own is needed. */
+void profctl_session_describe(struct profctl_session *session, struct profctl_status *status)
+{
+	const struct profctl_config *config = &session->config;
+
+	*status = (struct profctl_status){
+		.size = sizeof(*status),
+		.id = session->id,
+		.flags = config->flags,
+		.uid = from_kuid_munged(current_user_ns(), session->owner.cred->euid),
+		.pid = session->scope.target,
+		.event = config->event,
+		.rate = config->rate,
+		.bucket = config->bucket,
+		.depth = config->depth,
+		.period = config->period,
+		.slice_ns = config->slice_ns,
+		.memory = config->memory,
+		.memory_used = atomic_long_read(&session->budget.used),
+		.unwind_memory = READ_ONCE(session->codes.unwind_memory),
+		.modules = READ_ONCE(session->codes.count),
+		.pins = READ_ONCE(session->codes.pins),
+	};
+	memcpy(status->name, config->name, sizeof(status->name));
+	if (READ_ONCE(session->on))
+		status->state |= PROFCTL_STATE_ON;
+	if (test_bit(PROFCTL_SIGNAL_TARGET_EXITED, &session->raised))
+		status->state |= PROFCTL_STATE_TARGET_EXITED;
+}

@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A session: one profile being taken.
+ *
+ * Locks, outermost first:
+ *   client->lock	which session an open file refers to
+ *   session->lock	the verbs
+ *   defer->lock	finishing deferred ticks, which alone adds user code modules
+ *   mmap_lock		of a watched process
+ *   codes->lock	the registry of code modules
+ * The lock of the list of sessions and netlink's lock of subscribers are held only for short,
+ * and never while waiting for anything that a user controls.
+ */
+#ifndef PROFCTL_SESSION_H
+#define PROFCTL_SESSION_H
+
+#include <linux/irq_work.h>
+#include <linux/kref.h>
+#include <linux/mutex.h>
+#include <linux/wait.h>
+#include <linux/workqueue.h>
+
+#include "access.h"
+#include "budget.h"
+#include "code.h"
+#include "config.h"
+#include "defer.h"
+#include "scope.h"
+#include "source.h"
+#include "tally.h"
+
+/* Things that a tick or a probe notices, and that the session's worker passes on. */
+enum profctl_signal {
+	PROFCTL_SIGNAL_NEARLY_FULL,
+	PROFCTL_SIGNAL_TARGET_EXITED,
+};
+
+/* The parts of the budget that INIT sets aside. The rest is for code modules and their tables. */
+enum profctl_share {
+	PROFCTL_SHARE_TABLES,
+	PROFCTL_SHARE_DEFERRED,
+	PROFCTL_SHARE_COPIES,
+	PROFCTL_SHARE_TASKS,
+};
+
+/**
+ * struct profctl_session - a session
+ * @config: its settings
+ * @source: where its ticks come from
+ * @source_data: the source's own
+ * @callers: per CPU, room for the stack of the tick in progress
+ * @on: changed with @lock and the hotplug lock held
+ * @owner: who made it
+ * @scope: whom it watches
+ * @tally: its ticks
+ * @codes: the code modules that they refer to
+ * @defer: ticks that are not finished
+ * @budget: its memory
+ * @raised: a bit for each enum profctl_signal that holds
+ * @announced: a bit for each of them that subscribers have been told of
+ * @wake: queues @work from any context
+ * @work: finishes deferred ticks and passes signals on
+ * @hotplug: its place in the list of hotplug callbacks
+ * @list: its place in the list of sessions, from before INIT allocates until FREE has freed
+ * @id: its number
+ * @live: from the end of INIT to the start of FREE; changed with @lock and the list's lock held.
+ *	Outside that span only @refs, @lock, @id and @live itself may be used.
+ * @holder: the client whose snapshot is in the frozen table, or NULL; under @lock
+ * @lock: see above
+ * @refs: one while it is in the list, one for each open file, and one for each call in progress
+ */
+struct profctl_session {
+	struct profctl_config config;
+	const struct profctl_source *source;
+	void *source_data;
+	struct profctl_frame **callers;
+	bool on;
+	struct profctl_owner owner;
+	struct profctl_scope scope;
+	struct profctl_tally tally;
+	struct profctl_codes codes;
+	struct profctl_defer defer;
+	struct profctl_budget budget;
+	unsigned long raised;
+	unsigned long announced;
+	struct irq_work wake;
+	struct work_struct work;
+	struct hlist_node hotplug;
+	struct list_head list;
+	u32 id;
+	bool live;
+	const void *holder;
+	struct mutex lock;
+	struct kref refs;
+};
+
+extern struct workqueue_struct *profctl_workqueue;
+
+/* One for all sessions: a poller's entry can outlive the session that its file referred to. */
+extern struct wait_queue_head profctl_pollers;
+
+struct profctl_session *profctl_session_create(const struct profctl_init *init);
+void profctl_session_free(struct profctl_session *session);
+void profctl_session_put(struct profctl_session *session);
+int profctl_session_turn(struct profctl_session *session, bool on);
+void profctl_session_describe(struct profctl_session *session, struct profctl_status *status);
+void profctl_session_raise(struct profctl_session *session, enum profctl_signal signal);
+void profctl_session_lower(struct profctl_session *session, enum profctl_signal signal);
+
+size_t profctl_session_share(const struct profctl_session *session, enum profctl_share share);
+struct profctl_frame *profctl_session_alloc_callers(struct profctl_session *session);
+void profctl_session_free_callers(struct profctl_session *session, struct profctl_frame *callers);
+
+/* Safe in any context. */
+static inline void profctl_session_wake(struct profctl_session *session)
+{
+	irq_work_queue(&session->wake);
+}
+
+#endif

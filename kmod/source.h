@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Where ticks come from: a timer, a perf counter or the scheduler. */
+#ifndef PROFCTL_SOURCE_H
+#define PROFCTL_SOURCE_H
+
+#include <linux/types.h>
+
+struct profctl_session;
+struct task_struct;
+
+/**
+ * struct profctl_source - a kind of tick
+ * @init: sets session->source_data, and leaves the source off
+ * @open: optional; follows @init once @cpu_up is being called, so that no CPU is overlooked
+ * @destroy: undoes @init, even a failed one. No probe or hotplug callback runs any more.
+ * @turn: starts or stops it on every CPU, and returns once that is so. Hotplug is held off.
+ * @cpu_up: optional; runs on a CPU that has come online
+ * @cpu_down: optional; runs on a CPU that is about to go offline
+ * @on_switch: optional; a sched_switch probe for process scope, whose data is the session
+ * @times_all_switches: @on_switch is wanted in system scope too
+ * @in_hardirq: ticks come in a plain hard interrupt, with no lock held by the source
+ */
+struct profctl_source {
+	int (*init)(struct profctl_session *session);
+	int (*open)(struct profctl_session *session);
+	void (*destroy)(struct profctl_session *session);
+	void (*turn)(struct profctl_session *session, bool on);
+	void (*cpu_up)(struct profctl_session *session);
+	void (*cpu_down)(struct profctl_session *session);
+	void (*on_switch)(void *session, bool preempt, struct task_struct *prev,
+			  struct task_struct *next, unsigned int prev_state);
+	bool times_all_switches;
+	bool in_hardirq;
+};
+
+extern const struct profctl_source profctl_clock_source;
+extern const struct profctl_source profctl_offcpu_source;
+extern const struct profctl_source profctl_counter_source;
+
+int profctl_sources_init(void);
+void profctl_sources_exit(void);
+
+int profctl_source_init(struct profctl_session *session);
+void profctl_source_destroy(struct profctl_session *session);
+void profctl_source_turn(struct profctl_session *session, bool on);
+
+#endif

@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PROFCTL_TICK_H
+#define PROFCTL_TICK_H
+
+#include "code.h"
+#include "unwind_walk.h"
+
+struct pt_regs;
+
+/* The lines of the ledger that a tick with tables can end in. */
+enum profctl_line {
+	PROFCTL_LINE_UNKNOWN,
+	PROFCTL_LINE_USER,
+	PROFCTL_LINE_KERNEL,
+	PROFCTL_LINE_MISS,
+	PROFCTL_LINE_DROPPED,
+};
+
+/**
+ * struct profctl_sample - a tick on its way into a table
+ * @table: the table that it was taken for
+ * @weight: the ticks that it stands for
+ * @line: unknown until the leaf is known, or known to be out of reach
+ * @placed: the cursor's frame is in @path already
+ * @walkable: the cursor's callers are wanted, and it is in code that the walker knows
+ * @starved: something that its stack needed found no room
+ * @path: what is known so far
+ * @cursor: the user frame that is next; only its ip is set without stacks
+ */
+struct profctl_sample {
+	struct profctl_table *table;
+	u64 weight;
+	enum profctl_line line;
+	bool placed;
+	bool walkable;
+	bool starved;
+	struct profctl_path path;
+	struct profctl_unwind_cursor cursor;
+};
+
+/* With interrupts off. Without @regs, the ticks are known to have happened but not where. */
+void profctl_tick(struct profctl_session *session, struct pt_regs *regs, u64 weight);
+void profctl_sample_count(struct profctl_session *session, struct profctl_sample *sample);
+u64 profctl_hooks_run(struct pt_regs *regs, u64 weight);
+
+static inline bool profctl_sample_has_leaf(const struct profctl_sample *sample)
+{
+	return sample->line == PROFCTL_LINE_USER || sample->line == PROFCTL_LINE_KERNEL;
+}
+
+static inline void profctl_sample_set_leaf(struct profctl_sample *sample,
+					   const struct profctl_code *code, u64 offset)
+{
+	u32 bucket = code->info.bucket;
+
+	if (!code->measured) {
+		sample->line = PROFCTL_LINE_MISS;
+		return;
+	}
+	sample->line = code->in_kernel ? PROFCTL_LINE_KERNEL : PROFCTL_LINE_USER;
+	sample->path.leaf.tag =
+		profctl_tag(bucket ? PROFCTL_NODE_BUCKET : PROFCTL_NODE_TOTAL, code->info.id);
+	sample->path.leaf.offset = offset & -(u64)bucket;
+}
+
+/* There is no room to go on: without a leaf the tick is dropped, else only its stack is lost. */
+static inline void profctl_sample_starve(struct profctl_sample *sample)
+{
+	if (sample->line == PROFCTL_LINE_UNKNOWN)
+		sample->line = PROFCTL_LINE_DROPPED;
+	sample->starved = true;
+}
+
+static inline void profctl_sample_end_stack(struct profctl_sample *sample,
+					    enum profctl_stack_end end)
+{
+	sample->path.stack = profctl_tag(PROFCTL_NODE_STACK, end);
+}
+
+#endif
