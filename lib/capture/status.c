@@ -117,8 +117,8 @@ static void add_pins(struct table *table, const char *name, const struct profctl
 		if (!(module->info.flags & PROFCTL_MODULE_PINNED))
 			continue;
 		if (module->info.kind == PROFCTL_MODULE_ANON)
-			path = document_printf(table->document, "/tmp/perf-%u.map",
-					       module->info.inner_pid);
+			path = document_printf(table->document, "/tmp of process %u",
+					       module->info.pid);
 		if (!g_hash_table_add(listed, (char *)path))
 			continue;
 		table_add_row(table);

@@ -82,15 +82,18 @@ static void add_status(struct fixture *fixture, uint32_t flags, uint32_t event)
 
 static void add_module(struct fixture *fixture, const struct code_module *module)
 {
-	add_record(fixture, PROFCTL_RECORD_MODULE, &module->info, sizeof(module->info), module->name);
+	add_record(fixture, PROFCTL_RECORD_MODULE, &module->info, sizeof(module->info),
+		   module->name);
 }
 
 static void add_node(struct fixture *fixture, uint32_t parent, uint32_t kind, uint32_t id,
 		     uint64_t value, uint64_t ticks)
 {
-	struct profctl_node node = {
-		.parent = parent, .kind = kind, .id = id, .value = value, .ticks = ticks
-	};
+	struct profctl_node node = { .parent = parent,
+				     .kind = kind,
+				     .id = id,
+				     .value = value,
+				     .ticks = ticks };
 
 	add_record(fixture, PROFCTL_RECORD_NODE, &node, sizeof(node), NULL);
 }
