@@ -2,6 +2,7 @@
 #include "symbols/binary.h"
 
 #include "symbols/function_table.h"
+#include "unwind/image.h"
 
 struct binary {
 	struct debug_search *search;
@@ -48,7 +49,8 @@ static void read_segments(struct binary *binary)
 		    !restore_offset(&segment, previous.p_type == PT_LOAD ? &previous : NULL))
 			return;
 		if (segment.p_flags & PF_X) {
-			struct code_span span = { segment.p_offset, segment.p_vaddr, segment.p_filesz };
+			struct code_span span = { segment.p_offset, segment.p_vaddr,
+						  segment.p_filesz };
 
 			g_array_append_val(binary->segments, span);
 		}
@@ -127,7 +129,8 @@ bool binary_span_at_offset(const struct binary *binary, uint64_t offset, uint64_
 			   struct code_span *span)
 {
 	for (size_t i = 0; i < binary->segments->len; i++) {
-		const struct code_span *segment = &g_array_index(binary->segments, struct code_span, i);
+		const struct code_span *segment = &g_array_index(binary->segments, struct code_span,
+								 i);
 		uint64_t low = MAX(offset, segment->offset);
 		uint64_t high = MIN(offset + size, segment->offset + segment->size);
 
@@ -143,7 +146,8 @@ bool binary_span_at_offset(const struct binary *binary, uint64_t offset, uint64_
 bool binary_offset_of(const struct binary *binary, uint64_t address, uint64_t *offset)
 {
 	for (size_t i = 0; i < binary->segments->len; i++) {
-		const struct code_span *segment = &g_array_index(binary->segments, struct code_span, i);
+		const struct code_span *segment = &g_array_index(binary->segments, struct code_span,
+								 i);
 
 		if (address - segment->address < segment->size) {
 			*offset = segment->offset + address - segment->address;
@@ -155,15 +159,9 @@ bool binary_offset_of(const struct binary *binary, uint64_t address, uint64_t *o
 
 const uint8_t *binary_bytes(const struct binary *binary, uint64_t address, size_t size)
 {
-	struct code_span span;
-	uint64_t offset;
-	Elf_Data *data;
+	Elf_Data *data = binary->has_code ? image_read(binary->file->elf, address, size) : NULL;
 
-	if (!binary->has_code || !binary_offset_of(binary, address, &offset) ||
-	    !binary_span_at_offset(binary, offset, size, &span) || span.size != size)
-		return NULL;
-	data = elf_getdata_rawchunk(binary->file->elf, (int64_t)offset, size, ELF_T_BYTE);
-	return data ? data->d_buf : NULL;
+	return data && data->d_size == size ? data->d_buf : NULL;
 }
 
 void binary_functions(struct binary *binary, uint64_t low, uint64_t high, GPtrArray *found)

@@ -25,7 +25,8 @@ struct debug_search *debug_search_new(void)
 {
 	struct debug_search *search = g_new0(struct debug_search, 1);
 
-	search->folders = g_strsplit(g_getenv(DEBUG_FOLDERS_VARIABLE) ?: SYSTEM_DEBUG_FOLDER, ":", 0);
+	search->folders = g_strsplit(g_getenv(DEBUG_FOLDERS_VARIABLE) ?: SYSTEM_DEBUG_FOLDER, ":",
+				     0);
 	search->added = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 					      (GDestroyNotify)g_ptr_array_unref);
 	return search;
@@ -54,7 +55,8 @@ static bool add_file(struct debug_search *search, const char *path, GError **err
 	if (!file)
 		return false;
 	if (!file->build_id)
-		return error_fail(error, "%s has no build ID to match it by; link with -Wl,--build-id",
+		return error_fail(error,
+				  "%s has no build ID to match it by; link with -Wl,--build-id",
 				  path);
 	paths = g_hash_table_lookup(search->added, file->build_id);
 	if (!paths) {
@@ -105,7 +107,8 @@ static GPtrArray *paths_by_build_id(const struct debug_search *search, const cha
 	for (size_t i = 0; added && i < added->len; i++)
 		g_ptr_array_add(paths, g_strdup(added->pdata[i]));
 	for (char **folder = search->folders; *folder; folder++) {
-		char *stem = g_strdup_printf("%s/.build-id/%.2s/%s", *folder, build_id, build_id + 2);
+		char *stem = g_strdup_printf("%s/.build-id/%.2s/%s", *folder, build_id,
+					     build_id + 2);
 
 		g_ptr_array_add(paths, g_strconcat(stem, ".debug", NULL));
 		g_ptr_array_add(paths, stem);
@@ -172,8 +175,8 @@ static void add_debuglink_paths(const struct debug_search *search, const struct 
 		g_ptr_array_add(paths, g_build_filename(*folder, home, name, NULL));
 		/* Where /lib is a link to /usr/lib, a package may know only the shorter path. */
 		if (g_str_has_prefix(home, "/usr/"))
-			g_ptr_array_add(paths,
-					g_build_filename(*folder, home + strlen("/usr"), name, NULL));
+			g_ptr_array_add(paths, g_build_filename(*folder, home + strlen("/usr"),
+								name, NULL));
 	}
 }
 

@@ -11,7 +11,7 @@
 
 #include "base/progress.h"
 
-#define DECLARE_FROM(library, name) typeof(debuginfod_##name) *name = dlsym(library, "debuginfod_" #name)
+#define IMPORT(library, name) ((typeof(name) *)dlsym(library, #name))
 
 static int show_progress(debuginfod_client *client, long done, long total)
 {
@@ -22,22 +22,18 @@ static int show_progress(debuginfod_client *client, long done, long total)
 /* Returns a descriptor or a negative errno. */
 static int fetch(void *library, const char *build_id, enum debug_want want, char **path)
 {
-	DECLARE_FROM(library, begin);
-	DECLARE_FROM(library, set_progressfn);
-	DECLARE_FROM(library, find_debuginfo);
-	DECLARE_FROM(library, find_executable);
-	DECLARE_FROM(library, end);
-	debuginfod_client *client = begin();
+	debuginfod_client *client = IMPORT(library, debuginfod_begin)();
+	const unsigned char *text = (const unsigned char *)build_id;
 	int fd;
 
 	if (!client)
 		return -ENOMEM;
-	set_progressfn(client, show_progress);
+	IMPORT(library, debuginfod_set_progressfn)(client, show_progress);
 	if (want == WANT_CODE)
-		fd = find_executable(client, (const unsigned char *)build_id, 0, path);
+		fd = IMPORT(library, debuginfod_find_executable)(client, text, 0, path);
 	else
-		fd = find_debuginfo(client, (const unsigned char *)build_id, 0, path);
-	end(client);
+		fd = IMPORT(library, debuginfod_find_debuginfo)(client, text, 0, path);
+	IMPORT(library, debuginfod_end)(client);
 	return fd;
 }
 

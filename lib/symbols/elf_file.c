@@ -11,6 +11,7 @@
 #include <elfutils/libdwelf.h>
 
 #include "symbols/symbols.h"
+#include "unwind/image.h"
 
 /*
  * A mapped file that someone truncates raises SIGBUS, which would cost the user the profile. So
@@ -116,21 +117,6 @@ void elf_file_close(struct elf_file *file)
 	g_free(file);
 }
 
-Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header)
-{
-	Elf_Scn *section = NULL;
-	size_t names;
-
-	if (elf_getshdrstrndx(file->elf, &names))
-		return NULL;
-	while ((section = elf_nextscn(file->elf, section))) {
-		if (gelf_getshdr(section, header) && header->sh_type != SHT_NOBITS &&
-		    !g_strcmp0(elf_strptr(file->elf, names, header->sh_name), name))
-			break;
-	}
-	return section;
-}
-
 Elf_Scn *elf_file_section_of_type(const struct elf_file *file, GElf_Word type, GElf_Shdr *header)
 {
 	Elf_Scn *section = NULL;
@@ -166,8 +152,8 @@ bool elf_file_has_dwarf(const struct elf_file *file)
 {
 	GElf_Shdr header;
 
-	return elf_file_section(file, ".debug_info", &header) ||
-	       elf_file_section(file, ".zdebug_info", &header);
+	return image_find_section(file->elf, ".debug_info", &header) ||
+	       image_find_section(file->elf, ".zdebug_info", &header);
 }
 
 char *build_id_read(int fd)

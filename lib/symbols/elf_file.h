@@ -29,8 +29,7 @@ void elf_file_close(struct elf_file *file);
 typedef struct elf_file ElfFile;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ElfFile, elf_file_close)
 
-/* These return NULL if there is no such section, or its contents were stripped. */
-Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header);
+/* NULL if there is no such section, or its contents were stripped. */
 Elf_Scn *elf_file_section_of_type(const struct elf_file *file, GElf_Word type, GElf_Shdr *header);
 
 /* False for a debug file, which only describes the code. */

@@ -4,6 +4,7 @@
 #include "symbols/elf_symbols.h"
 #include "symbols/plt.h"
 #include "unwind/eh_frame.h"
+#include "unwind/image.h"
 
 struct function_table {
 	GArray *functions;
@@ -92,7 +93,8 @@ static void add_symbols(struct builder *builder)
 			if (symbol->address < covered)
 				continue;
 			end = next < count ? symbols[next].address : UINT64_MAX;
-			end = end_of_unsized(builder, symbol->address, MIN(end, symbol->section_end));
+			end = end_of_unsized(builder, symbol->address,
+					     MIN(end, symbol->section_end));
 		}
 		covered = MAX(covered, end);
 		add_named(builder, start_of(builder, symbol->address), end, symbol->name,
@@ -107,13 +109,14 @@ static void add_plt(struct builder *builder, const struct elf_file *code)
 
 	/* What no stub covers is the code for lazy binding. */
 	for (const char *const *section = plt_sections; *section; section++) {
-		if (elf_file_section(code, *section, &header))
-			add_named(builder, header.sh_addr, header.sh_addr + header.sh_size, *section,
-				  "");
+		if (image_find_section(code->elf, *section, &header))
+			add_named(builder, header.sh_addr, header.sh_addr + header.sh_size,
+				  *section, "");
 	}
 	for (size_t i = 0; i < stubs->len; i++) {
 		const struct plt_stub *stub = &g_array_index(stubs, struct plt_stub, i);
-		const char *name = stub->name ?: elf_symbols_ifunc(builder->symbols, stub->resolver);
+		const char *name = stub->name ?:
+						elf_symbols_ifunc(builder->symbols, stub->resolver);
 
 		if (name)
 			add_named(builder, stub->address, stub->address + stub->size, name, "@plt");

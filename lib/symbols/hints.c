@@ -48,7 +48,8 @@ static enum lack lack_of(const struct mapping *mapping)
 	if (mapping->kind != MAPPING_FILE)
 		return LACK_NOTHING;
 	if (!mapping->build_id[0])
-		return mapping->names == NAMES_NONE && mapping->stale ? LACK_NOTHING : LACK_BUILD_ID;
+		return mapping->names == NAMES_NONE && mapping->stale ? LACK_NOTHING :
+									LACK_BUILD_ID;
 	return mapping->names == NAMES_NONE ? LACK_FILE : LACK_SYMBOLS;
 }
 
@@ -105,8 +106,8 @@ static void add_hint(struct profile *profile, const GArray *all, enum lack lack)
 	if (count > MAX_LISTED)
 		g_string_append_printf(list, " and %u more", count - MAX_LISTED);
 	if (percent >= MIN_PERCENT)
-		profile_add_note(profile, NOTE_HINT, NOTE_TOPIC_NAMES, "%s %s %s", hints[lack].before,
-				 list->str, hints[lack].after);
+		profile_add_note(profile, NOTE_HINT, NOTE_TOPIC_NAMES, "%s %s %s",
+				 hints[lack].before, list->str, hints[lack].after);
 }
 
 void symbolizer_finish(struct symbolizer *symbolizer)

@@ -76,10 +76,11 @@ static void apply_claims(struct symbolizer *symbolizer, struct mapping *mapping,
 	}
 	mapping->names = MAX(mapping->names, NAMES_SYMBOLS);
 	if (reused)
-		profile_add_note(symbolizer->profile, NOTE_WARNING, NOTE_TOPIC_PERF_MAP,
-				 "%s put new code where old code had been, and its perf map does not "
-				 "say when. Such places are named \"new|old\".",
-				 mapping->name);
+		profile_add_note(
+			symbolizer->profile, NOTE_WARNING, NOTE_TOPIC_PERF_MAP,
+			"%s put new code where old code had been, and its perf map does not "
+			"say when. Such places are named \"new|old\".",
+			mapping->name);
 }
 
 void symbolizer_name_perf_map(struct symbolizer *symbolizer, struct mapping *mapping, int fd)

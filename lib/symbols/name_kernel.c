@@ -49,7 +49,9 @@ static void find_owners(struct kernel_namer *namer, const struct location *locat
 void symbolizer_name_kernel(struct symbolizer *symbolizer, struct mapping *mapping,
 			    kernel_symbol_fn lookup, void *data)
 {
-	struct kernel_namer namer = { .profile = symbolizer->profile, .lookup = lookup, .data = data };
+	struct kernel_namer namer = { .profile = symbolizer->profile,
+				      .lookup = lookup,
+				      .data = data };
 	GPtrArray *locations = symbolizer_locations(symbolizer, mapping);
 
 	for (size_t i = 0; locations && i < locations->len; i++) {

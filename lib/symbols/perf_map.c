@@ -85,7 +85,8 @@ bool perf_map_read(int fd, perf_map_fn visit, void *data, struct perf_map_damage
 		if (size <= PERF_MAP_MAX_LINE)
 			return read_line(&reader, line, buffer + size - line, error);
 		if (line == buffer)
-			return error_fail(error, "line %" G_GUINT64_FORMAT " is longer than %d bytes",
+			return error_fail(error,
+					  "line %" G_GUINT64_FORMAT " is longer than %d bytes",
 					  reader.line_number + 1, PERF_MAP_MAX_LINE);
 		offset += line - buffer;
 	}

@@ -5,6 +5,8 @@
  */
 #include "symbols/plt.h"
 
+#include "unwind/image.h"
+
 #define SHORT_STUB 8
 #define LONG_STUB 16
 #define JUMP_SIZE 6
@@ -49,14 +51,15 @@ static size_t decode_stub(const struct plt_reader *reader, const uint8_t *code, 
 static void find_stubs(struct plt_reader *reader, const char *section_name)
 {
 	GElf_Shdr header;
-	Elf_Data *data = elf_getdata(elf_file_section(reader->file, section_name, &header), NULL);
+	Elf_Data *data = elf_getdata(image_find_section(reader->file->elf, section_name, &header),
+				     NULL);
 
 	for (size_t at = 0; data && data->d_buf && at + SHORT_STUB <= data->d_size;) {
 		struct plt_stub stub = { .address = header.sh_addr + at };
 		uint64_t slot;
 
-		stub.size = decode_stub(reader, (const uint8_t *)data->d_buf + at, data->d_size - at,
-					stub.address, &slot);
+		stub.size = decode_stub(reader, (const uint8_t *)data->d_buf + at,
+					data->d_size - at, stub.address, &slot);
 		at += stub.size ?: LONG_STUB;
 		if (!stub.size)
 			continue;
@@ -130,7 +133,8 @@ GArray *plt_read(const struct elf_file *file)
 	    (elf_header.e_machine != EM_X86_64 && elf_header.e_machine != EM_386))
 		return reader.stubs;
 	reader.is_64 = elf_header.e_machine == EM_X86_64;
-	if (elf_file_section(file, ".got.plt", &header) || elf_file_section(file, ".got", &header))
+	if (image_find_section(file->elf, ".got.plt", &header) ||
+	    image_find_section(file->elf, ".got", &header))
 		reader.got = header.sh_addr;
 	for (const char *const *name = plt_sections; *name; name++)
 		find_stubs(&reader, *name);

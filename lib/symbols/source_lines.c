@@ -6,8 +6,8 @@
 #include "symbols/source_lines.h"
 
 #include <dwarf.h>
-#include <elfutils/libdwelf.h>
 
+#include "symbols/debug_info.h"
 #include "symbols/range_table.h"
 
 #define MAX_DIE_DEPTH 1024
@@ -27,9 +27,7 @@ struct unit {
 };
 
 struct source_lines {
-	Dwarf *dwarf;
-	Dwarf *shared_dwarf;
-	struct elf_file *shared_file;
+	struct debug_info *info;
 	GPtrArray *units;
 	GPtrArray *scopes;
 	GArray *unit_ranges;
@@ -115,13 +113,10 @@ static void index_children(struct source_lines *lines, struct unit *unit, Dwarf_
 
 static void index_unit(struct source_lines *lines, struct unit *unit)
 {
-	Dwarf_Die split = { 0 };
-	uint8_t type = 0;
+	Dwarf_Die root = debug_info_unit_root(lines->info, &unit->die);
 
-	/* With -gsplit-dwarf the scopes are in a .dwo file, which libdw finds and checks. */
-	dwarf_cu_info(unit->die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
 	unit->ranges = range_table_new();
-	index_children(lines, unit, type == DW_UT_skeleton && split.cu ? &split : &unit->die, NULL, 0);
+	index_children(lines, unit, &root, NULL, 0);
 	range_table_sort(unit->ranges);
 }
 
@@ -131,7 +126,7 @@ static void index_units(struct source_lines *lines)
 	uint8_t type;
 	Dwarf_Die die;
 
-	while (!dwarf_get_units(lines->dwarf, cu, &cu, NULL, &type, &die, NULL)) {
+	while (!dwarf_get_units(lines->info->dwarf, cu, &cu, NULL, &type, &die, NULL)) {
 		struct unit *unit;
 
 		if (type != DW_UT_compile && type != DW_UT_skeleton)
@@ -144,67 +139,20 @@ static void index_units(struct source_lines *lines)
 	range_table_sort(lines->unit_ranges);
 }
 
-/* libdw reads and inflates every section that it knows, unless it seems to have been stripped. */
-static void hide_unused_sections(const struct elf_file *file)
-{
-	static const char *const unused[] = {
-		".debug_aranges", ".debug_frame", ".debug_loc",	     ".debug_loclists",
-		".debug_macinfo", ".debug_macro", ".debug_pubnames",
-	};
-
-	for (size_t i = 0; i < G_N_ELEMENTS(unused); i++) {
-		GElf_Shdr header;
-		Elf_Scn *section = elf_file_section(file, unused[i], &header);
-
-		header.sh_type = SHT_NOBITS;
-		if (section)
-			gelf_update_shdr(section, &header);
-	}
-}
-
-static Dwarf *open_dwarf(const struct elf_file *file)
-{
-	hide_unused_sections(file);
-	return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
-}
-
-/* Left to itself, libdw would take names from any file at that path, whatever its build ID. */
-static bool attach_shared_file(struct source_lines *lines, const struct elf_file *file,
-			       struct debug_search *search)
-{
-	g_autofree char *build_id = NULL;
-	const char *name;
-	const void *bytes;
-	ssize_t size = dwelf_dwarf_gnu_debugaltlink(lines->dwarf, &name, &bytes);
-
-	if (size <= 0)
-		return !size;
-	build_id = build_id_format(bytes, size);
-	lines->shared_file = debug_search_shared(search, build_id, file, name);
-	if (lines->shared_file)
-		lines->shared_dwarf = open_dwarf(lines->shared_file);
-	if (lines->shared_dwarf)
-		dwarf_setalt(lines->dwarf, lines->shared_dwarf);
-	return lines->shared_dwarf;
-}
-
 struct source_lines *source_lines_open(const struct elf_file *file, struct debug_search *search)
 {
+	struct debug_info *info = debug_info_open(file, search);
 	struct source_lines *lines;
 
-	if (!elf_file_has_dwarf(file))
+	if (!info)
 		return NULL;
 	lines = g_new0(struct source_lines, 1);
+	lines->info = info;
 	lines->units = g_ptr_array_new_with_free_func(unit_free);
 	lines->scopes = g_ptr_array_new_with_free_func(g_free);
 	lines->unit_ranges = range_table_new();
 	lines->paths = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	lines->found = g_ptr_array_new();
-	lines->dwarf = open_dwarf(file);
-	if (!lines->dwarf || !attach_shared_file(lines, file, search)) {
-		source_lines_close(lines);
-		return NULL;
-	}
 	index_units(lines);
 	return lines;
 }
@@ -218,25 +166,8 @@ void source_lines_close(struct source_lines *lines)
 	g_array_unref(lines->unit_ranges);
 	g_ptr_array_unref(lines->scopes);
 	g_ptr_array_unref(lines->units);
-	dwarf_end(lines->dwarf);
-	dwarf_end(lines->shared_dwarf);
-	elf_file_close(lines->shared_file);
+	debug_info_close(lines->info);
 	g_free(lines);
-}
-
-static const char *string_of(Dwarf_Die *die, unsigned int name)
-{
-	Dwarf_Attribute attribute;
-
-	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
-}
-
-static uint32_t number_of(Dwarf_Die *die, unsigned int name)
-{
-	Dwarf_Attribute attribute;
-	Dwarf_Word number;
-
-	return dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &number) ? 0 : number;
 }
 
 /* Removes "." and "..", so that a header has one name whichever unit includes it. */
@@ -262,7 +193,7 @@ static const char *full_path(struct source_lines *lines, Dwarf_Die *unit, const 
 	path = g_hash_table_lookup(lines->paths, name);
 	if (path)
 		return path;
-	folder = string_of(unit, DW_AT_comp_dir);
+	folder = die_string(unit, DW_AT_comp_dir);
 	/* libdw has already put the folder before the files that are directly in it. */
 	if (folder && !g_path_is_absolute(name) &&
 	    !(g_str_has_prefix(name, folder) && name[strlen(folder)] == '/'))
@@ -291,13 +222,13 @@ static const char *file_of(struct source_lines *lines, Dwarf_Die *die, unsigned 
 
 static const char *function_name(Dwarf_Die *die)
 {
-	const char *linkage = string_of(die, DW_AT_linkage_name) ?:
-				      string_of(die, DW_AT_MIPS_linkage_name);
+	const char *linkage = die_string(die, DW_AT_linkage_name) ?:
+				      die_string(die, DW_AT_MIPS_linkage_name);
 
 	/* In C a linkage name is an assembler alias, such as glibc's __GI_strlen. */
 	if (linkage && (g_str_has_prefix(linkage, "_Z") || g_str_has_prefix(linkage, "_R")))
 		return linkage;
-	return string_of(die, DW_AT_name) ?: linkage;
+	return die_string(die, DW_AT_name) ?: linkage;
 }
 
 static const struct scope *innermost_scope(struct source_lines *lines, struct unit *unit,
@@ -344,9 +275,9 @@ void source_lines_find(struct source_lines *lines, uint64_t address, GArray *fra
 
 		frame.function = function_name(&die);
 		frame.function_file = file_of(lines, &die, DW_AT_decl_file);
-		frame.function_line = number_of(&die, DW_AT_decl_line);
+		frame.function_line = die_number(&die, DW_AT_decl_line);
 		g_array_append_val(frames, frame);
 		frame.file = file_of(lines, &die, DW_AT_call_file);
-		frame.line = number_of(&die, DW_AT_call_line);
+		frame.line = die_number(&die, DW_AT_call_line);
 	}
 }
