@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Usage: names-jit NAME
+ *
+ * Spins for 0.4 s in anonymous memory, which its perf map calls NAME. Prints the map's path.
+ */
+#include <err.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+/* 1: dec %edi; jnz 1b; ret */
+static const unsigned char count_down[] = { 0xff, 0xcf, 0x75, 0xfc, 0xc3 };
+
+int main(int argc, char **argv)
+{
+	void *code = mmap(NULL, sizeof(count_down), PROT_READ | PROT_WRITE | PROT_EXEC,
+			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	void (*run)(unsigned int count) = code;
+	char path[64];
+	FILE *map;
+
+	if (argc != 2 || code == MAP_FAILED)
+		return 2;
+	memcpy(code, count_down, sizeof(count_down));
+	snprintf(path, sizeof(path), "/tmp/perf-%d.map", getpid());
+	map = fopen(path, "w");
+	if (!map)
+		err(1, "%s", path);
+	fprintf(map, "%lx %zx %s\n", (unsigned long)code, sizeof(count_down), argv[1]);
+	fclose(map);
+	puts(path);
+	while (clock() < CLOCKS_PER_SEC * 4 / 10)
+		run(1000000);
+	return 0;
+}
