@@ -31,12 +31,12 @@ JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 .PHONY: all asan-libraries bench check check-debug clean demo deps distclean fuzz fuzz-libraries \
 	guest help install kselftests lint lint-inputs modules modules_install uninstall workloads FORCE
-.SECONDARY:
 .DELETE_ON_ERROR:
 
 # User space
 
 # One source tree, configured three ways.
+TREES := user asan fuzz
 configure_user :=
 configure_asan := --disable-shared CFLAGS='-O1 -g -Werror $(SANITIZE)'
 configure_fuzz := --disable-shared CC=clang CFLAGS='-O1 -g -fsanitize=fuzzer-no-link $(SANITIZE)'
@@ -64,12 +64,13 @@ build/src/user.mk.in: user.mk.am $(FRAGMENTS) | build/src/configure
 	@echo '  AUTOMAKE'
 	@cd build/src && automake
 
-build/%/config.status: build/src/configure
+$(TREES:%=build/%/config.status): build/%/config.status: build/src/configure
 	@echo '  CONFIGURE $(@D)'
 	@mkdir -p $(@D)
 	@cd $(@D) && ../src/configure --quiet --no-create $(configure_$*)
 
-build/%/Makefile: build/%/config.status build/src/user.mk.in scripts/flags.mk.in
+$(TREES:%=build/%/Makefile): build/%/Makefile: build/%/config.status build/src/user.mk.in \
+		scripts/flags.mk.in
 	@cd $(@D) && ./config.status --quiet
 
 asan-libraries fuzz-libraries: %-libraries: build/%/Makefile
@@ -89,7 +90,9 @@ modules_install: modules
 
 # Guests
 
-$(KERNELS)/%/ready:
+FETCHED := 6.1 6.12 6.12-rt busybox tools
+
+$(FETCHED:%=$(KERNELS)/%/ready): $(KERNELS)/%/ready:
 	@scripts/fetch-kernel $*
 
 $(KERNELS)/debug/ready: $(KERNELS)/tools/ready FORCE
