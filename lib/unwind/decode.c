@@ -97,6 +97,7 @@ static enum effect find_effect(const struct decoder *decoder, uint8_t number, in
 	case X86_INS_LEAVE:
 		return EFFECT_LEAVE;
 	case X86_INS_CALL:
+		*value = first->type == X86_OP_IMM ? first->imm : 0;
 		return EFFECT_CALL;
 	case X86_INS_RET:
 		return EFFECT_RETURN;

@@ -17,8 +17,8 @@ enum effect {
 	EFFECT_SP_FROM_BP, /* rsp = rbp + @value */
 	EFFECT_BP_FROM_SP,
 	EFFECT_LEAVE,
-	EFFECT_CALL,
-	EFFECT_BRANCH, /* to @value bytes past the instruction's start, or on to the next */
+	EFFECT_CALL, /* of what is @value bytes past the instruction's start; 0 if indirect */
+	EFFECT_BRANCH, /* to @value likewise, or on to the next */
 	/* The rest do not go on to the next instruction. */
 	EFFECT_JUMP, /* to @value, likewise */
 	EFFECT_JUMP_INDIRECT,

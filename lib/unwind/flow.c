@@ -8,19 +8,12 @@
 
 #include <string.h>
 
-#define WORD 8
-#define FUNCTION_ALIGNMENT 16
-/* With a frame pointer, rbp is this far below the CFA. */
-#define BP_HEIGHT 16
-#define MAX_HEIGHT (1 << 30)
-/* Trials may overlap; this keeps their cost linear. */
-#define STEPS_PER_BYTE 8
+#include "unwind/frame.h"
 
-struct frame {
-	int32_t height; /* from rsp to the CFA; 0 if unknown */
-	bool has_frame_pointer;
-	struct profctl_unwind_saves saves;
-};
+#define FUNCTION_ALIGNMENT 16
+#define STACK_ALIGNMENT 16
+/* Trials may overlap; this keeps their cost linear. */
+#define STEPS_PER_BYTE 2
 
 enum standing {
 	UNREACHED,
@@ -34,6 +27,12 @@ struct site {
 	struct instruction instruction; /* of length 0 until decoded */
 	struct frame frame; /* before the instruction */
 	uint8_t standing;
+	bool is_called;
+};
+
+struct visit {
+	size_t position;
+	struct site before;
 };
 
 struct flow {
@@ -42,8 +41,10 @@ struct flow {
 	struct site *sites; /* one for each byte */
 	size_t *budget;
 	size_t steps_left;
-	GArray *trial; /* positions of the sites on trial, in the order they were reached */
+	GArray *trial; /* a struct visit for each site on trial */
+	GArray *calls; /* positions of calls that the trial has yet to return from */
 	bool has_proof;
+	bool needs_proof;
 };
 
 static const struct instruction *decode_at(struct flow *flow, size_t position)
@@ -66,84 +67,6 @@ static bool goes_on(const struct instruction *instruction)
 	return instruction->effect != EFFECT_INVALID && instruction->effect < EFFECT_JUMP;
 }
 
-static bool set_height(struct frame *frame, int64_t height)
-{
-	frame->height = (int32_t)height;
-	return height >= WORD && height < MAX_HEIGHT;
-}
-
-static bool grow(struct frame *frame, int64_t bytes)
-{
-	return !frame->height || set_height(frame, frame->height + bytes);
-}
-
-static bool overwrite(struct frame *frame, uint8_t number)
-{
-	int slot = unwind_slot_of(number);
-
-	if (number == PROFCTL_UNWIND_SP)
-		frame->height = 0;
-	if (number == PROFCTL_UNWIND_BP)
-		frame->has_frame_pointer = false;
-	if (slot >= 0 && frame->saves.slots[slot] == PROFCTL_UNWIND_UNCHANGED)
-		frame->saves.slots[slot] = PROFCTL_UNWIND_LOST;
-	return frame->height || frame->has_frame_pointer;
-}
-
-static bool push(struct frame *frame, uint8_t number)
-{
-	int slot = unwind_slot_of(number);
-
-	if (!grow(frame, WORD))
-		return false;
-	if (slot >= 0 && frame->height && frame->saves.slots[slot] == PROFCTL_UNWIND_UNCHANGED)
-		frame->saves.slots[slot] = unwind_slot_at(-frame->height);
-	return true;
-}
-
-static bool pop(struct frame *frame, uint8_t number)
-{
-	int slot = unwind_slot_of(number);
-
-	if (!overwrite(frame, number))
-		return false;
-	if (slot >= 0 && frame->height && frame->saves.slots[slot] == -frame->height / WORD)
-		frame->saves.slots[slot] = PROFCTL_UNWIND_UNCHANGED;
-	return grow(frame, -WORD);
-}
-
-/* Returns false if the instruction makes no sense in this frame. */
-static bool execute(struct frame *frame, const struct instruction *instruction)
-{
-	switch (instruction->effect) {
-	case EFFECT_INVALID:
-		return false;
-	case EFFECT_WRITE:
-		return overwrite(frame, instruction->number);
-	case EFFECT_PUSH:
-		return push(frame, instruction->number);
-	case EFFECT_POP:
-		return pop(frame, instruction->number);
-	case EFFECT_ADD_TO_SP:
-		return grow(frame, -(int64_t)instruction->value);
-	case EFFECT_SP_FROM_BP:
-		return frame->has_frame_pointer &&
-		       set_height(frame, BP_HEIGHT - (int64_t)instruction->value);
-	case EFFECT_BP_FROM_SP:
-		if (!overwrite(frame, PROFCTL_UNWIND_BP))
-			return false;
-		frame->has_frame_pointer = frame->height == BP_HEIGHT;
-		return true;
-	case EFFECT_LEAVE:
-		return frame->has_frame_pointer && set_height(frame, BP_HEIGHT) &&
-		       pop(frame, PROFCTL_UNWIND_BP);
-	case EFFECT_RETURN:
-		return frame->height == WORD;
-	default:
-		return true;
-	}
-}
-
 static bool reach(struct flow *flow, size_t position, const struct frame *frame)
 {
 	struct site *site;
@@ -151,74 +74,157 @@ static bool reach(struct flow *flow, size_t position, const struct frame *frame)
 	if (position >= flow->code->size)
 		return true;
 	site = &flow->sites[position];
-	if (site->standing >= ON_TRIAL) {
+	if (site->standing && frame_agrees(&site->frame, frame)) {
 		flow->has_proof |= site->standing == PROVEN;
-		return site->frame.has_frame_pointer == frame->has_frame_pointer &&
-		       (frame->has_frame_pointer || site->frame.height == frame->height);
+		return true;
 	}
+	if (site->standing >= ON_TRIAL || (site->is_called && frame->height != WORD))
+		return false;
+	flow->needs_proof |= site->standing == GUESSED;
+	g_array_append_vals(flow->trial, &(struct visit){ position, *site }, 1);
 	site->standing = ON_TRIAL;
 	site->frame = *frame;
-	g_array_append_val(flow->trial, position);
 	return true;
 }
 
-/* After a call that does not return may come another function. */
-static bool may_start_function(struct flow *flow, size_t position)
+static size_t skip_padding(struct flow *flow, size_t position)
 {
-	return position >= flow->code->size ||
-	       !((flow->code->address + position) % FUNCTION_ALIGNMENT) ||
-	       decode_at(flow, position)->effect == EFFECT_PADDING;
+	while (position < flow->code->size && decode_at(flow, position)->effect == EFFECT_PADDING)
+		position += decode_at(flow, position)->length;
+	return position;
+}
+
+/* A call may not return, and then another function may follow it. */
+static bool starts_function(struct flow *flow, size_t position)
+{
+	const struct instruction *first;
+
+	position = skip_padding(flow, position);
+	if (position >= flow->code->size || flow->sites[position].is_called)
+		return true;
+	first = decode_at(flow, position);
+	return !((flow->code->address + position) % FUNCTION_ALIGNMENT) &&
+	       ((first->effect == EFFECT_PUSH && first->number != NO_REGISTER) ||
+		(first->effect == EFFECT_ADD_TO_SP && first->value < 0));
 }
 
 static bool follow(struct flow *flow, size_t position)
 {
 	const struct instruction *instruction = decode_at(flow, position);
 	struct frame frame = flow->sites[position].frame;
-	size_t next = position + instruction->length;
 
-	if (!flow->steps_left || !execute(&frame, instruction))
+	if (!flow->steps_left || !frame_execute(&frame, instruction))
 		return false;
 	flow->steps_left--;
 	flow->has_proof |= instruction->effect == EFFECT_RETURN;
+	if (instruction->effect == EFFECT_CALL) {
+		/* The ABI wants the stack aligned at a call. */
+		flow->needs_proof |= frame.height % STACK_ALIGNMENT;
+		g_array_append_val(flow->calls, position);
+		return true;
+	}
 	if ((instruction->effect == EFFECT_BRANCH || instruction->effect == EFFECT_JUMP) &&
 	    !reach(flow, position + instruction->value, &frame))
 		return false;
-	if (!goes_on(instruction))
-		return true;
-	if (instruction->effect != EFFECT_CALL)
-		return reach(flow, next, &frame);
-	if (!may_start_function(flow, next))
-		reach(flow, next, &frame);
+	return !goes_on(instruction) || reach(flow, position + instruction->length, &frame);
+}
+
+/*
+ * What follows a call that does not return is the target of some jump, which should get there
+ * first. Such calls tend to come last, so this goes on from the lowest.
+ */
+static void return_from_a_call(struct flow *flow)
+{
+	const size_t *calls = &g_array_index(flow->calls, size_t, 0);
+	const struct site *call;
+	guint lowest = 0;
+	size_t next;
+
+	for (guint i = 1; i < flow->calls->len; i++) {
+		if (calls[i] < calls[lowest])
+			lowest = i;
+	}
+	call = &flow->sites[calls[lowest]];
+	next = calls[lowest] + call->instruction.length;
+	g_array_remove_index_fast(flow->calls, lowest);
+	if (!starts_function(flow, next))
+		reach(flow, skip_padding(flow, next), &call->frame);
+}
+
+static void undo_from(struct flow *flow, guint first)
+{
+	for (guint i = first; i < flow->trial->len; i++) {
+		const struct visit *visit = &g_array_index(flow->trial, struct visit, i);
+
+		flow->sites[visit->position].standing = visit->before.standing;
+		flow->sites[visit->position].frame = visit->before.frame;
+	}
+	g_array_set_size(flow->trial, first);
+}
+
+/* Follows the trial's sites from number @first on. If that fails, they are as they were. */
+static bool follow_from(struct flow *flow, guint first)
+{
+	bool had_proof = flow->has_proof;
+	guint calls = flow->calls->len;
+
+	for (guint i = first; i < flow->trial->len; i++) {
+		if (follow(flow, g_array_index(flow->trial, struct visit, i).position))
+			continue;
+		undo_from(flow, first);
+		g_array_set_size(flow->calls, calls);
+		flow->has_proof = had_proof;
+		return false;
+	}
 	return true;
 }
 
-static enum standing run_trial(struct flow *flow, size_t start, const struct frame *frame)
+static bool run_trial(struct flow *flow, size_t start, const struct frame *frame, bool needs_proof)
 {
-	enum standing verdict;
-	bool holds = true;
-
 	flow->has_proof = false;
+	flow->needs_proof = needs_proof;
 	g_array_set_size(flow->trial, 0);
-	reach(flow, start, frame);
-	for (guint i = 0; holds && i < flow->trial->len; i++)
-		holds = follow(flow, g_array_index(flow->trial, size_t, i));
+	if (!reach(flow, start, frame) || !follow_from(flow, 0))
+		return false;
+	while (flow->calls->len) {
+		guint first = flow->trial->len;
 
-	if (!holds)
-		verdict = UNREACHED;
-	else
-		verdict = flow->has_proof ? PROVEN : GUESSED;
-	for (guint i = 0; i < flow->trial->len; i++)
-		flow->sites[g_array_index(flow->trial, size_t, i)].standing = verdict;
-	return verdict;
+		/* Nonsense after a call may only mean that it does not return. */
+		return_from_a_call(flow);
+		if (!follow_from(flow, first))
+			flow->needs_proof = true;
+	}
+	if (flow->needs_proof && !flow->has_proof) {
+		undo_from(flow, 0);
+		return false;
+	}
+	for (guint i = 0; i < flow->trial->len; i++) {
+		size_t position = g_array_index(flow->trial, struct visit, i).position;
+
+		flow->sites[position].standing = flow->has_proof ? PROVEN : GUESSED;
+	}
+	return true;
 }
 
-/* Tries two frames; if neither is proven, @likelier is the guess. */
 static void try_start(struct flow *flow, size_t position, const struct frame *likelier,
 		      const struct frame *other)
 {
-	if (run_trial(flow, position, likelier) != PROVEN &&
-	    run_trial(flow, position, other) != PROVEN && flow->steps_left)
-		run_trial(flow, position, likelier);
+	if (!run_trial(flow, position, likelier, true) && !run_trial(flow, position, other, true) &&
+	    !run_trial(flow, position, likelier, false))
+		run_trial(flow, position, other, false);
+}
+
+static void mark_called(struct flow *flow)
+{
+	for (size_t position = 0; position < flow->code->size && *flow->budget;) {
+		const struct instruction *instruction = decode_at(flow, position);
+		size_t target = position + instruction->value;
+
+		if (instruction->effect == EFFECT_CALL && target != position &&
+		    target < flow->code->size)
+			flow->sites[target].is_called = true;
+		position += instruction->length;
+	}
 }
 
 static bool is_filler(const struct instruction *instruction)
@@ -227,35 +233,33 @@ static bool is_filler(const struct instruction *instruction)
 	       instruction->effect == EFFECT_INVALID;
 }
 
-/* Code that nothing has reached is a new function, or follows a call or an indirect jump. */
+/* Code that nothing has reached is a new function, or the target of an indirect jump. */
 static void find_functions(struct flow *flow)
 {
 	const struct frame fresh = { .height = WORD, .saves = unwind_rule_at_call.saves };
-	bool after_end = true, after_call = false;
-	struct frame inherited = fresh;
+	struct frame at_jump = fresh;
+	bool after_end = true;
 
-	for (size_t position = 0; position < flow->code->size && *flow->budget;) {
+	for (size_t position = 0; position < flow->code->size;) {
 		const struct instruction *instruction = decode_at(flow, position);
 		const struct site *site = &flow->sites[position];
-		bool is_new = !site->standing && !is_filler(instruction);
 
 		/* An odd number of zeros before a section would swallow its first byte. */
 		if (after_end && !site->standing && !flow->code->bytes[position]) {
 			position++;
 			continue;
 		}
-		if (is_new && after_call)
-			try_start(flow, position, &inherited, &fresh);
-		else if (is_new && after_end)
-			try_start(flow, position, &fresh, &inherited);
-		if (instruction->effect != EFFECT_PADDING) {
-			after_call = site->standing && site->standing != ENTRY &&
-				     instruction->effect == EFFECT_CALL;
-			after_end = !goes_on(instruction) || instruction->effect == EFFECT_CALL;
-			if (after_call || (site->standing && site->frame.height > WORD &&
-					   instruction->effect == EFFECT_JUMP_INDIRECT))
-				inherited = site->frame;
+		if (site->is_called) {
+			at_jump = fresh;
+			run_trial(flow, position, &fresh, false);
+		} else if (after_end && !site->standing && !is_filler(instruction)) {
+			try_start(flow, position, &fresh, &at_jump);
 		}
+		if (instruction->effect != EFFECT_PADDING)
+			after_end = !goes_on(instruction) || instruction->effect == EFFECT_CALL;
+		if (site->standing && site->standing != ENTRY && site->frame.height != WORD &&
+		    instruction->effect == EFFECT_JUMP_INDIRECT)
+			at_jump = site->frame;
 		position += instruction->length;
 	}
 }
@@ -296,12 +300,7 @@ static void mark_entry(struct flow *flow, size_t position)
 
 static void add_site(struct builder *builder, uint64_t address, const struct site *site)
 {
-	struct profctl_unwind_rule rule = {
-		.kind = PROFCTL_UNWIND_OFFSET,
-		.base = site->frame.has_frame_pointer ? PROFCTL_UNWIND_BP : PROFCTL_UNWIND_SP,
-		.offset = site->frame.has_frame_pointer ? BP_HEIGHT : site->frame.height,
-		.saves = site->frame.saves,
-	};
+	struct profctl_unwind_rule rule = frame_rule(&site->frame);
 
 	if (site->standing == UNREACHED)
 		builder_add_kind(builder, address, PROFCTL_UNWIND_FRAME_POINTER);
@@ -331,7 +330,8 @@ static void add_rows(struct builder *builder, const struct flow *flow)
 void flow_compile(struct builder *builder, struct decoder *decoder, const struct code *code,
 		  uint64_t entry, size_t *budget)
 {
-	g_autoptr(GArray) trial = g_array_new(FALSE, FALSE, sizeof(size_t));
+	g_autoptr(GArray) trial = g_array_new(FALSE, FALSE, sizeof(struct visit));
+	g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(size_t));
 	g_autofree struct site *sites = g_new0(struct site, code->size);
 	struct flow flow = {
 		.decoder = decoder,
@@ -340,9 +340,11 @@ void flow_compile(struct builder *builder, struct decoder *decoder, const struct
 		.budget = budget,
 		.steps_left = code->size * STEPS_PER_BYTE,
 		.trial = trial,
+		.calls = calls,
 	};
 
 	mark_entry(&flow, entry - code->address);
+	mark_called(&flow);
 	find_functions(&flow);
 	add_rows(builder, &flow);
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * What the table compiler refuses, and FDEs in files without section headers.
+ * What the table compiler refuses, and what it makes of files that lack sections or FDEs.
  *
  * needs: workloads
  */
@@ -9,21 +9,35 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "kmod/unwind_walk.h"
 #include "lib/unit.h"
 #include "unwind/compile.h"
 #include "unwind/eh_frame.h"
 
 #define PROGRAM "build/tests/workloads/frames"
 
-static void assert_refused(const void *bytes, size_t size, const char *cause)
+bool profctl_unwind_read(struct profctl_unwind_memory *memory, __u64 address, __u64 *value)
+{
+	return false;
+}
+
+static GBytes *compile_bytes(const void *bytes, size_t size, GError **error)
 {
 	int fd = memfd_create("program", MFD_CLOEXEC);
-	GError *error = NULL;
+	GBytes *table;
 
 	assert_int_equal(write(fd, bytes, size), size);
-	assert_null(unwind_compile_file(fd, &error));
-	assert_error_contains(&error, cause);
+	table = unwind_compile_file(fd, error);
 	close(fd);
+	return table;
+}
+
+static void assert_refused(const void *bytes, size_t size, const char *cause)
+{
+	GError *error = NULL;
+
+	assert_null(compile_bytes(bytes, size, &error));
+	assert_error_contains(&error, cause);
 }
 
 static void test_refusals(void **state)
@@ -72,11 +86,57 @@ static void test_fdes_are_those_of_readelf(void **state)
 	assert_string_equal(without->str, expected);
 }
 
+static void hide_fdes(Elf64_Ehdr *header, size_t size)
+{
+	Elf64_Phdr *segments = (Elf64_Phdr *)((char *)header + header->e_phoff);
+
+	*(char *)memmem(header, size, ".eh_frame", sizeof(".eh_frame")) = '_';
+	for (int i = 0; i < header->e_phnum; i++) {
+		if (segments[i].p_type == PT_GNU_EH_FRAME)
+			segments[i].p_type = PT_NULL;
+	}
+}
+
+/* Compares, at each instruction of a real program, the analysis of its code with its FDEs. */
+static void test_code_analysis_agrees_with_fdes(void **state)
+{
+	const char *command = "sh -c 'objdump -d --no-show-raw-insn /usr/bin/xz | "
+			      "grep \"^ .*:\" | grep -v \"nop\\|xchg\"'";
+	g_autoptr(GBytes) with_fdes = NULL, without = NULL;
+	unsigned int count = 0, unknown = 0, wrong = 0;
+	g_autofree char *listing = NULL;
+	g_autofree void *program = NULL;
+	size_t size;
+
+	assert_true(g_file_get_contents("/usr/bin/xz", (char **)&program, &size, NULL));
+	with_fdes = compile_bytes(program, size, NULL);
+	hide_fdes(program, size);
+	without = compile_bytes(program, size, NULL);
+	assert_false(g_bytes_equal(with_fdes, without));
+	assert_true(g_spawn_command_line_sync(command, &listing, NULL, NULL, NULL));
+	for (char *line = listing; *line; line = strchr(line, '\n') + 1, count++) {
+		uint64_t offset = strtoull(line, NULL, 16);
+		const struct profctl_unwind_rule *truth, *found;
+
+		truth = profctl_unwind_find(g_bytes_get_data(with_fdes, NULL), offset);
+		found = profctl_unwind_find(g_bytes_get_data(without, NULL), offset);
+		if (found->kind == PROFCTL_UNWIND_FRAME_POINTER)
+			unknown++;
+		else if (memcmp(truth, found, offsetof(struct profctl_unwind_rule, saves)) != 0)
+			wrong++;
+	}
+	print_message("# %u instructions: %u without a rule, %u wrong\n", count, unknown, wrong);
+	assert_true(count > 5000);
+	assert_true(unknown < count / 20);
+	assert_true(wrong < count / 100);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_refusals),
 		cmocka_unit_test(test_fdes_are_those_of_readelf),
+		cmocka_unit_test(test_code_analysis_agrees_with_fdes),
 	};
 
 	elf_version(EV_CURRENT);
