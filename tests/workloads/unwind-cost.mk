@@ -1,4 +1,7 @@
 # SPDX-License-Identifier: MIT
-$(WORKLOAD)/unwind-cost: build/user/libinternal.a
-$(WORKLOAD)/unwind-cost: CPPFLAGS += -Ilib $(DEPS_CFLAGS)
-$(WORKLOAD)/unwind-cost: LDLIBS += -Wl,--as-needed $(DEPS_LIBS)
+# Not by "link", which would compile the walker that this program includes a second time.
+$(WORKLOAD)/unwind-cost: tests/workloads/unwind-cost.c build/user/libinternal.a
+	@echo '  CCLD     $@'
+	@mkdir -p $(@D)
+	@$(CC) $(CPPFLAGS) -Ilib $(DEPS_CFLAGS) $(CFLAGS) -o $@ $< build/user/libinternal.a \
+		-Wl,--as-needed $(DEPS_LIBS)
