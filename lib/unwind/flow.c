@@ -13,7 +13,7 @@
 #define FUNCTION_ALIGNMENT 16
 #define STACK_ALIGNMENT 16
 /* Trials may overlap; this keeps their cost linear. */
-#define STEPS_PER_BYTE 2
+#define STEPS_PER_INSTRUCTION 16
 
 enum standing {
 	UNREACHED,
@@ -338,7 +338,7 @@ void flow_compile(struct builder *builder, struct decoder *decoder, const struct
 		.code = code,
 		.sites = sites,
 		.budget = budget,
-		.steps_left = code->size * STEPS_PER_BYTE,
+		.steps_left = MIN(code->size, *budget) * STEPS_PER_INSTRUCTION,
 		.trial = trial,
 		.calls = calls,
 	};
