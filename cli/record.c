@@ -240,7 +240,7 @@ static int run(struct request *request)
 	g_autoptr(Command) command = NULL;
 	g_autoptr(GError) error = NULL;
 	struct recording recording = {
-		.targets_command = !settings_have_target(request->settings),
+		.targets_command = request->argv && !settings_have_target(request->settings),
 		.pid = request->settings->pid,
 		.duration_ns = request->duration_ns,
 	};

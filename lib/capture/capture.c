@@ -266,6 +266,10 @@ struct profile *capture_profile(const struct dump *dump, const struct code_sourc
 						       dump->status.period);
 	g_autoptr(Mappings) mappings = mappings_new(profile, dump, source);
 
+	if (!dump->status.id) {
+		dump_fail(error, "it has no status");
+		return NULL;
+	}
 	if (!add_samples(profile, dump, mappings, error))
 		return NULL;
 	describe(profile, &dump->status);

@@ -77,7 +77,7 @@ static bool add_records(struct dump *dump, size_t length, GError **error)
 			return false;
 		offset += record->length;
 	}
-	return dump->status.id || dump_fail(error, "it has no status");
+	return true;
 }
 
 struct dump *dump_parse(void *records, size_t length, GError **error)

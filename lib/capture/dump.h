@@ -15,6 +15,7 @@ struct code_module {
 };
 
 struct dump {
+	/* All zero with PROFCTL_DUMP_MODULES. */
 	struct profctl_status status;
 	/* struct code_module */
 	GPtrArray *modules;
