@@ -5,8 +5,6 @@
 
 #include "profile/hash.h"
 
-#define CHUNK_SIZE (64 << 10)
-
 static guint mapping_hash(const void *key)
 {
 	const struct mapping *mapping = key;
@@ -151,8 +149,8 @@ struct profile_store *store_new(void)
 {
 	struct profile_store *store = g_new0(struct profile_store, 1);
 
-	obstack_specify_allocation(&store->arena, CHUNK_SIZE, sizeof(uint64_t), g_malloc, g_free);
-	store->strings = g_string_chunk_new(CHUNK_SIZE);
+	arena_init(&store->arena);
+	store->strings = g_string_chunk_new(ARENA_CHUNK_SIZE);
 	store->sets[STORE_MAPPINGS] = g_hash_table_new(mapping_hash, mapping_equal);
 	store->sets[STORE_FUNCTIONS] = g_hash_table_new(function_hash, function_equal);
 	store->sets[STORE_LINE_LISTS] = g_hash_table_new(line_list_hash, line_list_equal);
@@ -174,7 +172,7 @@ void store_free(struct profile_store *store)
 
 void *store_draft(struct profile_store *store, size_t size)
 {
-	return obstack_alloc(&store->arena, size);
+	return arena_take(&store->arena, size);
 }
 
 void *store_intern(struct profile_store *store, enum store_set set, void *draft)

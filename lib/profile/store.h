@@ -3,8 +3,7 @@
 #ifndef PROFILE_STORE_H
 #define PROFILE_STORE_H
 
-#include <obstack.h>
-
+#include "profile/arena.h"
 #include "profile/profile.h"
 
 /* @alias is NULL for the first location at a place, and tells later ones apart by their lines. */
