@@ -37,48 +37,24 @@ static int compare_rows(const void *left, const void *right, void *data)
 }
 
 /* GLib's sort is stable, so rows that tie stay as they were. */
-static bool sort_rows(const struct table *table, GPtrArray *rows, const char *name)
+static bool sort_rows(struct table *table, const char *name)
 {
 	for (unsigned int i = 0; name && i < table->columns->len; i++) {
 		const struct column *column = table_column(table, i);
 		struct sort_key key = { i, column->type };
 
 		if (column->key && !g_ascii_strcasecmp(column->key, name)) {
-			g_ptr_array_sort_with_data(rows, compare_rows, &key);
+			g_ptr_array_sort_with_data(table->rows, compare_rows, &key);
 			return true;
 		}
 	}
 	return false;
 }
 
-/* A parent weighs no less than its children and comes first, so the heaviest rows form a tree. */
-static void keep_heaviest(struct table *table, unsigned int top)
-{
-	g_autoptr(GPtrArray) ranked = g_ptr_array_new();
-	g_autoptr(GHashTable) kept = g_hash_table_new(NULL, NULL);
-	void **rows = table->rows->pdata;
-	unsigned int count = 0;
-
-	g_ptr_array_extend(ranked, table->rows, NULL, NULL);
-	sort_rows(table, ranked, table->order);
-	for (unsigned int i = 0; i < top; i++)
-		g_hash_table_add(kept, ranked->pdata[i]);
-	for (unsigned int i = 0; i < table->rows->len; i++) {
-		void *row = rows[i];
-
-		if (g_hash_table_contains(kept, row)) {
-			rows[i] = rows[count];
-			rows[count++] = row;
-		}
-	}
-}
-
 static void shorten(struct table *table, uint64_t top)
 {
 	if (table->rows->len <= top)
 		return;
-	if (table->nested)
-		keep_heaviest(table, top);
 	table->omitted += table->rows->len - top;
 	g_ptr_array_set_size(table->rows, (int)top);
 }
@@ -109,11 +85,9 @@ bool document_arrange(struct document *document, const char *sort, uint64_t top,
 
 		if (table->fixed)
 			continue;
-		if (!table->nested) {
-			sortable = table;
-			sort_rows(table, table->rows, table->order);
-			sorted |= sort_rows(table, table->rows, sort);
-		}
+		sortable = table;
+		sort_rows(table, table->order);
+		sorted |= sort_rows(table, sort);
 		shorten(table, top ?: table->top ?: default_top);
 	}
 	return !sort || sorted || refuse_sort(sortable, sort, error);

@@ -66,7 +66,6 @@ struct table {
 	bool opens; /* people see it first, before the facts */
 	bool programs_only;
 	bool fixed; /* neither sorted nor shortened */
-	bool nested; /* a tree in preorder: never sorted, and shortened by @order */
 	const char *order; /* key of the column to sort by, unless the user names another */
 	uint64_t top; /* rows to keep unless the user says; 0 leaves it to the destination */
 	uint64_t omitted; /* rows that were cut off */

@@ -161,6 +161,17 @@ static bool drop_margins(struct layout *layout)
 	return dropped;
 }
 
+static bool drop_bar(struct layout *layout)
+{
+	for (struct slot *slot = layout->slots; slot < layout->slots + layout->count; slot++) {
+		if (slot->width && slot->column->type == COLUMN_BAR) {
+			slot->width = 0;
+			return true;
+		}
+	}
+	return false;
+}
+
 static void fit(struct layout *layout)
 {
 	unsigned int width = layout->output->width;
@@ -175,7 +186,7 @@ static void fit(struct layout *layout)
 		continue;
 	while (line_width(layout, false) > width &&
 	       (shrink_column(layout, true) || drop_margins(layout) ||
-		shrink_column(layout, false)))
+		shrink_column(layout, false) || drop_bar(layout)))
 		continue;
 }
 

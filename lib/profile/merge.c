@@ -154,14 +154,27 @@ static void merge_facts(struct profile *profile, const struct profile *other)
 	merge_text(profile, &profile->command, other->command);
 	merge_text(profile, &profile->host, other->host);
 	merge_text(profile, &profile->kernel_release, other->kernel_release);
-	if (profile->period != other->period)
-		profile->period = 0;
 	if (!profile->start_ns || (other->start_ns && other->start_ns < profile->start_ns))
 		profile->start_ns = other->start_ns;
 	profile->duration_ns += other->duration_ns;
 	profile->slice_ns = MAX(profile->slice_ns, other->slice_ns);
 	profile->max_depth = MAX(profile->max_depth, other->max_depth);
 	profile->recordings += other->recordings;
+}
+
+/* @weight is the total of the one's nanoseconds or events, and @both that of the two together. */
+static void merge_periods(struct profile *profile, const struct profile *other, uint64_t weight,
+			  uint64_t both)
+{
+	uint64_t own = profile->period ?: profile->mean_period;
+	uint64_t others = other->period ?: other->mean_period;
+	unsigned __int128 sum = (unsigned __int128)own * weight +
+				(unsigned __int128)others * (both - weight);
+
+	if (profile->period && profile->period == other->period)
+		return;
+	profile->period = 0;
+	profile->mean_period = both && own && others ? sum / both : 0;
 }
 
 static void merge_ledgers(struct profile *profile, const struct profile *other)
@@ -178,11 +191,16 @@ static void merge_ledgers(struct profile *profile, const struct profile *other)
 bool profile_merge(struct profile *profile, const struct profile *other, GError **error)
 {
 	uint64_t sums[PROFILE_MAX_VALUES] = {};
+	uint64_t weight;
+	bool fits;
 
 	if (!profile_check_alike(profile, other, error))
 		return false;
-	if (!add_magnitudes(sums, profile) || !add_magnitudes(sums, other))
+	fits = add_magnitudes(sums, profile);
+	weight = sums[1];
+	if (!fits || !add_magnitudes(sums, other))
 		return error_fail(error, "their values are too large to add up");
+	merge_periods(profile, other, weight, sums[1]);
 	merge_facts(profile, other);
 	merge_ledgers(profile, other);
 	copy_notes(profile, other);
@@ -202,6 +220,7 @@ struct profile *profile_extract(const struct profile *profile, const GPtrArray *
 	part->host = profile_string(part, profile->host);
 	part->kernel_release = profile_string(part, profile->kernel_release);
 	part->period = profile->period;
+	part->mean_period = profile->mean_period;
 	part->recordings = 0;
 	merge_facts(part, profile);
 	copy_notes(part, profile);

@@ -19,7 +19,7 @@ static void read_strings(struct reader *reader)
 	struct wire_span extent = reader->index.extents[WIRE_STRINGS], content;
 	g_autoptr(GString) text = g_string_new(NULL);
 
-	reader->strings = g_new(const char *, reader->index.counts[WIRE_STRINGS]);
+	reader->strings = g_new0(const char *, reader->index.counts[WIRE_STRINGS]);
 	for (size_t i = 0; wire_next(&extent, WIRE_STRINGS, &content); i++) {
 		g_string_truncate(text, 0);
 		g_string_append_len(text, (const char *)content.data, (gssize)content.size);
@@ -152,6 +152,7 @@ static bool read_extension(struct reader *reader, GError **error)
 	profile->command = reader_string(reader, extension->command);
 	profile->host = reader_string(reader, extension->host);
 	profile->kernel_release = reader_string(reader, extension->kernel_release);
+	profile->mean_period = extension->mean_period;
 	profile->slice_ns = extension->slice_ns;
 	profile->max_depth = extension->max_depth;
 	profile->recordings = MAX(extension->recordings, 1);
@@ -185,7 +186,7 @@ bool reader_read_head(struct reader *reader, GError **error)
 		return false;
 
 	read_strings(reader);
-	if (*reader->strings[0])
+	if (g_strcmp0(reader->strings[0], "") != 0)
 		return wire_damaged(error, "its first string is not empty");
 	if (!read_value_types(reader, head, error))
 		return false;

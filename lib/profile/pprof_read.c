@@ -7,6 +7,7 @@
 #include "profile/merge.h"
 #include "profile/pprof.h"
 #include "profile/reader.h"
+#include "symbols/demangle.h"
 
 #define PROGRESS_STEP 16384
 
@@ -26,7 +27,7 @@ struct body {
 	struct reader *reader;
 	struct wire_arena arena;
 	struct id_map mappings; /* struct mapping_entry */
-	struct id_map functions; /* struct line, without a number */
+	struct id_map functions; /* struct line: no number, and no function for a stand-in */
 	struct id_map locations;
 	struct mapping_entry *mapping_entries;
 	struct line *function_entries;
@@ -121,12 +122,19 @@ static bool read_function(struct body *body, const void *message, size_t index, 
 		.file = reader_string(reader, saved->file),
 		.start_line = line_number(saved->start_line),
 	};
+	g_autofree char *demangled = reader->extension ? NULL : demangle(like.name);
 
 	entry->file = like.file;
+	if (demangled) {
+		like.linkage_name = like.name;
+		like.name = demangled;
+	}
 	if (reader->extension) {
 		uint64_t file = reader->extension->function_files[index];
 		uint32_t flags = reader->extension->function_flags[index];
 
+		if (flags & WIRE_FUNCTION_STAND_IN)
+			return id_map_add(&body->functions, saved->id, entry, error);
 		if (file || (flags & WIRE_FUNCTION_NO_FILE))
 			like.file = reader_string(reader, file);
 		like.unnamed = flags & WIRE_FUNCTION_UNNAMED;
@@ -138,16 +146,18 @@ static bool read_function(struct body *body, const void *message, size_t index, 
 
 static bool read_lines(struct body *body, const Wire__Location *saved, GError **error)
 {
-	g_array_set_size(body->lines, saved->n_lines);
+	g_array_set_size(body->lines, 0);
 	for (size_t i = 0; i < saved->n_lines; i++) {
 		const struct line *entry = id_map_find(&body->functions,
 						       saved->lines[i]->function_id);
+		struct line line;
 
 		if (!entry)
 			return wire_damaged(error, "a line is in a function that is not there");
-		g_array_index(body->lines, struct line,
-			      i) = (struct line){ entry->function, entry->file,
-						  line_number(saved->lines[i]->number) };
+		line = (struct line){ entry->function, entry->file,
+				      line_number(saved->lines[i]->number) };
+		if (line.function)
+			g_array_append_val(body->lines, line);
 	}
 	return true;
 }
@@ -160,7 +170,7 @@ static struct mapping *unknown_mapping(struct profile *profile)
 /* Other tools' flags say little of the names that a mapping has, so its locations decide. */
 static void note_names(struct location *location)
 {
-	if (location->nr_lines)
+	if (location->nr_lines && location->lines[0].function->name != location->mapping->stand_in)
 		location->mapping->names = MAX(location->mapping->names, location->lines[0].number ?
 										 NAMES_LINES :
 										 NAMES_SYMBOLS);

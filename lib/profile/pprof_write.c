@@ -28,6 +28,7 @@ struct writer {
 	GHashTable *function_ids; /* by struct line, whose number does not count */
 	GArray *function_files; /* uint64_t */
 	GArray *function_flags; /* uint32_t */
+	uint64_t *stand_ins; /* by mapping: a function id, or 0 */
 	uint64_t *biases; /* by mapping: an address less its offset */
 };
 
@@ -56,14 +57,9 @@ static void emit(struct writer *writer, const Wire__Profile *part)
 		compress_pending(writer, Z_NO_FLUSH);
 }
 
-#define EMIT_ONE(writer, field, element)                         \
-	do {                                                     \
-		Wire__Profile part = WIRE__PROFILE__INIT;        \
-                                                                 \
-		part.n_##field = 1;                              \
-		part.field = (typeof(*part.field)[]){ element }; \
-		emit(writer, &part);                             \
-	} while (0)
+#define EMIT_ONE(writer, field, element)                                                    \
+	emit(writer, &(Wire__Profile){ PROTOBUF_C_MESSAGE_INIT(&wire__profile__descriptor), \
+				       .n_##field = 1, .field = (typeof(element)[]){ element } })
 
 static uint64_t string_index(struct writer *writer, const char *text)
 {
@@ -173,6 +169,29 @@ static gboolean line_equal(const void *left, const void *right)
 	return a->function == b->function && a->file == b->file;
 }
 
+static uint64_t write_function(struct writer *writer, Wire__Function *packed, uint64_t file,
+			       uint32_t flags)
+{
+	g_array_append_val(writer->function_files, file);
+	g_array_append_val(writer->function_flags, flags);
+	packed->id = writer->function_flags->len;
+	EMIT_ONE(writer, functions, packed);
+	return packed->id;
+}
+
+/* Some tools show all code without a function as one, whatever its mapping. */
+static uint64_t stand_in_id(struct writer *writer, const struct mapping *mapping)
+{
+	Wire__Function packed = WIRE__FUNCTION__INIT;
+	uint64_t *id = &writer->stand_ins[mapping->index];
+
+	if (!*id) {
+		packed.name = string_index(writer, mapping->stand_in);
+		*id = write_function(writer, &packed, 0, WIRE_FUNCTION_STAND_IN);
+	}
+	return *id;
+}
+
 /* A line in pprof has no file of its own, so a function is written once for each that it spans. */
 static uint64_t function_id(struct writer *writer, const struct line *line)
 {
@@ -186,41 +205,42 @@ static uint64_t function_id(struct writer *writer, const struct line *line)
 	if (packed.id)
 		return packed.id;
 
-	packed.id = writer->function_flags->len + 1;
 	packed.name = string_index(writer, function->name);
 	packed.linkage_name = *function->linkage_name ?
 				      string_index(writer, function->linkage_name) :
 				      packed.name;
 	packed.file = string_index(writer, line->file);
 	packed.start_line = function->start_line;
-	EMIT_ONE(writer, functions, &packed);
-
 	file = elsewhere ? string_index(writer, function->file) : 0;
 	flags = (function->unnamed ? WIRE_FUNCTION_UNNAMED : 0) |
 		(function->straddles ? WIRE_FUNCTION_STRADDLES : 0) |
 		(elsewhere && !file ? WIRE_FUNCTION_NO_FILE : 0);
-	g_array_append_val(writer->function_files, file);
-	g_array_append_val(writer->function_flags, flags);
+	write_function(writer, &packed, file, flags);
 	g_hash_table_insert(writer->function_ids, (void *)line, GUINT_TO_POINTER(packed.id));
 	return packed.id;
 }
 
 static void write_location(struct writer *writer, const struct location *location)
 {
-	g_autofree Wire__Line *lines = g_new(Wire__Line, location->nr_lines);
-	g_autofree Wire__Line **pointers = g_new(Wire__Line *, location->nr_lines);
+	uint32_t count = MAX(location->nr_lines, 1);
+	g_autofree Wire__Line *lines = g_new(Wire__Line, count);
+	g_autofree Wire__Line **pointers = g_new(Wire__Line *, count);
 	Wire__Location packed = WIRE__LOCATION__INIT;
 
-	for (uint32_t i = 0; i < location->nr_lines; i++) {
+	for (uint32_t i = 0; i < count; i++) {
 		wire__line__init(&lines[i]);
-		lines[i].function_id = function_id(writer, &location->lines[i]);
-		lines[i].number = location->lines[i].number;
 		pointers[i] = &lines[i];
+		if (location->nr_lines) {
+			lines[i].function_id = function_id(writer, &location->lines[i]);
+			lines[i].number = location->lines[i].number;
+		} else {
+			lines[i].function_id = stand_in_id(writer, location->mapping);
+		}
 	}
 	packed.id = location->index + 1;
 	packed.mapping_id = location->mapping->index + 1;
 	packed.address = location->offset + writer->biases[location->mapping->index];
-	packed.n_lines = location->nr_lines;
+	packed.n_lines = count;
 	packed.lines = pointers;
 	EMIT_ONE(writer, locations, &packed);
 }
@@ -364,6 +384,7 @@ static void write_extension(struct writer *writer)
 	packed.command = string_index(writer, profile->command);
 	packed.host = string_index(writer, profile->host);
 	packed.kernel_release = string_index(writer, profile->kernel_release);
+	packed.mean_period = profile->mean_period;
 	packed.slice_ns = profile->slice_ns;
 	packed.max_depth = profile->max_depth;
 	packed.recordings = profile->recordings;
@@ -411,11 +432,13 @@ bool pprof_write(const struct profile *profile, FILE *stream, GError **error)
 	writer.function_ids = g_hash_table_new(line_hash, line_equal);
 	writer.function_files = g_array_new(false, false, sizeof(uint64_t));
 	writer.function_flags = g_array_new(false, false, sizeof(uint32_t));
+	writer.stand_ins = g_new0(uint64_t, profile->mappings->len);
 	writer.biases = g_new(uint64_t, profile->mappings->len);
 
 	write_profile(&writer);
 
 	g_free(writer.biases);
+	g_free(writer.stand_ins);
 	g_array_unref(writer.function_flags);
 	g_array_unref(writer.function_files);
 	g_hash_table_unref(writer.function_ids);

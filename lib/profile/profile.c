@@ -125,14 +125,16 @@ static char *mapping_name(const struct mapping *mapping)
 struct mapping *profile_mapping(struct profile *profile, const struct mapping *like)
 {
 	struct mapping *draft = store_draft(profile->store, sizeof(*draft));
-	g_autofree char *name = NULL;
+	g_autofree char *name = NULL, *bracketed = NULL;
 
 	*draft = *like;
 	draft->index = profile->mappings->len;
 	draft->path = profile_string(profile, like->path);
 	draft->build_id = profile_string(profile, like->build_id);
 	name = mapping_name(draft);
+	bracketed = g_strdup_printf("[%s]", name);
 	draft->name = profile_string(profile, name);
+	draft->stand_in = profile_string(profile, *name == '[' ? name : bracketed);
 	return intern(profile, STORE_MAPPINGS, profile->mappings, draft);
 }
 

@@ -75,6 +75,7 @@ struct mapping {
 	enum mapping_names names;
 	/* What reports call it: "libc.so.6", "[kernel]", "[ext4]". Set by profile_mapping(). */
 	const char *name;
+	const char *stand_in; /* what they call its unnamed code: @name in square brackets */
 };
 
 /* All fields are its identity. */
@@ -194,6 +195,8 @@ struct profile {
 	const char *event; /* what a tick stands for */
 	/* Nanoseconds or events a tick. 0 if not known, or after a merge of different periods. */
 	uint64_t period;
+	/* After such a merge, the mean of the periods, each weighted by its recording's total. */
+	uint64_t mean_period;
 	/* With PROFILE_KIND_TICKS, ticks and then their nanoseconds or events. */
 	struct value_type value_types[PROFILE_MAX_VALUES];
 	uint32_t nr_values;

@@ -132,18 +132,16 @@ static bool is_text(struct wire_span start)
 
 static bool not_a_profile(struct wire_span start, GError **error)
 {
-#define MAGIC(bytes) bytes, sizeof(bytes) - 1
 	static const struct {
 		const char *bytes;
 		size_t size;
 		const char *verdict;
 	} kinds[] = {
-		{ MAGIC("\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0"),
+		{ "\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0", 16,
 		  "is in the legacy format of gperftools, not protobuf; go tool pprof -proto converts it" },
-		{ MAGIC("PERFILE2"), "is a recording of perf; perf_to_profile converts it" },
-		{ MAGIC("\177ELF"), "is a program; to profile it, use profctl record" },
+		{ "PERFILE2", 8, "is a recording of perf; perf_to_profile converts it" },
+		{ "\177ELF", 4, "is a program; to profile it, use profctl record" },
 	};
-#undef MAGIC
 	const char *verdict = "is not protobuf with the fields of pprof";
 
 	if (!start.size)
@@ -160,14 +158,13 @@ static bool not_a_profile(struct wire_span start, GError **error)
 
 bool wire_check_start(struct wire_span start, GError **error)
 {
+	enum outcome outcome = FIELD_WHOLE;
 	struct wire_span rest = start;
 	struct field field;
 
-	for (int i = 0; i < CONVINCING_FIELDS; i++) {
-		if (take_field(&rest, &field) == FIELD_MALFORMED)
-			return not_a_profile(start, error);
-	}
-	return true;
+	for (int i = 0; i < CONVINCING_FIELDS && outcome == FIELD_WHOLE; i++)
+		outcome = take_field(&rest, &field);
+	return outcome != FIELD_MALFORMED || not_a_profile(start, error);
 }
 
 static bool add_to_index(struct wire_index *index, const struct field *field, GError **error)
@@ -223,8 +220,8 @@ bool wire_next(struct wire_span *extent, enum wire_field kind, struct wire_span 
 
 void wire_arena_init(struct wire_arena *arena)
 {
-	obstack_specify_allocation(&arena->stack, 0, sizeof(uint64_t), g_malloc, g_free);
-	arena->bottom = obstack_alloc(&arena->stack, 0);
+	arena_init(&arena->stack);
+	arena->bottom = arena_take(&arena->stack, 0);
 	arena->used = 0;
 }
 
@@ -244,7 +241,7 @@ static void *arena_allocate(void *data, size_t size)
 	struct wire_arena *arena = data;
 
 	arena->used += size;
-	return arena->used > WIRE_MAX_UNPACKED_SIZE ? NULL : obstack_alloc(&arena->stack, size);
+	return arena->used > WIRE_MAX_UNPACKED_SIZE ? NULL : arena_take(&arena->stack, size);
 }
 
 static void arena_keep(void *data, void *pointer)

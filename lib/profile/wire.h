@@ -7,9 +7,8 @@
 #ifndef PROFILE_WIRE_H
 #define PROFILE_WIRE_H
 
-#include <obstack.h>
-
 #include "base/error.h"
+#include "profile/arena.h"
 #include "profile/pprof.pb-c.h"
 
 #define WIRE_VERSION 1
@@ -17,7 +16,8 @@
 /* Extension.function_flags */
 #define WIRE_FUNCTION_UNNAMED 1
 #define WIRE_FUNCTION_STRADDLES 2
-#define WIRE_FUNCTION_NO_FILE 4
+#define WIRE_FUNCTION_NO_FILE 4 /* the file of its definition is not known */
+#define WIRE_FUNCTION_STAND_IN 8 /* names a mapping's unnamed code, for other tools only */
 
 /* The limits of the reader, which Documentation/file-format.md states. */
 #define WIRE_MAX_SIZE (512U << 20)

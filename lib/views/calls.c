@@ -57,8 +57,9 @@ static struct table *add_calls_table(const struct selection *selection, struct d
 	table_add_column(table, "relation", NULL, COLUMN_TEXT);
 	table_add_amount(table, selection, "total", "Total", AMOUNT_MAIN);
 	table_add_bar(table, selection);
-	table_add_frame(table);
-	table_add_column(table, NULL, "", COLUMN_TEXT);
+	/* People get the name with a remark on the relation. */
+	table_add_frame(table)->title = NULL;
+	table_add_column(table, NULL, "Function", COLUMN_TEXT);
 	table_add_column(table, "of_module", NULL, COLUMN_TEXT);
 	table_add_column(table, "of_function", NULL, COLUMN_TEXT);
 	return table;
@@ -80,7 +81,8 @@ static void add_call(struct table *table, const struct selection *selection,
 	table_put_amount(table, selection, amount);
 	table_put_bar(table, amount);
 	table_put_frame(table, frame);
-	table_put_text(table, relation.remark);
+	table_put_text(table,
+		       document_printf(table->document, "%s%s", frame->name, relation.remark));
 	table_put_frame(table, subject);
 }
 
@@ -88,7 +90,7 @@ static void add_calls(struct table *table, const struct selection *selection,
 		      const struct frame *subject, const char *key, const struct tally *tallies)
 {
 	for (unsigned int i = 0; i < selection->frames->len; i++) {
-		struct relation relation = { key, i == subject->index ? "recursion" : NULL };
+		struct relation relation = { key, i == subject->index ? " (recursion)" : "" };
 
 		add_call(table, selection, subject, relation, selection->frames->pdata[i],
 			 tallies[i].total);
@@ -110,11 +112,11 @@ static void add_subject(struct selection *selection, struct document *document,
 		add_calls(table, selection, subject, "caller", callers);
 	}
 	table = add_calls_table(selection, document, "In and under", subject);
-	add_call(table, selection, subject, (struct relation){ "total", "in all" }, subject,
+	add_call(table, selection, subject, (struct relation){ "total", " (in all)" }, subject,
 		 found.own.total);
 	if (table->rows->len)
 		((struct row *)table->rows->pdata[0])->strong = true;
-	add_call(table, selection, subject, (struct relation){ "self", "itself" }, subject,
+	add_call(table, selection, subject, (struct relation){ "self", " (itself)" }, subject,
 		 found.own.self);
 	add_calls(table, selection, subject, "callee", callees);
 }
@@ -168,6 +170,45 @@ bool callees_build(struct selection *selection, struct document *document, GErro
 	return build_calls(selection, document, false, error);
 }
 
+/* Nodes heavier than @weight are shown, and of those that equal it the first @ties. */
+struct threshold {
+	int64_t weight;
+	unsigned int ties;
+};
+
+static int compare_weights(const void *left, const void *right)
+{
+	int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
+
+	return (a < b) - (a > b);
+}
+
+/* A parent weighs no less than its children and comes first, so the heaviest nodes form a tree. */
+static struct threshold find_threshold(const GPtrArray *nodes, uint64_t most)
+{
+	struct threshold threshold = { .weight = INT64_MIN };
+	g_autofree int64_t *weights = NULL;
+
+	if (nodes->len <= most)
+		return threshold;
+	weights = g_new(int64_t, nodes->len);
+	for (unsigned int i = 0; i < nodes->len; i++)
+		weights[i] = ((const struct call_node *)nodes->pdata[i])->total.weight;
+	qsort(weights, nodes->len, sizeof(*weights), compare_weights);
+	threshold.weight = weights[most];
+	for (uint64_t i = 0; i < most; i++)
+		threshold.ties += weights[i] == threshold.weight;
+	return threshold;
+}
+
+static bool passes(struct threshold *threshold, const struct call_node *node)
+{
+	if (node->total.weight != threshold->weight || !threshold->ties)
+		return node->total.weight > threshold->weight;
+	threshold->ties--;
+	return true;
+}
+
 bool tree_build(struct selection *selection, struct document *document, GError **error)
 {
 	bool bottom_up = selection->options->bottom_up;
@@ -175,9 +216,11 @@ bool tree_build(struct selection *selection, struct document *document, GError *
 					"Functions, each above those it calls";
 	struct table *table = document_add_table(document, "tree", title);
 	g_autoptr(GPtrArray) nodes = call_tree_build(selection, bottom_up);
+	struct threshold threshold = find_threshold(nodes, selection->most_rows);
 
 	table->in_csv = true;
-	table->nested = true;
+	table->fixed = true;
+	table->omitted = nodes->len - MIN(nodes->len, selection->most_rows);
 	table_add_column(table, "id", NULL, COLUMN_ID);
 	table_add_column(table, "parent", NULL, COLUMN_ID);
 	table_add_column(table, "depth", NULL, COLUMN_ID);
@@ -190,6 +233,8 @@ bool tree_build(struct selection *selection, struct document *document, GError *
 	for (unsigned int i = 0; i < nodes->len; i++) {
 		const struct call_node *node = nodes->pdata[i];
 
+		if (!passes(&threshold, node))
+			continue;
 		table_add_row(table)->depth = node->depth;
 		table_put_number(table, node->index + 1);
 		table_put(table,

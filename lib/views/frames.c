@@ -6,7 +6,6 @@
 #include "profile/hash.h"
 
 struct frame_table {
-	GStringChunk *names;
 	struct module **module_of; /* by mapping */
 	GPtrArray *location_frames; /* those of each location in turn, innermost first */
 	unsigned int *first_frame; /* by location, and one more: where in @location_frames */
@@ -89,14 +88,10 @@ static void name_modules(struct selection *selection)
 	}
 	for (unsigned int i = 0; i < selection->modules->len; i++) {
 		struct module *module = selection->modules->pdata[i];
-		const char *name = module->name;
-		g_autofree char *bracketed = *name == '[' ? g_strdup(name) :
-							    g_strdup_printf("[%s]", name);
 
-		if (g_hash_table_contains(ambiguous, name) && *module->mapping->path)
+		if (g_hash_table_contains(ambiguous, module->name) && *module->mapping->path)
 			module->name = module->mapping->path;
-		name = g_string_chunk_insert(selection->table->names, bracketed);
-		module->whole = add_plain_frame(selection, module, name);
+		module->whole = add_plain_frame(selection, module, module->mapping->stand_in);
 	}
 }
 
@@ -158,7 +153,7 @@ static struct frame *find_frame(struct selection *selection, const struct frame_
 	struct keyed_frame *first;
 	struct frame *frame;
 
-	if (!*function->name || !strcmp(function->name, module->whole->name))
+	if (!*function->name || function->name == mapping->stand_in)
 		return module->whole;
 
 	first = g_hash_table_lookup(index->by_name, &key);
@@ -214,7 +209,6 @@ void frames_build(struct selection *selection)
 	selection->table = table;
 	selection->modules = g_ptr_array_new_with_free_func(g_free);
 	selection->frames = g_ptr_array_new_with_free_func(g_free);
-	table->names = g_string_chunk_new(BUFSIZ);
 	table->marks[STACK_CUT] = add_plain_frame(selection, NULL, "[stack cut]");
 	table->marks[STACK_BROKEN] = add_plain_frame(selection, NULL, "[stack broken]");
 	table->marks[STACK_LOST] = add_plain_frame(selection, NULL, "[stack lost]");
@@ -229,7 +223,6 @@ void frames_free(struct selection *selection)
 
 	g_ptr_array_unref(selection->modules);
 	g_ptr_array_unref(selection->frames);
-	g_string_chunk_free(table->names);
 	g_ptr_array_unref(table->location_frames);
 	g_free(table->module_of);
 	g_free(table->first_frame);
@@ -272,7 +265,7 @@ struct frames selection_stack(struct selection *selection, const struct sample *
 	for (uint32_t i = 0; i < stack->depth; i++) {
 		struct frames own = selection_location(selection, stack->locations[i]);
 		const struct frame *outermost = own.frames[own.depth - 1];
-		bool same_visit = outermost->module == module;
+		bool same_visit = i && outermost->module->index == module->index;
 
 		module = outermost->module;
 		if (module->detail == MODULE_SHOW) {

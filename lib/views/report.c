@@ -77,11 +77,13 @@ static bool print_document(const struct plan *plan, struct selection *selection,
 			   const struct output *output, GError **error)
 {
 	const struct report_options *options = selection->options;
-	bool to_be_read = output->terminal && plan->format->write_document == text_write;
-	g_autoptr(Document) document = view_build(plan->view, selection, error);
+	g_autoptr(Document) document = NULL;
 
-	if (!document || !document_arrange(document, options->sort, options->top,
-					   to_be_read ? TERMINAL_ROWS : REPORT_ALL_ROWS, error))
+	if (!options->top && output->terminal && plan->format->write_document == text_write)
+		selection->most_rows = TERMINAL_ROWS;
+	document = view_build(plan->view, selection, error);
+	if (!document ||
+	    !document_arrange(document, options->sort, options->top, selection->most_rows, error))
 		return false;
 	if (plan->format->mute)
 		pass_on_warnings(document, options);

@@ -69,22 +69,24 @@ static bool passes_through_listed(const struct selection *selection, const struc
  * Ticks of unequal weight say less than as many equal ones (Kish's effective sample size), and the
  * ticks of one late interrupt are a single observation.
  */
-static double count_trials(const struct selection *selection, double squared_weights)
+static double count_trials(const struct selection *selection)
 {
-	double taken = (double)profile_counter(selection->profile, "taken");
-	double interrupts = (double)profile_counter(selection->profile, "interrupts");
-	double weight = (double)selection->base.weight;
+	const struct profile *profile = selection->profile;
+	double taken = (double)profile_counter(profile, "taken");
+	double interrupts = (double)profile_counter(profile, "interrupts");
+	double trials = (double)selection->base.value;
 
-	if (!selection->measure.ticks || squared_weights <= 0)
+	if (!selection->measure.ticks)
 		return 0;
-	return weight * weight / squared_weights *
-	       (interrupts > 0 && interrupts < taken ? interrupts / taken : 1);
+	if (profile->mean_period)
+		trials = fmin(trials,
+			      (double)selection->base.weight / (double)profile->mean_period);
+	return interrupts > 0 && interrupts < taken ? trials * interrupts / taken : trials;
 }
 
 static void select_samples(struct selection *selection, const bool *labels_pass)
 {
 	const GPtrArray *samples = selection->profile->samples;
-	double squared_weights = 0;
 
 	for (unsigned int i = 0; i < samples->len; i++) {
 		struct sample *sample = samples->pdata[i];
@@ -94,15 +96,13 @@ static void select_samples(struct selection *selection, const bool *labels_pass)
 		if (!labels_pass[sample->labels->index])
 			continue;
 		amount_add(&selection->base, amount);
-		if (amount.value > 0)
-			squared_weights += pow((double)amount.weight, 2) / (double)amount.value;
 		if (!passes_through_listed(selection, sample->stack))
 			continue;
 		amount_add(&selection->selected, amount);
 		amount_add(&selection->by_end[sample->stack->end], amount);
 		g_ptr_array_add(selection->samples, sample);
 	}
-	selection->trials = count_trials(selection, squared_weights);
+	selection->trials = count_trials(selection);
 }
 
 struct selection *selection_new(const struct profile *profile, const struct report_options *options,
@@ -113,6 +113,7 @@ struct selection *selection_new(const struct profile *profile, const struct repo
 
 	selection->profile = profile;
 	selection->options = options;
+	selection->most_rows = options->top ?: REPORT_ALL_ROWS;
 	selection->samples = g_ptr_array_new();
 	selection->unmatched = g_ptr_array_new_with_free_func(g_free);
 	frames_build(selection);

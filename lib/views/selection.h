@@ -80,6 +80,7 @@ struct selection {
 	struct amount by_end[STACK_UNKNOWN + 1]; /* @selected, by how stacks ended */
 	double trials; /* independent observations behind @base; 0 if that is not known */
 
+	uint64_t most_rows; /* for views that shorten their own tables */
 	struct frame_table *table;
 };
 
