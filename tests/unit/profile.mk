@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+$(UNIT)/profile $(UNIT)/views: tests/lib/sketch.c
