@@ -7,6 +7,7 @@
 
 #include "formats/document.h"
 
+struct flame;
 struct selection;
 
 /* Writers do not check the stream for errors: its owner does. */
@@ -28,6 +29,9 @@ struct format {
 	void (*write_document)(const struct document *document, const struct output *output);
 	bool (*write_selection)(struct selection *selection, const struct output *output,
 				GError **error);
+	/* For diff: a picture of the runs in @flame, with the document of their verdicts. */
+	void (*write_comparison)(struct flame *flame, const struct document *document,
+				 const struct output *output);
 	bool binary; /* never written to a terminal */
 	bool mute; /* has no place for warnings, which go to standard error instead */
 };
@@ -45,6 +49,12 @@ void text_write(const struct document *document, const struct output *output);
 void csv_write(const struct document *document, const struct output *output);
 void json_write(const struct document *document, const struct output *output);
 void html_write(const struct document *document, const struct output *output);
+bool page_write(struct selection *selection, const struct output *output, GError **error);
+void page_write_flame(struct flame *flame, const struct document *document,
+		      const struct output *output);
+bool svg_write(struct selection *selection, const struct output *output, GError **error);
+void svg_write_flame(struct flame *flame, const struct document *document,
+		     const struct output *output);
 bool folded_write(struct selection *selection, const struct output *output, GError **error);
 bool native_write(struct selection *selection, const struct output *output, GError **error);
 

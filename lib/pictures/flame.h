@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A flame graph, apart from how it is drawn: of one profile, or of runs before and after a change.
+ *
+ * Each stack is as wide as its time per run on the side where that is greater, so a stack that
+ * vanished is as easy to see as one that appeared. One profile is a graph with only an "after".
+ */
+#ifndef PICTURES_FLAME_H
+#define PICTURES_FLAME_H
+
+#include "views/selection.h"
+
+enum flame_side {
+	FLAME_BEFORE,
+	FLAME_AFTER,
+	FLAME_SIDES,
+};
+
+enum code_kind {
+	CODE_PROGRAM,
+	CODE_LIBRARY,
+	CODE_KERNEL,
+	CODE_JIT,
+	CODE_OTHER, /* misses, drops, raw ranges and marks such as "[stack broken]" */
+};
+
+struct flame_name {
+	const char *module; /* NULL or "" for a mark */
+	const char *function;
+};
+
+/* The name under which a frame matches those of other runs. It is copied at once. */
+typedef struct flame_name (*flame_namer)(const struct frame *frame, void *data);
+
+/* What the boxes of one function share. The names are ready for display. */
+struct flame_label {
+	struct flame_name name;
+	enum code_kind kind;
+};
+
+/* Added up over the runs of one side. */
+struct flame_sum {
+	double ticks;
+	double total;
+	double self;
+	double variance; /* that sampling gives @total */
+};
+
+struct flame_box {
+	const struct flame_label *label;
+	struct flame_box *parent; /* NULL for the root, which stands for everything */
+	unsigned int depth;
+	struct flame_sum sums[FLAME_SIDES];
+
+	/* From flame_lay_out(). @left and @width are in the unit of flame_total(). */
+	unsigned int index;
+	double left;
+	double width;
+};
+
+struct flame {
+	GPtrArray *boxes; /* the root first, and each parent before its children */
+	unsigned int runs[FLAME_SIDES];
+	double base; /* the total that is 100%, in a graph of one profile */
+	bool bottom_up;
+	bool ticks; /* the sums have ticks as well */
+	enum column_type type; /* of totals */
+	const char *noun; /* what totals count, if @type is COLUMN_COUNT */
+
+	/* From flame_lay_out(): the first @shown boxes are drawn, and the widest come first. */
+	unsigned int shown;
+	unsigned int omitted;
+
+	GHashTable *known_boxes;
+	GHashTable *labels;
+	GStringChunk *strings;
+};
+
+struct flame *flame_new(void);
+void flame_free(struct flame *flame);
+
+typedef struct flame Flame;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Flame, flame_free)
+
+/* Keeps no reference to @selection. Without a @namer, frames match by their names. */
+void flame_add_run(struct flame *flame, enum flame_side side, struct selection *selection,
+		   flame_namer namer, void *data);
+
+/* Once all runs are in: places at most @max_boxes, none narrower than @min_share of the root. */
+void flame_lay_out(struct flame *flame, unsigned int max_boxes, double min_share);
+
+/* A sentence on the boxes that were left out, or NULL if none was. The caller frees it. */
+char *flame_describe_omitted(const struct flame *flame);
+
+/* Means per run. */
+double flame_total(const struct flame *flame, const struct flame_box *box, enum flame_side side);
+double flame_self(const struct flame *flame, const struct flame_box *box, enum flame_side side);
+
+static inline bool flame_compares(const struct flame *flame)
+{
+	return flame->runs[FLAME_BEFORE] > 0;
+}
+
+static inline struct flame_box *flame_box(const struct flame *flame, unsigned int index)
+{
+	return g_ptr_array_index(flame->boxes, index);
+}
+
+#endif

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: MIT
+#include "pictures/palette.h"
+
+#include <math.h>
+
+#define SHADES 4
+#define UNCHANGED 0xd9dce1
+
+/* Three rather than two, or among thousands of boxes hundreds would be coloured by chance. */
+#define STANDARD_ERRORS 3
+
+static const struct {
+	const char *meaning;
+	uint32_t shades[SHADES];
+} kinds[] = {
+	[CODE_PROGRAM] = { "program", { 0xf9a870, 0xf79a68, 0xfbb67c, 0xf5a383 } },
+	[CODE_LIBRARY] = { "library", { 0xf6d67a, 0xf1cc66, 0xf9df90, 0xedd384 } },
+	[CODE_KERNEL] = { "kernel", { 0x8fbcf0, 0x82b1ea, 0xa1c8f5, 0x9ab8ec } },
+	[CODE_JIT] = { "JIT", { 0x86d3ae, 0x76caa2, 0x9adcbb, 0x8ed0b9 } },
+	[CODE_OTHER] = { "other", { UNCHANGED, UNCHANGED, UNCHANGED, UNCHANGED } },
+};
+
+/* The shades deepen where the change reaches these parts of the greater side. */
+static const double steps[SHADES] = { 0, 0.1, 0.25, 0.6 };
+static const uint32_t grown[SHADES] = { 0xf9d9d3, 0xf8bcb0, 0xf59c8b, 0xf07b68 };
+static const uint32_t shrunk[SHADES] = { 0xd3e3f8, 0xb3d0f5, 0x8fb9f0, 0x6ba1ea };
+
+static uint32_t color_of_change(const struct flame *flame, const struct flame_box *box)
+{
+	double before = flame_total(flame, box, FLAME_BEFORE);
+	double after = flame_total(flame, box, FLAME_AFTER);
+	double change = fabs(after - before), variance = 0;
+	unsigned int shade = SHADES - 1;
+
+	for (enum flame_side side = FLAME_BEFORE; side < FLAME_SIDES; side++)
+		variance += box->sums[side].variance / pow(MAX(flame->runs[side], 1), 2);
+	if (change <= STANDARD_ERRORS * sqrt(variance))
+		return UNCHANGED;
+	while (shade && change < steps[shade] * fmax(before, after))
+		shade--;
+	return after > before ? grown[shade] : shrunk[shade];
+}
+
+uint32_t palette_color(const struct flame *flame, const struct flame_box *box)
+{
+	if (flame_compares(flame))
+		return color_of_change(flame, box);
+	return kinds[box->label->kind].shades[g_str_hash(box->label->name.function) % SHADES];
+}
+
+unsigned int palette_legend(const struct flame *flame, struct palette_key keys[PALETTE_MAX_KEYS])
+{
+	bool present[G_N_ELEMENTS(kinds)] = {};
+	unsigned int count = 0;
+
+	G_STATIC_ASSERT(G_N_ELEMENTS(kinds) <= PALETTE_MAX_KEYS);
+	if (flame_compares(flame)) {
+		keys[count++] = (struct palette_key){ "more than before", grown[SHADES - 1] };
+		keys[count++] = (struct palette_key){ "less than before", shrunk[SHADES - 1] };
+		keys[count++] = (struct palette_key){ "within sampling error", UNCHANGED };
+		return count;
+	}
+	for (unsigned int i = 1; i < flame->shown; i++)
+		present[flame_box(flame, i)->label->kind] = true;
+	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+		if (present[i])
+			keys[count++] = (struct palette_key){ kinds[i].meaning, kinds[i].shades[0] };
+	}
+	return count;
+}
+
+const char *palette_caption(const struct flame *flame)
+{
+	if (flame_box(flame, 0)->width <= 0)
+		return "There are no samples to draw.";
+	if (flame_compares(flame))
+		return "Each stack is as wide as its cost per run on the side where that is greater, "
+		       "so those that vanished show too. A deeper colour is a greater change.";
+	if (flame->bottom_up)
+		return "Each function is above its callers, and as wide as its share.";
+	return "Each function is above those it calls, and as wide as its share.";
+}

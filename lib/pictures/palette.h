@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+/* The colours of boxes, as 0xRRGGBB. All are light enough for dark text. */
+#ifndef PICTURES_PALETTE_H
+#define PICTURES_PALETTE_H
+
+#include "pictures/flame.h"
+
+#define PALETTE_MAX_KEYS 5
+
+struct palette_key {
+	const char *meaning;
+	uint32_t color;
+};
+
+/* By the kind of code, or in a comparison by the change. */
+uint32_t palette_color(const struct flame *flame, const struct flame_box *box);
+
+/* Fills @keys with what the colours of a graph that was laid out mean; returns how many. */
+unsigned int palette_legend(const struct flame *flame, struct palette_key keys[PALETTE_MAX_KEYS]);
+
+/* A sentence on how to read the graph. */
+const char *palette_caption(const struct flame *flame);
+
+#endif
