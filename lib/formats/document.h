@@ -33,7 +33,7 @@ struct column {
 	const char *key;
 	const char *title;
 	enum column_type type;
-	/* If not 0, narrow text may drop the column; the highest number goes first. */
+	/* If not 0, narrow text may drop the column; the highest goes first, and 1 late. */
 	unsigned int dispensable;
 	bool indented; /* by the row's depth */
 };
@@ -68,6 +68,7 @@ struct table {
 	bool fixed; /* neither sorted nor shortened */
 	const char *order; /* key of the column to sort by, unless the user names another */
 	uint64_t top; /* rows to keep unless the user says; 0 leaves it to the destination */
+	bool top_is_final; /* the reader may have no --top to ask for more with */
 	uint64_t omitted; /* rows that were cut off */
 
 	struct document *document;

@@ -9,18 +9,27 @@
 #define GAP 2
 #define INDENT 2
 #define BAR_WIDTH 32
-/* Before a column is dropped, the last one may shrink to the first width and others to the second. */
-#define EASY_LAST_WIDTH 32
-#define EASY_WIDTH 16
-#define LEAST_WIDTH 6
 /* What indentation leaves of its column. Deeper rows show their depth as a number. */
 #define LEAST_INDENTED_WIDTH 20
 /* A column with others after it is padded no further than this, even where there is room. */
 #define MOST_PADDING 60
 
+/* How far columns of text may shrink before each further sacrifice. The last holds the name. */
+enum squeeze {
+	ROOMY,
+	TIGHT,
+	LEAST
+};
+
+static const struct {
+	unsigned int last;
+	unsigned int other;
+} least_widths[] = { [ROOMY] = { 32, 16 }, [TIGHT] = { 20, 12 }, [LEAST] = { 6, 6 } };
+
 struct slot {
 	const struct column *column;
 	unsigned int width; /* 0 if the column is not shown */
+	unsigned int full_width; /* before it was fitted */
 	unsigned int margin_width; /* the part of @width that is for a share's interval */
 };
 
@@ -49,7 +58,7 @@ static const char *show_cell(struct layout *layout, const struct slot *slot,
 static const char *show_margin(struct layout *layout, const struct cell *cell)
 {
 	g_string_truncate(layout->text, 0);
-	if (cell->has_interval)
+	if (cell->has_interval && cell->real != 0)
 		g_string_printf(layout->text, " %s%.1f", layout->output->unicode ? "±" : "+-",
 				display_margin(cell));
 	return layout->text->str;
@@ -75,7 +84,6 @@ static void measure_row(struct layout *layout, const struct row *row)
 	}
 }
 
-/* A column in which every cell is empty is left out. */
 static void measure(struct layout *layout, struct table *const *tables, unsigned int count)
 {
 	for (unsigned int i = 0; i < count; i++) {
@@ -89,7 +97,20 @@ static void measure(struct layout *layout, struct table *const *tables, unsigned
 	}
 }
 
-static unsigned int least_width(const struct layout *layout, const struct slot *slot, bool easy)
+static void drop_empty_columns(struct layout *layout, const struct table *table)
+{
+	for (unsigned int i = 0; i < layout->count; i++) {
+		bool used = false;
+
+		for (unsigned int row = 0; row < table->rows->len && !used; row++)
+			used = table_row(table, row)->cells[i].present;
+		if (!used)
+			layout->slots[i].width = 0;
+	}
+}
+
+static unsigned int least_width(const struct layout *layout, const struct slot *slot,
+				enum squeeze squeeze)
 {
 	bool last = true;
 
@@ -97,30 +118,36 @@ static unsigned int least_width(const struct layout *layout, const struct slot *
 		return slot->width;
 	for (const struct slot *later = slot + 1; later < layout->slots + layout->count; later++)
 		last &= !later->width;
-	if (!easy)
-		return MIN(slot->width, LEAST_WIDTH);
-	return MIN(slot->width, last ? EASY_LAST_WIDTH : EASY_WIDTH);
+	return MIN(slot->width, last ? least_widths[squeeze].last : least_widths[squeeze].other);
 }
 
-static uint64_t line_width(const struct layout *layout, bool shrunk)
+static bool is_too_wide(const struct layout *layout)
 {
 	uint64_t width = 0;
 
-	for (const struct slot *slot = layout->slots; slot < layout->slots + layout->count;
-	     slot++) {
-		if (slot->width)
-			width += GAP + (shrunk ? least_width(layout, slot, true) : slot->width);
-	}
-	return width;
+	for (unsigned int i = 0; i < layout->count; i++)
+		width += layout->slots[i].width ? GAP + layout->slots[i].width : 0;
+	return width > layout->output->width;
 }
 
-static bool drop_column(struct layout *layout)
+static bool could_fit(const struct layout *layout, enum squeeze squeeze)
+{
+	uint64_t width = 0;
+
+	for (unsigned int i = 0; i < layout->count; i++)
+		width += layout->slots[i].width ?
+				 GAP + least_width(layout, &layout->slots[i], squeeze) :
+				 0;
+	return width <= layout->output->width;
+}
+
+static bool drop_column(struct layout *layout, unsigned int above)
 {
 	struct slot *victim = NULL;
 
 	for (struct slot *slot = layout->slots; slot < layout->slots + layout->count; slot++) {
 		if (slot->width &&
-		    slot->column->dispensable > (victim ? victim->column->dispensable : 0))
+		    slot->column->dispensable > (victim ? victim->column->dispensable : above))
 			victim = slot;
 	}
 	if (victim)
@@ -129,13 +156,13 @@ static bool drop_column(struct layout *layout)
 }
 
 /* Takes one character from the column that can best spare it. */
-static bool shrink_column(struct layout *layout, bool easy)
+static bool shrink_column(struct layout *layout, enum squeeze squeeze)
 {
 	struct slot *victim = NULL;
 	unsigned int most = 0;
 
 	for (struct slot *slot = layout->slots; slot < layout->slots + layout->count; slot++) {
-		unsigned int spare = slot->width - least_width(layout, slot, easy);
+		unsigned int spare = slot->width - least_width(layout, slot, squeeze);
 
 		if (spare > most) {
 			most = spare;
@@ -177,16 +204,19 @@ static void fit(struct layout *layout)
 	unsigned int width = layout->output->width;
 
 	for (struct slot *slot = layout->slots; slot < layout->slots + layout->count; slot++) {
+		slot->full_width = slot->width;
 		if (is_flexible(slot))
 			slot->width = MIN(slot->width, width ?: MOST_PADDING);
 	}
 	if (!width)
 		return;
-	while (line_width(layout, true) > width && drop_column(layout))
+	while (!could_fit(layout, ROOMY) && drop_column(layout, 1))
 		continue;
-	while (line_width(layout, false) > width &&
-	       (shrink_column(layout, true) || drop_margins(layout) ||
-		shrink_column(layout, false) || drop_bar(layout)))
+	while (!could_fit(layout, TIGHT) && drop_column(layout, 0))
+		continue;
+	while (is_too_wide(layout) &&
+	       (shrink_column(layout, ROOMY) || shrink_column(layout, TIGHT) ||
+		drop_margins(layout) || shrink_column(layout, LEAST) || drop_bar(layout)))
 		continue;
 }
 
@@ -235,8 +265,7 @@ static void put_name(struct layout *layout, const struct slot *slot, const struc
 	unsigned int indent = slot->column->indented ? INDENT * row->depth : 0;
 	unsigned int most = slot->width - MIN(slot->width, LEAST_INDENTED_WIDTH);
 
-	if (layout->output->width && indent > most &&
-	    indent + text_width(show_cell(layout, slot, cell)) > slot->width) {
+	if (layout->output->width && slot->width < slot->full_width && indent > most) {
 		g_string_printf(layout->text, "%u> ", row->depth);
 		indent = MAX(most, layout->text->len);
 		put(layout, layout->text->str, STYLE_DIM, indent, true);
@@ -322,7 +351,7 @@ static void write_table(struct layout *layout, const struct table *table)
 	if (table->omitted) {
 		g_string_assign(layout->text, "and ");
 		display_count(layout->text, (int64_t)table->omitted);
-		g_string_append(layout->text, " more (--top all)");
+		g_string_append(layout->text, table->top_is_final ? " more" : " more (--top all)");
 		text_write_paragraph("", STYLE_DIM, GAP, layout->text->str, output);
 	}
 }
@@ -337,8 +366,12 @@ void text_write_tables(struct table *const *tables, unsigned int count, const st
 	for (unsigned int i = 0; i < layout.count; i++)
 		slots[i].column = table_column(tables[0], i);
 	measure(&layout, tables, count);
-	fit(&layout);
 	for (unsigned int i = 0; i < count; i++) {
+		g_autofree struct slot *fitted = g_memdup2(slots, layout.count * sizeof(*slots));
+
+		layout.slots = fitted;
+		drop_empty_columns(&layout, tables[i]);
+		fit(&layout);
 		if (i)
 			fputc('\n', output->stream);
 		write_table(&layout, tables[i]);

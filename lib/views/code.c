@@ -109,7 +109,7 @@ struct table *code_add_modules(struct selection *selection, struct document *doc
 	g_autofree struct tally *tallies = code_tally_modules(selection);
 
 	add_tally_columns(table, selection);
-	table_add_column(table, "names", "Names", COLUMN_TEXT)->dispensable = 1;
+	table_add_column(table, "names", "Names", COLUMN_TEXT)->dispensable = DROP_DETAIL;
 	table_add_column(table, "module", "Module", COLUMN_TEXT);
 	table_add_column(table, "path", NULL, COLUMN_TEXT);
 	table_add_column(table, "build_id", NULL, COLUMN_TEXT);
@@ -178,13 +178,14 @@ bool functions_build(struct selection *selection, struct document *document, GEr
 	return true;
 }
 
-static void add_hottest_functions(struct selection *selection, struct document *document,
-				  uint64_t top)
+static struct table *add_hottest_functions(struct selection *selection, struct document *document,
+					   uint64_t top)
 {
 	struct table *table = code_add_functions(selection, document);
 
 	table->in_csv = true;
 	table->top = top;
+	return table;
 }
 
 bool overview_build(struct selection *selection, struct document *document, GError **error)
@@ -196,6 +197,6 @@ bool overview_build(struct selection *selection, struct document *document, GErr
 
 bool summary_build(struct selection *selection, struct document *document, GError **error)
 {
-	add_hottest_functions(selection, document, SUMMARY_FUNCTIONS);
+	add_hottest_functions(selection, document, SUMMARY_FUNCTIONS)->top_is_final = true;
 	return true;
 }

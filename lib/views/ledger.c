@@ -7,35 +7,33 @@
 
 /* Below this, the interval of a share of 50% is wider than ten points each way. */
 #define FEW_TICKS 100
-#define MORE_MEMORY "; record with more --memory"
+#define NO_ROOM "there was no room, so record with more --memory"
 
 static const struct entry {
 	const char *name;
 	const char *meaning;
 	bool in_ticks;
-	const char *warning; /* follows the number, if that is not 0 */
+	/* For a warning, unless the counter is 0. */
+	const char *loss;
+	const char *cause;
 } entries[] = {
 	{ "user", "in user code", .in_ticks = true },
 	{ "kernel", "in kernel code", .in_ticks = true },
 	{ "idle", "with nothing to run", .in_ticks = true },
 	{ "miss", "outside the measured code", .in_ticks = true },
-	{ "dropped", "not counted, for lack of room", true,
-	  "ticks were dropped for lack of room" MORE_MEMORY },
+	{ "dropped", "not counted, for lack of room", true, "ticks dropped", NO_ROOM },
 	{ "taken", "in all", .in_ticks = true },
 	{ "interrupts", .meaning = "samples; a late one weighs several ticks" },
 	{ "deferred", "finished after the interrupt", .in_ticks = true },
-	{ "lost_labels", "counted without some labels", true,
-	  "ticks lost some of their labels for lack of room" MORE_MEMORY },
-	{ "lost_stacks", "counted without a stack", true,
-	  "ticks lost their stack for lack of room, so totals are too low" MORE_MEMORY },
-	{ "lost_buckets", "counted only in a module's total", true,
-	  "ticks count only in their module's total, for lack of room" MORE_MEMORY },
-	{ "lost_processes", "children not followed", false,
-	  "child processes were not followed, for lack of room" MORE_MEMORY },
-	{ "lost_waits", "waits not timed", false,
-	  "waits were not timed, for lack of room" MORE_MEMORY },
+	{ "lost_labels", "counted without some labels", true, "ticks that lost labels", NO_ROOM },
+	{ "lost_stacks", "counted without a stack", true, "ticks that lost their stack", NO_ROOM },
+	{ "lost_buckets", "counted only in a module's total", true, "ticks that lost their offset",
+	  NO_ROOM },
+	{ "lost_processes", "children not followed", false, "child processes not followed",
+	  NO_ROOM },
+	{ "lost_waits", "waits not timed", false, "waits not timed", NO_ROOM },
 	{ "denied_processes", "processes that gained privilege", false,
-	  "processes gained privilege and were no longer followed; only root can profile them" },
+	  "processes no longer followed", "they gained privilege, so only root can profile them" },
 };
 
 /* The first entries are the parts that add up to the next. */
@@ -171,10 +169,10 @@ static void warn_of_losses(const struct profile *profile, struct document *docum
 		uint64_t count = profile_counter(profile, entries[i].name);
 
 		sum += i < NR_PARTS ? count : 0;
-		if (count && entries[i].warning)
-			document_warn(document, "%s %s",
+		if (count && entries[i].loss)
+			document_warn(document, "%s: %s; %s", entries[i].loss,
 				      show_counter(profile, document, entries[i].name),
-				      entries[i].warning);
+				      entries[i].cause);
 	}
 	if (sum != profile_counter(profile, "taken"))
 		document_warn(document, "the ledger does not balance: its parts add up to %s ticks",

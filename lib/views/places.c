@@ -133,29 +133,46 @@ static void put_address(struct table *table, const struct place *place)
 		table_put_nothing(table);
 }
 
-bool lines_build(struct selection *selection, struct document *document, GError **error)
+/* Returns whether there were ticks, but none with a line. */
+static bool fill_table(struct table *table, struct selection *selection, bool by_offset)
 {
-	struct table *table = document_add_table(document, "lines", "Lines");
-	g_autoptr(GPtrArray) places = tally_places(selection, false);
+	g_autoptr(GPtrArray) places = tally_places(selection, by_offset);
 	bool any_line = false;
 
 	table->in_csv = true;
 	table_add_amount(table, selection, "self", "Self", AMOUNT_MAIN);
 	table_add_bar(table, selection);
-	add_source_columns(table, 0);
+	if (by_offset) {
+		table_add_column(table, "offset", "Offset", COLUMN_OFFSET);
+		table_add_column(table, "address", NULL, COLUMN_OFFSET);
+	}
+	add_source_columns(table, by_offset ? DROP_DETAIL : 0);
 	table_add_frame(table);
+
 	for (unsigned int i = 0; i < places->len; i++) {
 		const struct place *place = places->pdata[i];
 
 		table_add_row(table);
 		table_put_amount(table, selection, place->self);
 		table_put_bar(table, place->self);
+		if (by_offset) {
+			put_offset(table, place);
+			put_address(table, place);
+		}
 		put_source(table, place);
 		table_put_frame(table, place->frame);
 		any_line |= place->line != 0;
 	}
 	table_scale_bars(table);
-	if (places->len && !any_line)
+	return places->len && !any_line;
+}
+
+bool lines_build(struct selection *selection, struct document *document, GError **error)
+{
+	bool lacks_lines = fill_table(document_add_table(document, "lines", "Lines"), selection,
+				      false);
+
+	if (lacks_lines)
 		document_hint(document, "no lines are known; build with -g, or install the debug "
 					"files and run profctl symbolize");
 	return true;
@@ -163,28 +180,7 @@ bool lines_build(struct selection *selection, struct document *document, GError 
 
 bool pcs_build(struct selection *selection, struct document *document, GError **error)
 {
-	struct table *table = document_add_table(document, "pcs", "Offsets");
-	g_autoptr(GPtrArray) places = tally_places(selection, true);
-
-	table->in_csv = true;
-	table_add_amount(table, selection, "self", "Self", AMOUNT_MAIN);
-	table_add_bar(table, selection);
-	table_add_column(table, "offset", "Offset", COLUMN_OFFSET);
-	table_add_column(table, "address", NULL, COLUMN_OFFSET);
-	add_source_columns(table, 2);
-	table_add_frame(table);
-	for (unsigned int i = 0; i < places->len; i++) {
-		const struct place *place = places->pdata[i];
-
-		table_add_row(table);
-		table_put_amount(table, selection, place->self);
-		table_put_bar(table, place->self);
-		put_offset(table, place);
-		put_address(table, place);
-		put_source(table, place);
-		table_put_frame(table, place->frame);
-	}
-	table_scale_bars(table);
+	fill_table(document_add_table(document, "pcs", "Offsets"), selection, true);
 	return true;
 }
 
@@ -261,7 +257,7 @@ static struct table *add_ticks_table(const struct selection *selection, struct d
 	table_add_column(table, "ticks", "Ticks", selection->measure.type);
 	table_add_column(table, "percent", "Percent", COLUMN_PERCENT);
 	table_add_bar(table, selection);
-	add_source_columns(table, 1);
+	add_source_columns(table, DROP_DETAIL);
 	table_add_column(table, "function", "Function", COLUMN_TEXT);
 	return table;
 }

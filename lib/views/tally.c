@@ -3,13 +3,6 @@
 
 #include <math.h>
 
-/* The order in which narrow text gives columns up. */
-enum {
-	DROP_MODULE = 1,
-	DROP_SECOND_VALUE,
-	DROP_TIME
-};
-
 void table_add_amount(struct table *table, const struct selection *selection, const char *key,
 		      const char *title, enum amount_role role)
 {

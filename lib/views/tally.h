@@ -20,6 +20,14 @@ static inline void tally_add_total(struct tally *tally, const struct sample *sam
 	tally->last = sample;
 }
 
+/* For column.dispensable: narrow text gives up the last of these first. */
+enum {
+	DROP_MODULE = 1,
+	DROP_DETAIL,
+	DROP_SECOND_VALUE,
+	DROP_TIME
+};
+
 enum amount_role {
 	AMOUNT_MAIN, /* the table is sorted by it */
 	AMOUNT_SECOND, /* people see less of it */

@@ -115,10 +115,14 @@ done
 run profctl report
 assert_matches 'the overview has the command' "$out" '^Command +app --fast$'
 assert_matches '... what shares are of' "$out" '^Shares +of 1,000 non-idle ticks'
-assert_matches '... and losses' "$out" '^Warning +5 ticks were dropped'
+assert_matches '... and losses' "$out" '^Warning +ticks dropped: 5;'
 run profctl report ticks --histogram --width 60
 assert_matches 'a histogram' "$out" '^ +0x100 +300 +30.0% +█+ +compare$'
 assert_between 'it fits --width' "$(wc -L <<<"$out")" 50 60
+run profctl report functions --width 80
+assert_matches 'at 80 columns a function keeps its module' "$out" ' libc.so.6 +msort$'
+run profctl report ticks
+assert_matches 'a module without lines has no column for them' "$out" 'Percent  Function$'
 LC_ALL=C run profctl report ticks --histogram
 assert_matches 'without UTF-8 it is ASCII' "$out" '30.0% +#{32} +main.c:20 +compare$'
 
