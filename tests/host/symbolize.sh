@@ -20,7 +20,7 @@ rm "$TMP/program"
 
 list_functions
 assert_equal 'at first the code has no names' \
-	"$(self_ticks function="fn@0x$(address_of "$TMP/full" hidden)")" 3
+	"$(self_ticks '.*' "fn@0x$(address_of "$TMP/full" hidden)")" 3
 assert_contains 'and the report says what to do' "$(profctl report "$profile")" 'profctl symbolize'
 
 run profctl symbolize "$profile" --debug "$TMP/build" -d "$TMP/empty"
@@ -37,10 +37,10 @@ assert_contains 'lines are there' "$(profctl report lines "$TMP/named.pprof" --f
 run profctl symbolize "$profile" --debug "$TMP/build/deep/any name"
 assert_status 'in place' 0
 list_functions
-assert_equal 'a function' "$(self_ticks function=hidden)" 3
-assert_equal 'an inlined one' "$(self_ticks function=inner)" 1
-assert_equal 'a name that the debug file lacks is kept' "$(self_ticks function=strlen@plt)" 1
-assert_equal 'no tick is lost' "$(self_ticks)" 5
+assert_equal 'a function' "$(self_ticks '.*' hidden)" 3
+assert_equal 'an inlined one' "$(self_ticks '.*' inner)" 1
+assert_equal 'a name that the debug file lacks is kept' "$(self_ticks '.*' strlen@plt)" 1
+assert_equal 'no tick is lost' "$(self_ticks '.*' '.*')" 5
 assert_lacks 'the hint is gone' "$(profctl report "$profile")" 'profctl symbolize'
 
 cp "$TMP/full" "$TMP/program"

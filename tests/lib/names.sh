@@ -43,7 +43,7 @@ file_by_build_id() {
 	install -D "$2" "$1/.build-id/${id:0:2}/${id:2}.debug"
 }
 
-# record_functions NAME RECORD-ARGUMENT...: leaves $TMP/profile.pprof and $TMP/functions.csv.
+# record_functions NAME RECORD-ARGUMENT...: records $TMP/profile.pprof, then list_functions.
 record_functions() {
 	rm -f "$TMP/profile.pprof"
 	run profctl record -o "$TMP/profile.pprof" "${@:2}"
@@ -51,21 +51,37 @@ record_functions() {
 	list_functions
 }
 
+# Reads the rows once, the hottest first: starting a program for each check is slow in a guest.
 list_functions() {
-	profctl report functions "$TMP/profile.pprof" --format csv >"$TMP/functions.csv"
+	profctl report functions "$TMP/profile.pprof" -o "$TMP/functions.csv" 2>/dev/null
+	mapfile -t row_modules < <(csv_column "$TMP/functions.csv" module)
+	mapfile -t row_functions < <(csv_column "$TMP/functions.csv" function)
+	mapfile -t row_ticks < <(csv_column "$TMP/functions.csv" self)
 }
 
-# self_ticks COLUMN=VALUE...: of those rows of $TMP/functions.csv.
+# self_ticks MODULE FUNCTION [ROWS]: of the first rows that match these extended regular expressions.
 self_ticks() {
-	csv_sum "$TMP/functions.csv" self "$@"
+	local i sum=0 rows=${3:--1}
+
+	for i in "${!row_ticks[@]}"; do
+		if ((rows)) && [[ ${row_modules[i]} =~ ^($1)$ && ${row_functions[i]} =~ ^($2)$ ]]; then
+			sum=$((sum + row_ticks[i])) rows=$((rows - 1))
+		fi
+	done
+	echo $sum
+}
+
+# assert_share NAME PERCENT MODULE FUNCTION [ROWS]: those rows have that much of the module, or more.
+assert_share() {
+	local all
+
+	all=$(self_ticks "$3" '.*')
+	assert_between "$1" $((all ? 100 * $(self_ticks "${@:3}") / all : 0)) "$2" 100
 }
 
 # assert_named NAME MODULE FUNCTION TICKS: it has about that many, and nearly all of its module's.
 assert_named() {
-	local ticks
-
-	ticks=$(self_ticks module="$2" function="$3")
-	assert_between "$1: ticks of $3" "$ticks" $(($4 / 2)) $(($4 * 2)) ||
+	assert_between "$1: ticks" "$(self_ticks "$2" "$3")" $(($4 / 2)) $(($4 * 2)) ||
 		note "$(head "$TMP/functions.csv")"
-	assert_between "$1: its share of $2" "$(calc "$ticks / ($(self_ticks module="$2") + 1e-9)")" 0.9 1
+	assert_share "$1: percent of its module" 90 "$2" "$3"
 }

@@ -12,7 +12,7 @@ static __attribute__((noipa)) void read_clock(void)
 
 int main(void)
 {
-	while (clock() < CLOCKS_PER_SEC / 2)
+	for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 2;)
 		read_clock();
 	return 0;
 }

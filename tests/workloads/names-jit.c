@@ -32,7 +32,7 @@ int main(int argc, char **argv)
 	fprintf(map, "%lx %zx %s\n", (unsigned long)code, sizeof(count_down), argv[1]);
 	fclose(map);
 	puts(path);
-	while (clock() < CLOCKS_PER_SEC * 4 / 10)
+	for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC * 4 / 10;)
 		run(1000000);
 	return 0;
 }

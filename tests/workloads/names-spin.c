@@ -10,7 +10,7 @@
 
 static __attribute__((noipa)) void SPIN(void)
 {
-	for (volatile int i = 0; i < 200000; i++)
+	for (volatile int i = 0; i < 50000; i++)
 		;
 }
 
