@@ -142,6 +142,8 @@ static void parse_directive(struct sketch *sketch, const char *name, char *value
 		sketch->period = number(value);
 	else if (!strcmp(name, "command"))
 		profile_of(sketch)->command = decode(profile_of(sketch), value);
+	else if (!strcmp(name, "slice"))
+		profile_of(sketch)->slice_ns = number(value);
 	else if (!strcmp(name, "stale"))
 		parse_module(profile_of(sketch), value)->stale = true;
 	else if (!strcmp(name, "idle"))

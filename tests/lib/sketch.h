@@ -12,8 +12,8 @@
  * how the stack ended; by default one of several frames is complete, and one alone is no stack.
  *
  * Directives: @event NAME and @period N (both before any sample; cpu-time and 1,000,000 by
- * default), @command TEXT, @stale MODULE, and @idle, @miss, @dropped or any other counter with a
- * number. The rest of the ledger follows from the samples.
+ * default), @command TEXT, @slice NS, @stale MODULE, and @idle, @miss, @dropped or any other
+ * counter with a number. The rest of the ledger follows from the samples.
  */
 #ifndef TESTS_LIB_SKETCH_H
 #define TESTS_LIB_SKETCH_H
