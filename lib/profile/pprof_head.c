@@ -19,7 +19,8 @@ static void read_strings(struct reader *reader)
 	struct wire_span extent = reader->index.extents[WIRE_STRINGS], content;
 	g_autoptr(GString) text = g_string_new(NULL);
 
-	reader->strings = g_new0(const char *, reader->index.counts[WIRE_STRINGS]);
+	reader->strings = g_new(const char *, reader->index.counts[WIRE_STRINGS]);
+	reader->strings[0] = "";
 	for (size_t i = 0; wire_next(&extent, WIRE_STRINGS, &content); i++) {
 		g_string_truncate(text, 0);
 		g_string_append_len(text, (const char *)content.data, (gssize)content.size);
@@ -186,7 +187,7 @@ bool reader_read_head(struct reader *reader, GError **error)
 		return false;
 
 	read_strings(reader);
-	if (g_strcmp0(reader->strings[0], "") != 0)
+	if (*reader->strings[0])
 		return wire_damaged(error, "its first string is not empty");
 	if (!read_value_types(reader, head, error))
 		return false;

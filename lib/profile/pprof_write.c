@@ -5,32 +5,15 @@
  */
 #include <string.h>
 
-#include <zlib.h>
-
 #include "profile/hash.h"
 #include "profile/pprof.h"
-#include "profile/wire.h"
+#include "profile/writer.h"
 
 #define BLOCK_SIZE (64U << 10)
 #define GZIP_WINDOW_BITS (MAX_WBITS + 16)
 #define ZLIB_MEMORY_LEVEL 8
 /* The addresses in a file are made up. pprof would join mappings that touch. */
 #define MAPPING_ALIGNMENT (1ULL << 20)
-
-struct writer {
-	const struct profile *profile;
-	FILE *stream;
-	z_stream zlib;
-	GByteArray *pending; /* not yet compressed */
-
-	GPtrArray *strings;
-	GHashTable *string_indexes;
-	GHashTable *function_ids; /* by struct line, whose number does not count */
-	GArray *function_files; /* uint64_t */
-	GArray *function_flags; /* uint32_t */
-	uint64_t *stand_ins; /* by mapping: a function id, or 0 */
-	uint64_t *biases; /* by mapping: an address less its offset */
-};
 
 static void compress_pending(struct writer *writer, int flush)
 {
@@ -47,7 +30,7 @@ static void compress_pending(struct writer *writer, int flush)
 	g_byte_array_set_size(writer->pending, 0);
 }
 
-static void emit(struct writer *writer, const Wire__Profile *part)
+void writer_emit(struct writer *writer, const Wire__Profile *part)
 {
 	unsigned int used = writer->pending->len;
 
@@ -57,11 +40,12 @@ static void emit(struct writer *writer, const Wire__Profile *part)
 		compress_pending(writer, Z_NO_FLUSH);
 }
 
-#define EMIT_ONE(writer, field, element)                                                    \
-	emit(writer, &(Wire__Profile){ PROTOBUF_C_MESSAGE_INIT(&wire__profile__descriptor), \
-				       .n_##field = 1, .field = (typeof(element)[]){ element } })
+#define EMIT_ONE(writer, field, element)                                                   \
+	writer_emit(writer,                                                                \
+		    &(Wire__Profile){ PROTOBUF_C_MESSAGE_INIT(&wire__profile__descriptor), \
+				      .n_##field = 1, .field = (typeof(element)[]){ element } })
 
-static uint64_t string_index(struct writer *writer, const char *text)
+uint64_t writer_string(struct writer *writer, const char *text)
 {
 	void *index;
 
@@ -77,8 +61,8 @@ static Wire__ValueType pack_value_type(struct writer *writer, const struct value
 {
 	Wire__ValueType packed = WIRE__VALUE_TYPE__INIT;
 
-	packed.name = string_index(writer, type->name);
-	packed.unit = string_index(writer, type->unit);
+	packed.name = writer_string(writer, type->name);
+	packed.unit = writer_string(writer, type->unit);
 	return packed;
 }
 
@@ -98,9 +82,9 @@ static void write_head(struct writer *writer)
 	head.period = profile->period;
 	head.start_ns = profile->start_ns;
 	head.duration_ns = profile->duration_ns;
-	head.default_value = string_index(writer,
-					  profile->value_types[profile->default_value].name);
-	emit(writer, &head);
+	head.default_value = writer_string(writer,
+					   profile->value_types[profile->default_value].name);
+	writer_emit(writer, &head);
 }
 
 struct extent {
@@ -141,8 +125,8 @@ static void write_mappings(struct writer *writer)
 		packed.start = start;
 		packed.limit = start +
 			       ((extents[i].last - packed.offset) | (MAPPING_ALIGNMENT - 1)) + 1;
-		packed.file = string_index(writer, is_file ? mapping->path : mapping->name);
-		packed.build_id = string_index(writer, mapping->build_id);
+		packed.file = writer_string(writer, is_file ? mapping->path : mapping->name);
+		packed.build_id = writer_string(writer, mapping->build_id);
 		/* Or pprof would take names from whatever file has that path on its machine. */
 		packed.has_functions = true;
 		packed.has_files = mapping->names == NAMES_LINES;
@@ -186,7 +170,7 @@ static uint64_t stand_in_id(struct writer *writer, const struct mapping *mapping
 	uint64_t *id = &writer->stand_ins[mapping->index];
 
 	if (!*id) {
-		packed.name = string_index(writer, mapping->stand_in);
+		packed.name = writer_string(writer, mapping->stand_in);
 		*id = write_function(writer, &packed, 0, WIRE_FUNCTION_STAND_IN);
 	}
 	return *id;
@@ -205,13 +189,13 @@ static uint64_t function_id(struct writer *writer, const struct line *line)
 	if (packed.id)
 		return packed.id;
 
-	packed.name = string_index(writer, function->name);
+	packed.name = writer_string(writer, function->name);
 	packed.linkage_name = *function->linkage_name ?
-				      string_index(writer, function->linkage_name) :
+				      writer_string(writer, function->linkage_name) :
 				      packed.name;
-	packed.file = string_index(writer, line->file);
+	packed.file = writer_string(writer, line->file);
 	packed.start_line = function->start_line;
-	file = elsewhere ? string_index(writer, function->file) : 0;
+	file = elsewhere ? writer_string(writer, function->file) : 0;
 	flags = (function->unnamed ? WIRE_FUNCTION_UNNAMED : 0) |
 		(function->straddles ? WIRE_FUNCTION_STRADDLES : 0) |
 		(elsewhere && !file ? WIRE_FUNCTION_NO_FILE : 0);
@@ -257,10 +241,10 @@ static void write_sample(struct writer *writer, const struct sample *sample)
 		ids[i] = sample->stack->locations[i]->index + 1;
 	for (uint32_t i = 0; i < set->count; i++) {
 		wire__label__init(&labels[i]);
-		labels[i].key = string_index(writer, set->labels[i].key);
-		labels[i].text = string_index(writer, set->labels[i].text ?: "");
+		labels[i].key = writer_string(writer, set->labels[i].key);
+		labels[i].text = writer_string(writer, set->labels[i].text ?: "");
 		labels[i].number = set->labels[i].number;
-		labels[i].unit = string_index(writer, set->labels[i].unit);
+		labels[i].unit = writer_string(writer, set->labels[i].unit);
 		pointers[i] = &labels[i];
 	}
 	packed.n_location_ids = sample->stack->depth;
@@ -272,144 +256,18 @@ static void write_sample(struct writer *writer, const struct sample *sample)
 	EMIT_ONE(writer, samples, &packed);
 }
 
-/* The parts of the extension last as long as @parts, which frees them. */
-static void *new_part(GPtrArray *parts, size_t count, size_t size)
-{
-	void *part = g_malloc_n(count, size);
-
-	g_ptr_array_add(parts, part);
-	return part;
-}
-
-static void *new_message(GPtrArray *parts, const ProtobufCMessageDescriptor *type)
-{
-	void *message = new_part(parts, 1, type->sizeof_message);
-
-	protobuf_c_message_init(type, message);
-	return message;
-}
-
-#define NEW_REPEATED(parts, message, field, count)                                    \
-	do {                                                                          \
-		(message)->n_##field = count;                                         \
-		(message)->field = new_part(parts, count, sizeof(*(message)->field)); \
-	} while (0)
-
-static void pack_ledger_and_notes(struct writer *writer, Wire__Extension *packed, GPtrArray *parts)
-{
-	const struct profile *profile = writer->profile;
-
-	NEW_REPEATED(parts, packed, ledger, profile->ledger->len);
-	for (size_t i = 0; i < packed->n_ledger; i++) {
-		const struct counter *counter = &g_array_index(profile->ledger, struct counter, i);
-
-		packed->ledger[i] = new_message(parts, &wire__counter__descriptor);
-		packed->ledger[i]->name = string_index(writer, counter->name);
-		packed->ledger[i]->value = counter->value;
-	}
-	NEW_REPEATED(parts, packed, notes, MIN(profile->notes->len, WIRE_MAX_NOTES));
-	for (size_t i = 0; i < packed->n_notes; i++) {
-		const struct note *note = &g_array_index(profile->notes, struct note, i);
-
-		packed->notes[i] = new_message(parts, &wire__note__descriptor);
-		packed->notes[i]->kind = note->kind;
-		packed->notes[i]->topic = string_index(writer, note->topic);
-		packed->notes[i]->text = string_index(writer, note->text);
-	}
-}
-
-static void pack_mapping_details(struct writer *writer, Wire__Extension *packed, GPtrArray *parts)
-{
-	NEW_REPEATED(parts, packed, mappings, writer->profile->mappings->len);
-	for (size_t i = 0; i < packed->n_mappings; i++) {
-		const struct mapping *mapping = writer->profile->mappings->pdata[i];
-		Wire__MappingDetail *detail = new_message(parts, &wire__mapping_detail__descriptor);
-
-		detail->kind = mapping->kind;
-		detail->path = string_index(writer, mapping->path);
-		detail->bucket = mapping->bucket;
-		detail->pid = mapping->pid;
-		detail->low = mapping->low;
-		detail->length = mapping->length;
-		detail->generation = mapping->generation;
-		detail->compat = mapping->compat;
-		detail->init_text = mapping->init_text;
-		detail->stale = mapping->stale;
-		detail->names = mapping->names;
-		packed->mappings[i] = detail;
-	}
-}
-
-static void pack_code_details(const struct writer *writer, Wire__Extension *packed,
-			      GPtrArray *parts)
-{
-	const GPtrArray *locations = writer->profile->locations;
-	const GPtrArray *samples = writer->profile->samples;
-
-	packed->n_function_files = writer->function_files->len;
-	packed->function_files = (uint64_t *)writer->function_files->data;
-	packed->n_function_flags = writer->function_flags->len;
-	packed->function_flags = (uint32_t *)writer->function_flags->data;
-
-	NEW_REPEATED(parts, packed, location_kinds, locations->len);
-	NEW_REPEATED(parts, packed, location_biases, locations->len);
-	NEW_REPEATED(parts, packed, location_function_starts, locations->len);
-	NEW_REPEATED(parts, packed, location_function_sizes, locations->len);
-	for (unsigned int i = 0; i < locations->len; i++) {
-		const struct location *location = locations->pdata[i];
-
-		packed->location_kinds[i] = location->kind;
-		packed->location_biases[i] = (int64_t)(location->address - location->offset);
-		packed->location_function_starts[i] =
-			(int64_t)(location->function_offset - location->offset);
-		packed->location_function_sizes[i] = location->function_size;
-	}
-	NEW_REPEATED(parts, packed, stack_ends, samples->len);
-	for (unsigned int i = 0; i < samples->len; i++)
-		packed->stack_ends[i] = ((const struct sample *)samples->pdata[i])->stack->end;
-}
-
-static void write_extension(struct writer *writer)
-{
-	g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
-	const struct profile *profile = writer->profile;
-	Wire__Extension packed = WIRE__EXTENSION__INIT;
-	Wire__Profile part = WIRE__PROFILE__INIT;
-
-	packed.version = WIRE_VERSION;
-	packed.kind = string_index(writer, profile->kind);
-	packed.event = string_index(writer, profile->event);
-	packed.engine = string_index(writer, profile->engine);
-	packed.scope = string_index(writer, profile->scope);
-	packed.command = string_index(writer, profile->command);
-	packed.host = string_index(writer, profile->host);
-	packed.kernel_release = string_index(writer, profile->kernel_release);
-	packed.mean_period = profile->mean_period;
-	packed.slice_ns = profile->slice_ns;
-	packed.max_depth = profile->max_depth;
-	packed.recordings = profile->recordings;
-	pack_ledger_and_notes(writer, &packed, parts);
-	pack_mapping_details(writer, &packed, parts);
-	pack_code_details(writer, &packed, parts);
-
-	part.extension.len = wire__extension__get_packed_size(&packed);
-	part.extension.data = new_part(parts, part.extension.len, 1);
-	wire__extension__pack(&packed, part.extension.data);
-	emit(writer, &part);
-}
-
 static void write_profile(struct writer *writer)
 {
 	const struct profile *profile = writer->profile;
 
-	string_index(writer, "");
+	writer_string(writer, "");
 	write_head(writer);
 	write_mappings(writer);
 	for (unsigned int i = 0; i < profile->locations->len; i++)
 		write_location(writer, profile->locations->pdata[i]);
 	for (unsigned int i = 0; i < profile->samples->len; i++)
 		write_sample(writer, profile->samples->pdata[i]);
-	write_extension(writer);
+	writer_add_extension(writer);
 	for (unsigned int i = 0; i < writer->strings->len; i++) {
 		ProtobufCBinaryData text = { strlen(writer->strings->pdata[i]),
 					     writer->strings->pdata[i] };
