@@ -42,7 +42,8 @@ def outputs(ending):
 def controls():
     for path in glob.glob("odd-*"):
         found = {c for c in read(path) if unicodedata.category(c) in ("Cc", "Cf")}
-        assert found == {"\n"}, (path, found)
+        # The scripts of the overview's page are indented.
+        assert found <= ({"\n", "\t"} if path.endswith("overview.html") else {"\n"}), (path, found)
     assert SHOWN in read("odd-functions.txt") and SHOWN in read("odd-stderr.txt")
 
 def spreadsheets():

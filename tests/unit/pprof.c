@@ -168,10 +168,7 @@ static void unknown_fields_and_empty_stacks_pass(void **state)
 {
 	struct file *f = *state;
 
-	g_byte_array_append(f->appended,
-			    (const uint8_t *)"\x7a\x03url\xa5\x06"
-					     "1234",
-			    11);
+	g_byte_array_append(f->appended, (const uint8_t *)"\x7a\x03url\xa5\x06wxyz", 11);
 	f->sample.n_location_ids = 0;
 	assert_three_ticks(f);
 }
