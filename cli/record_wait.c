@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "record_wait.h"
-
+/* When a recording ends, and what signals do meanwhile. */
 #include <errno.h>
 #include <inttypes.h>
 #include <poll.h>
@@ -10,6 +9,7 @@
 
 #include "base/progress.h"
 #include "cli.h"
+#include "record.h"
 
 /* How long an interrupted command gets to finish within the recording. */
 #define GRACE_US 2000000
@@ -59,7 +59,7 @@ int record_catch_signals(sigset_t *previous, GError **error)
 }
 
 /* Returns whether any of them asked for the end. */
-static bool handle_signals(const struct recording *recording)
+static bool handle_signals(struct recording *recording)
 {
 	struct command *command = recording->command;
 	struct signalfd_siginfo info;
@@ -72,6 +72,7 @@ static bool handle_signals(const struct recording *recording)
 		if (info.ssi_signo == SIGCHLD)
 			continue;
 		interrupted = true;
+		recording->signal = (int)info.ssi_signo;
 		if (command && !command->exited && !is_typed)
 			kill(command->pid, (int)info.ssi_signo);
 	}

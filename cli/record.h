@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* When a recording ends, and what signals do meanwhile. */
-#ifndef CLI_RECORD_WAIT_H
-#define CLI_RECORD_WAIT_H
+/* One recording, from its session's creation to its profile. */
+#ifndef CLI_RECORD_H
+#define CLI_RECORD_H
 
 #include "capture/command.h"
 #include "capture/session.h"
@@ -16,8 +16,23 @@ struct recording {
 	pid_t pid;
 	/* How long the session is to be on, or 0 for no limit. */
 	uint64_t duration_ns;
+	/* The session's name, or NULL to have one chosen. */
+	const char *name;
+	bool paused;
 	int signal_fd;
+	/* The last signal that asked for the end, or 0. */
+	int signal;
 };
+
+/* Finds a place that cannot be written before there is a profile to lose. */
+bool record_probe_output(const char *path, GError **error);
+
+/*
+ * Creates the session, releases the command and records to the end. The session is then freed, so
+ * that its connection can serve again. @settings get its name and its target.
+ */
+struct profile *record_profile(struct recording *recording, struct profctl_options *settings,
+			       GError **error);
 
 /*
  * From here on, signals that would end the process end the recording instead, and none can cost
