@@ -3,6 +3,7 @@
 #include "views/head.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "formats/display.h"
 
@@ -169,10 +170,10 @@ void head_build(const struct selection *selection, struct document *document, en
 	document->title = document_printf(document, "profctl %s%s%s", document->name,
 					  *profile->command ? ": " : "", profile->command);
 	head_add_ledger(selection, document, size);
-	if (size != HEAD_BRIEF) {
+	if (size != HEAD_BRIEF)
 		document_add_text(document, NULL, "Command", profile->command);
+	if (size != HEAD_BRIEF || strcmp(profile->event, PROFILE_EVENT_CPU_TIME) != 0)
 		describe_sampling(selection, document);
-	}
 	if (size == HEAD_FULL || size == HEAD_LEDGER)
 		describe_host(profile, document);
 	describe_stacks(selection, document);

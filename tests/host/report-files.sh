@@ -55,6 +55,7 @@ assert_between '... while the slow ticks widen the interval' \
 	"$(cell functions rates.prof self_percent_low function=slow)" 71 71.2
 assert_contains '... and folded stacks' "$(profctl report rates.prof --format folded 2>&1)" 'main;slow 3000000000'
 assert_equal 'other events are counted as such' "$(cell functions faults.pprof self_events)" 5
+assert_contains '... and named in the summary' "$(profctl report summary faults.pprof)" page-faults
 refuses 'different events' 'different events: one holds ticks of cpu-time, the other ticks of page-faults' \
 	fast.pprof faults.pprof
 profctl report fast.pprof --label cpu=1 -o part.pprof
