@@ -83,6 +83,7 @@ enum profctl_event {
 #define PROFCTL_FEATURE_COUNTERS (1ULL << 2)
 #define PROFCTL_FEATURE_OFF_CPU (1ULL << 3)
 #define PROFCTL_FEATURE_CGROUP (1ULL << 4)
+#define PROFCTL_FEATURE_REGIONS (1ULL << 5)
 
 /**
  * struct profctl_version - result of PROFCTL_IOC_VERSION
@@ -380,6 +381,7 @@ enum profctl_node_kind {
 	PROFCTL_NODE_CPU = 8, /* id: CPU number */
 	PROFCTL_NODE_TIME = 9, /* value: CLOCK_MONOTONIC at the start of the slice */
 	PROFCTL_NODE_TAG = 10, /* value: what a tick hook returned */
+	PROFCTL_NODE_REGION = 11, /* value: the thread's region word; see PROFCTL_IOC_REGIONS */
 };
 
 enum profctl_stack_end {
@@ -440,6 +442,17 @@ struct profctl_load_table {
 	__aligned_u64 length;
 };
 
+/**
+ * struct profctl_regions - argument of PROFCTL_IOC_REGIONS
+ * @size: size of this struct
+ * @offset: where each thread's region word is, in bytes from its thread pointer; a multiple of 8,
+ *	or 0 for no such word
+ */
+struct profctl_regions {
+	__u32 size;
+	__s32 offset;
+};
+
 /* Argument of PROFCTL_IOC_ACK. */
 #define PROFCTL_ACK_KEEP 0
 #define PROFCTL_ACK_DISCARD 1
@@ -448,8 +461,8 @@ struct profctl_load_table {
 
 /*
  * An open file refers to at most one session, from INIT or ATTACH on. The other calls, VERSION
- * apart, fail with ENOENT without one or once it has been freed. poll() reports EPOLLIN while a
- * code module wants its unwind table, EPOLLPRI once PROFCTL_STATE_TARGET_EXITED is set, and
+ * and REGIONS apart, fail with ENOENT without one or once it has been freed. poll() reports EPOLLIN
+ * while a code module wants its unwind table, EPOLLPRI once PROFCTL_STATE_TARGET_EXITED is set, and
  * EPOLLHUP when there is no session.
  */
 
@@ -496,6 +509,12 @@ struct profctl_load_table {
 #define PROFCTL_IOC_LOAD_TABLE _IO(PROFCTL_IOC_TYPE, 0x8d)
 /* Takes the calling process out of a process scope, as a helper that the target started. */
 #define PROFCTL_IOC_LEAVE _IO(PROFCTL_IOC_TYPE, 0x8e)
+/*
+ * Says that the calling process's threads each keep a 64-bit region word in static thread-local
+ * storage. The process scopes that follow it then label its ticks with that word, unless it is 0.
+ * Children inherit this and exec ends it. Returns the number of such sessions.
+ */
+#define PROFCTL_IOC_REGIONS _IO(PROFCTL_IOC_TYPE, 0x8f)
 
 #define PROFCTL_GENL_NAME "profctl"
 #define PROFCTL_GENL_VERSION 1
