@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: MIT */
+/* A collector as record sees it. To add one, give it a line in collectors.def. */
+#ifndef COLLECT_COLLECTOR_H
+#define COLLECT_COLLECTOR_H
+
+#include "collect/reader.h"
+
+/* How the command is about to be started. */
+struct launch;
+
+/* All members but @read may be NULL. */
+struct collector {
+	/* More options of record, ended by G_OPTION_ENTRY_NULL. They set the collector's statics. */
+	const GOptionEntry *options;
+	/* Checks those options and, if they ask for the collector, calls launch_enable(). */
+	bool (*prepare)(struct launch *launch, GError **error);
+	/*
+	 * Adds what it finds in one journal to @profile, which has its ticks and all names by now.
+	 * It is called for every journal, oldest first, whether or not the collector was asked for.
+	 */
+	void (*read)(struct journal_reader *journal, struct profile *profile);
+	/* After the last journal. A failure is reported, and the profile is saved all the same. */
+	bool (*finish)(struct profile *profile, GError **error);
+};
+
+#define COLLECTOR(name) extern const struct collector name##_collector;
+#include "collect/collectors.def"
+#undef COLLECTOR
+
+/*
+ * Says that the user asked for events with @option, such as "--heap": record then needs a command,
+ * and goes on without ticks if it can get none. Unless NULL, @value is what reports show by
+ * default, and @view is what record ends with; the first collector to name either has its way.
+ */
+void launch_enable(struct launch *launch, const char *option, const char *value, const char *view);
+
+/* The path of libprofctl-NAME.so, built or installed, for g_free(). Preloads the shared part. */
+char *launch_find_library(struct launch *launch, const char *name, GError **error);
+
+/* Finds that library and preloads it. */
+bool launch_preload(struct launch *launch, const char *name, GError **error);
+
+/* The command's environment. */
+const char *launch_getenv(const struct launch *launch, const char *variable);
+void launch_setenv(struct launch *launch, const char *variable, const char *value);
+
+#endif

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * libprofctl-events.so, which record preloads ahead of any collector's library. It exports these
+ * calls and those of "journal/journal.h", so that the collectors of a process share one journal,
+ * and it marks that journal when the process exits or execs. A collector does not link it: the
+ * symbols stay undefined until both are loaded.
+ *
+ * As with the journal, any thread or signal handler may call these, and errno is kept.
+ */
+#ifndef EVENTS_EVENTS_H
+#define EVENTS_EVENTS_H
+
+#include "journal/journal.h"
+
+/* For what a collector's library exports; all else in it is hidden. */
+#define EVENTS_EXPORT __attribute__((visibility("default")))
+
+/* Thread-local storage that costs one load and never allocates. For preloaded libraries. */
+#define EVENTS_TLS __thread __attribute__((tls_model("initial-exec")))
+
+/* Where the function that uses this was called from. It gives that function a frame pointer. */
+#define EVENTS_CALLER __builtin_frame_address(0)
+
+/* The JOURNAL_STACK from @caller outwards, or 0. That function must not have returned. */
+uint32_t events_stack(const void *caller);
+
+/* The JOURNAL_FRAME of an exact address, such as a function's first, or 0. */
+uint32_t events_frame(const void *address);
+
+/*
+ * Changes whenever code may have been unloaded, and is odd while that goes on. What was learnt
+ * about an address holds only while this stays the same even number.
+ */
+extern uint32_t events_code_epoch;
+
+/* The calling thread's JOURNAL_THREAD, or 0. Its name is brought up to date when it ends. */
+uint32_t events_thread(void);
+
+/* The same if record was given --by thread, else 0: for the key of a record of counters. */
+uint32_t events_thread_label(void);
+
+/* CLOCK_MONOTONIC in nanoseconds. */
+uint64_t events_now(void);
+
+/* The definition of @name that the calling library's own hides, looked up on first use. */
+#define EVENTS_NEXT(name)                                                          \
+	({                                                                         \
+		static void *next;                                                 \
+		void *known = __atomic_load_n(&next, __ATOMIC_RELAXED);            \
+                                                                                   \
+		if (__builtin_expect(!known, 0)) {                                 \
+			known = dlsym(RTLD_NEXT, #name);                           \
+			__atomic_store_n(&next, known, __ATOMIC_RELAXED);          \
+		}                                                                  \
+		(__typeof__(&name))known;                                          \
+	})
+
+#endif
