@@ -91,10 +91,19 @@ assert_matches() {
 	if grep -aqE -- "$3" <<<"$2"; then pass "$1"; else fail "$1" "no line matches '$3' in:" "$2"; fi
 }
 
+# is_between VALUE LOW HIGH: whole numbers spare a guest the start of awk.
+is_between() {
+	if [[ "$* " =~ ^((0|[1-9][0-9]{0,17})\ ){3}$ ]]; then
+		(($2 <= $1 && $1 <= $3))
+	else
+		is_number "$1" && is_number "$2" && is_number "$3" &&
+			[ "$(calc "$2 <= $1 && $1 <= $3")" = 1 ]
+	fi
+}
+
 # assert_between NAME VALUE LOW HIGH: inclusive. The value goes in the log either way.
 assert_between() {
-	if is_number "$2" && is_number "$3" && is_number "$4" &&
-		[ "$(calc "$3 <= $2 && $2 <= $4")" = 1 ]; then
+	if is_between "$2" "$3" "$4"; then
 		pass "$1 ($2)"
 	else
 		fail "$1" "'$2' is not between '$3' and '$4'"
