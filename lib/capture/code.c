@@ -103,7 +103,8 @@ int code_open_perf_map(const struct code_source *source, const struct code_modul
 	int fd = source->open(info->id, source->data);
 	struct stat status;
 
-	if (fd < 0 && !(info->flags & PROFCTL_MODULE_PINNED))
+	/* A pinned /tmp has the last word, unless it is another user's to look in. */
+	if (fd < 0 && (errno == EPERM || !(info->flags & PROFCTL_MODULE_PINNED)))
 		fd = find_perf_map(info);
 	fd = reopen_regular(fd, &status);
 	if (fd < 0)
