@@ -8,7 +8,7 @@ static int given_fd = -1;
 
 const GOptionEntry session_choice_options[] = {
 	{ "session", 's', 0, G_OPTION_ARG_FILENAME, &given_name,
-	  "The session's name (default: $PROFCTL_SESSION, or \"default\")", "NAME" },
+	  "The session's name or #number (default: $PROFCTL_SESSION, or \"default\")", "NAME" },
 	{ "fd", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_INT, &given_fd, NULL, NULL },
 	G_OPTION_ENTRY_NULL,
 };
@@ -33,9 +33,13 @@ const char *session_choice_name(GError **error)
 struct session *session_choice_attach(GError **error)
 {
 	const char *name;
+	guint64 id;
 
 	if (given_fd >= 0)
 		return session_adopt(given_fd, error);
+	if (given_name && *given_name == '#' &&
+	    g_ascii_string_to_unsigned(given_name + 1, 10, 1, UINT32_MAX, &id, NULL))
+		return session_attach_id(id, error);
 	name = session_choice_name(error);
 	return name ? session_attach(name, error) : NULL;
 }

@@ -44,7 +44,7 @@ static bool list(const char *path, const char *format_name, GError **error)
 static void append_module_name(GString *line, struct session *session, uint32_t id)
 {
 	static const char *const kinds[] = {
-		[PROFCTL_MODULE_KERNEL] = "[kernel]", [PROFCTL_MODULE_KERNEL_JIT] = "[kernel jit]",
+		[PROFCTL_MODULE_KERNEL] = "[kernel]", [PROFCTL_MODULE_KERNEL_JIT] = "[kernel-jit]",
 		[PROFCTL_MODULE_VDSO] = "[vdso]",     [PROFCTL_MODULE_ANON] = "[anon] ",
 		[PROFCTL_MODULE_RANGE] = "[range]",
 	};

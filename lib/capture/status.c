@@ -1,12 +1,19 @@
 // SPDX-License-Identifier: MIT
 #include "capture/status.h"
 
+#include <unistd.h>
+
 #include "capture/session.h"
+
+/* People see these two only when a session is another user's, and so has to be reached by number. */
+#define NUMBER_COLUMN 1
+#define OWNER_COLUMN 3
 
 static const struct column session_columns[] = {
 	{ "session", "Session", .type = COLUMN_TEXT },
+	{ NULL, "Number", .type = COLUMN_TEXT },
 	{ "id", .type = COLUMN_ID },
-	{ "uid", .type = COLUMN_ID },
+	{ "uid", "Owner", .type = COLUMN_ID },
 	{ "state", "State", .type = COLUMN_TEXT },
 	{ "scope", "Scope", .type = COLUMN_TEXT },
 	{ "pid", "PID", .type = COLUMN_ID },
@@ -77,6 +84,7 @@ static void add_session(struct table *table, const char *name, const struct prof
 
 	table_add_row(table);
 	table_put_text(table, name);
+	table_put_text(table, document_printf(table->document, "#%u", status->id));
 	table_put_number(table, status->id);
 	table_put_number(table, status->uid);
 	table_put_text(table, status->state & PROFCTL_STATE_ON ? "on" : "off");
@@ -127,6 +135,15 @@ static void add_pins(struct table *table, const char *name, const struct profctl
 	}
 }
 
+static bool are_all_own(const GArray *sessions)
+{
+	for (size_t i = 0; i < sessions->len; i++) {
+		if (g_array_index(sessions, struct profctl_status, i).uid != geteuid())
+			return false;
+	}
+	return true;
+}
+
 struct document *status_document(const GArray *sessions)
 {
 	struct document *document = document_new("status");
@@ -134,6 +151,10 @@ struct document *status_document(const GArray *sessions)
 	struct table *pins = document_add_table(document, "pins", "Pinned files");
 
 	g_array_append_vals(table->columns, session_columns, G_N_ELEMENTS(session_columns));
+	if (are_all_own(sessions)) {
+		g_array_index(table->columns, struct column, NUMBER_COLUMN).title = NULL;
+		g_array_index(table->columns, struct column, OWNER_COLUMN).title = NULL;
+	}
 	table->in_csv = true;
 	table_add_column(pins, "session", "Session", COLUMN_TEXT);
 	table_add_column(pins, "path", "File", COLUMN_TEXT);
