@@ -6,6 +6,11 @@
 
 cd "$TMP" || exit
 export LIFETIME=$WORKLOADS/lifetime
+export PROFCTL_ENGINE=module
+# An emulated CPU takes seconds over libc's debug file.
+export PROFCTL_DEBUG_DIRS=$TMP/debug
+
+MEMBER=4242
 
 # view VIEW PROFILE: writes VIEW.csv.
 view() {
@@ -20,7 +25,7 @@ self_ticks() {
 
 # ledger NAME: from ledger.csv.
 ledger() {
-	csv_cell ledger.csv ticks "name=$1"
+	[[ $(<ledger.csv) =~ $'\n'"$1",([0-9]+) ]] && echo "${BASH_REMATCH[1]}"
 }
 
 # assert_balanced NAME: ledger.csv has ticks, and each is in one place.
@@ -33,7 +38,7 @@ assert_balanced() {
 
 # assert_spun NAME FUNCTION MILLISECONDS: at the default rate, allowing for emulation.
 assert_spun() {
-	assert_between "$1" "$(self_ticks "$2")" "$(calc "$3 * 0.7")" "$(calc "$3 * 1.3")"
+	assert_between "$1" "$(self_ticks "$2")" $(($3 * 7 / 10)) $(($3 * 13 / 10))
 }
 
 # assert_refused NAME STATUS WORDS...: the last run failed so, and said all these.
@@ -44,6 +49,28 @@ assert_refused() {
 		[[ $err = *"$words"* ]] || { fail "$1" "'$words' is not in:" "$err"; return; }
 	done
 	assert_status "$1" "$2"
+}
+
+# status_of SESSION COLUMN
+status_of() {
+	profctl status --format csv | csv_cell - "$2" "session=$1"
+}
+
+is_on() {
+	[ "$(status_of "$1" state)" = on ]
+}
+
+# admit_users [PROGRAM...]: does what the udev rule does, and opens the scratch folder to as_member.
+# The programs are copied to its bin/, since the project may lie in a private folder.
+admit_users() {
+	chgrp $MEMBER /dev/profctl
+	chmod 660 /dev/profctl
+	chmod 1777 "$TMP"
+	install -D -t "$TMP/bin" "$(type -P profctl)" "$@"
+}
+
+as_member() {
+	PATH=$TMP/bin:$PATH setpriv --reuid $MEMBER --regid $MEMBER --clear-groups "$@"
 }
 
 # eventually COMMAND...: tries for up to 20 seconds.

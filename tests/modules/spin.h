@@ -1,11 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * A module that spins in the function SPIN for as many milliseconds as are written to its parameter
- * "spin". Two modules are built from this, so that one fits where the other was.
+ * "spin", and with interrupts off for those written to "spin_masked". Two modules are built from
+ * this, so that one fits where the other was.
  */
+#include <linux/delay.h>
 #include <linux/jiffies.h>
 #include <linux/module.h>
 #include <linux/sched.h>
+#include <linux/spinlock.h>
+
+#define MASKED_MS 10
 
 static noinline void SPIN(void)
 {
@@ -34,6 +39,28 @@ static int set_spin(const char *text, const struct kernel_param *parameter)
 
 static const struct kernel_param_ops spin_ops = { .set = set_spin };
 module_param_cb(spin, &spin_ops, NULL, 0200);
+
+static int set_spin_masked(const char *text, const struct kernel_param *parameter)
+{
+	static DEFINE_RAW_SPINLOCK(lock);
+	unsigned int milliseconds, spent;
+	unsigned long flags;
+	int err;
+
+	err = kstrtouint(text, 0, &milliseconds);
+	if (err)
+		return err;
+	for (spent = 0; spent < milliseconds; spent += MASKED_MS) {
+		raw_spin_lock_irqsave(&lock, flags);
+		mdelay(MASKED_MS);
+		raw_spin_unlock_irqrestore(&lock, flags);
+		cond_resched();
+	}
+	return 0;
+}
+
+static const struct kernel_param_ops spin_masked_ops = { .set = set_spin_masked };
+module_param_cb(spin_masked, &spin_masked_ops, NULL, 0200);
 
 MODULE_DESCRIPTION("Spins on request, for the tests of profctl");
 MODULE_LICENSE("GPL");

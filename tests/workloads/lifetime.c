@@ -9,17 +9,20 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "workloads/busy.h"
 
 #define THREADS 8
+#define BRIEF_MS 10
 #define PAGE 4096
 
 DEFINE_SPIN(spin_main)
 DEFINE_SPIN(spin_orphan)
 DEFINE_SPIN(spin_alone)
 DEFINE_SPIN(spin_shared)
+DEFINE_SPIN(spin_brief)
 
 static void leave_orphan(long ms)
 {
@@ -30,6 +33,20 @@ static void leave_orphan(long ms)
 	while (getppid() == parent)
 		usleep(1000);
 	spin_orphan(ms);
+}
+
+/* Two children at a time. */
+static void run_brood(long count)
+{
+	for (long i = 0; i < count; i++) {
+		if (!fork()) {
+			spin_brief(BRIEF_MS);
+			_exit(0);
+		}
+		if (i)
+			wait(NULL);
+	}
+	wait(NULL);
 }
 
 static double used_seconds(void)
@@ -90,6 +107,8 @@ int main(int argc, char **argv)
 			spin_main(number);
 		else if (!strcmp(step, "orphan"))
 			leave_orphan(number);
+		else if (!strcmp(step, "brood"))
+			run_brood(number);
 		else if (!strcmp(step, "threads"))
 			share_work(number);
 		else if (!strcmp(step, "touch"))
