@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <string.h>
-#include <unistd.h>
 
-#include "base/value.h"
 #include "cli.h"
 #include "output.h"
 #include "record.h"
@@ -20,15 +18,6 @@ struct request {
 	uint64_t duration_ns;
 	gboolean paused;
 };
-
-static bool parse_duration(const char *text, uint64_t *ns, GError **error)
-{
-	if (value_parse_duration(text, ns, error) &&
-	    (*ns || error_usage(error, "'%s' is no time at all; give one like 5s", text)))
-		return true;
-	g_prefix_error(error, "--for: ");
-	return false;
-}
 
 static bool parse(int argc, char **argv, struct request *request, GError **error)
 {
@@ -57,7 +46,7 @@ static bool parse(int argc, char **argv, struct request *request, GError **error
 	if (!cli_parse(&syntax, &argc, &argv, error) ||
 	    !output_options_get(&request->output, error))
 		return false;
-	if (duration && !parse_duration(duration, &request->duration_ns, error))
+	if (!record_parse_duration("--for", duration, &request->duration_ns, error))
 		return false;
 	if (!request->output.path && g_ascii_strcasecmp(request->output.format ?: "pprof", "pprof"))
 		request->output.path = "-";
@@ -74,34 +63,13 @@ static bool parse(int argc, char **argv, struct request *request, GError **error
 	       error_usage(error, "say what to profile, with -- COMMAND, --pid PID or --system");
 }
 
-/* The session ends with this process, so ticks that were not written need another home. */
-static void rescue(const struct profile *profile)
-{
-	const char *folders[] = { g_get_tmp_dir(), "/var/tmp", "/dev/shm" };
-
-	for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
-		g_autofree char *path = g_build_filename(folders[i], "profctl-XXXXXX.pprof", NULL);
-		struct report_options output = { .path = path };
-		int fd = g_mkstemp(path);
-
-		if (fd < 0)
-			continue;
-		close(fd);
-		if (report_write(profile, &output, NULL)) {
-			cli_message("the profile is in %s instead", path);
-			return;
-		}
-		unlink(path);
-	}
-}
-
 static bool save(const struct profile *profile, const struct report_options *output)
 {
 	g_autoptr(GError) error = NULL;
 
 	if (!report_write(profile, output, &error)) {
 		cli_fail(error);
-		rescue(profile);
+		record_rescue(profile);
 		return false;
 	}
 	if (strcmp(output->path, "-")) {
@@ -111,9 +79,9 @@ static bool save(const struct profile *profile, const struct report_options *out
 	return true;
 }
 
-/* Reports its own failures, since a command may still have to be waited for. */
-static bool record(struct recording *recording, const struct request *request)
+static bool record(struct recording *recording)
 {
+	const struct request *request = recording->data;
 	g_autoptr(GError) error = NULL;
 	g_autoptr(Profile) profile = record_profile(recording, request->settings, &error);
 
@@ -125,8 +93,6 @@ static bool record(struct recording *recording, const struct request *request)
 
 static int run(struct request *request)
 {
-	g_autoptr(Session) session = NULL;
-	g_autoptr(Command) command = NULL;
 	g_autoptr(GError) error = NULL;
 	struct recording recording = {
 		.targets_command = request->argv && !settings_have_target(request->settings),
@@ -134,28 +100,12 @@ static int run(struct request *request)
 		.name = session_choice_given() ? request->name : NULL,
 		.paused = request->paused,
 		.duration_ns = request->duration_ns,
+		.data = request,
 	};
-	sigset_t mask;
-	bool recorded;
 
-	if (record_probe_output(request->output.path, &error))
-		session = session_connect(&error);
-	if (!session)
+	if (!record_probe_output(request->output.path, &error))
 		return cli_fail(error);
-	recording.signal_fd = record_catch_signals(&mask, &error);
-	if (!error && request->argv)
-		command = command_hold(request->argv, &mask, &error);
-	if (error)
-		return cli_fail(error);
-
-	recording.session = session;
-	recording.command = command;
-	recorded = record(&recording, request);
-	if (command && command->started)
-		record_wait_for_command(&recording);
-	if (command && command->exit_status)
-		return command->exit_status;
-	return recorded ? EXIT_SUCCESS : EXIT_FAILURE;
+	return record_run(&recording, request->argv, record);
 }
 
 int cmd_record(int argc, char **argv)

@@ -22,7 +22,24 @@ struct recording {
 	int signal_fd;
 	/* The last signal that asked for the end, or 0. */
 	int signal;
+	/* The command's own, for the functions that it hands over. */
+	void *data;
 };
+
+/* It reports its own failures, since a command may still have to be waited for. */
+typedef bool (*record_action)(struct recording *recording);
+
+/*
+ * Connects, catches signals and holds the command @argv, which may be NULL. Then calls @action and
+ * waits for the command. Returns the exit status.
+ */
+int record_run(struct recording *recording, char **argv, record_action action);
+
+/* The value of an option such as --for, which cannot be 0. A NULL @text leaves @ns alone. */
+bool record_parse_duration(const char *option, const char *text, uint64_t *ns, GError **error);
+
+/* The session ends with this process, so ticks that were not written need another home. */
+void record_rescue(const struct profile *profile);
 
 /* Finds a place that cannot be written before there is a profile to lose. */
 bool record_probe_output(const char *path, GError **error);

@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: MIT
+/* What the commands that record have in common, around the recording itself. */
+#include <unistd.h>
+
+#include "base/value.h"
+#include "cli.h"
+#include "record.h"
+#include "views/report.h"
+
+bool record_parse_duration(const char *option, const char *text, uint64_t *ns, GError **error)
+{
+	if (!text || (value_parse_duration(text, ns, error) &&
+		      (*ns || error_usage(error, "'%s' is no time at all; give one like 5s", text))))
+		return true;
+	g_prefix_error(error, "%s: ", option);
+	return false;
+}
+
+void record_rescue(const struct profile *profile)
+{
+	const char *folders[] = { g_get_tmp_dir(), "/var/tmp", "/dev/shm" };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+		g_autofree char *path = g_build_filename(folders[i], "profctl-XXXXXX.pprof", NULL);
+		struct report_options output = { .path = path };
+		int fd = g_mkstemp(path);
+
+		if (fd < 0)
+			continue;
+		close(fd);
+		if (report_write(profile, &output, NULL)) {
+			cli_message("the profile is in %s instead", path);
+			return;
+		}
+		unlink(path);
+	}
+}
+
+int record_run(struct recording *recording, char **argv, record_action action)
+{
+	g_autoptr(GError) error = NULL;
+	g_autoptr(Session) session = session_connect(&error);
+	g_autoptr(Command) command = NULL;
+	sigset_t mask;
+	bool recorded;
+
+	if (!session)
+		return cli_fail(error);
+	recording->signal_fd = record_catch_signals(&mask, &error);
+	if (!error && argv)
+		command = command_hold(argv, &mask, &error);
+	if (error)
+		return cli_fail(error);
+
+	recording->session = session;
+	recording->command = command;
+	recorded = action(recording);
+	if (command && command->started)
+		record_wait_for_command(recording);
+	if (command && command->exit_status)
+		return command->exit_status;
+	return recorded ? EXIT_SUCCESS : EXIT_FAILURE;
+}
