@@ -16,6 +16,13 @@ struct recording {
 	pid_t pid;
 	/* How long the session is to be on, or 0 for no limit. */
 	uint64_t duration_ns;
+	/*
+	 * If not 0, @end_interval is called each time the session has been on this much longer. When
+	 * it discards ticks, it adds their duration to @discarded_ns.
+	 */
+	uint64_t interval_ns;
+	bool (*end_interval)(struct recording *recording, GError **error);
+	uint64_t discarded_ns;
 	/* The session's name, or NULL to have one chosen. */
 	const char *name;
 	bool paused;
@@ -50,6 +57,10 @@ bool record_probe_output(const char *path, GError **error);
  */
 struct profile *record_profile(struct recording *recording, struct profctl_options *settings,
 			       GError **error);
+
+/* Sets the ticks so far aside, until they are released, and returns their profile. */
+struct profile *record_snapshot(struct recording *recording, const struct profctl_options *settings,
+				GError **error);
 
 /*
  * From here on, signals that would end the process end the recording instead, and none can cost

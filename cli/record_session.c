@@ -50,7 +50,8 @@ static bool init_as(const char *name, struct session *session, struct profctl_op
 static bool init_session(const struct recording *recording, struct profctl_options *settings,
 			 GError **error)
 {
-	g_autofree char *by_pid = g_strdup_printf("record-%d", getpid());
+	g_autofree char *by_pid =
+		g_strdup_printf("%s-%d", recording->interval_ns ? "watch" : "record", getpid());
 	struct session *session = recording->session;
 	g_autofree char *unique = NULL;
 
@@ -112,6 +113,16 @@ static void describe(struct profile *profile, const struct recording *recording,
 	}
 }
 
+struct profile *record_snapshot(struct recording *recording, const struct profctl_options *settings,
+				GError **error)
+{
+	struct profile *profile = session_snapshot(recording->session, error);
+
+	if (profile)
+		describe(profile, recording, settings);
+	return profile;
+}
+
 struct profile *record_profile(struct recording *recording, struct profctl_options *settings,
 			       GError **error)
 {
@@ -120,9 +131,7 @@ struct profile *record_profile(struct recording *recording, struct profctl_optio
 	if (recording->targets_command)
 		profctl_options_set_pid(settings, recording->command->pid);
 	if (count_ticks(recording, settings, error))
-		profile = session_snapshot(recording->session, error);
-	if (profile)
-		describe(profile, recording, settings);
+		profile = record_snapshot(recording, settings, error);
 	session_destroy(recording->session, NULL);
 	return profile;
 }

@@ -30,6 +30,9 @@ struct waiter {
 	struct recording *recording;
 	struct pollfd watches[NR_WATCHES];
 	struct profctl_status status;
+	/* For how long the session has been on in all, and will have been when this interval ends. */
+	uint64_t on_ns;
+	uint64_t interval_end_ns;
 	/* Times of g_get_monotonic_time(), or 0 until then. */
 	gint64 interrupted_at;
 	gint64 target_exited_at;
@@ -92,7 +95,7 @@ static bool is_over(const struct waiter *waiter)
 	const struct command *command = recording->command;
 	bool scope_is_empty = waiter->status.state & PROFCTL_STATE_TARGET_EXITED;
 
-	if (recording->duration_ns && waiter->status.on_ns >= recording->duration_ns)
+	if (recording->duration_ns && waiter->on_ns >= recording->duration_ns)
 		return true;
 	if (!command)
 		return waiter->interrupted_at || scope_is_empty;
@@ -132,15 +135,25 @@ static int timeout_ms(const struct waiter *waiter)
 	bool shows_progress = (!recording->command || recording->command->exited) &&
 			      isatty(STDERR_FILENO);
 	uint64_t wait = is_waiting_on_clock || shows_progress ? REFRESH_MS : INT_MAX;
+	uint64_t next_ns = MIN(recording->duration_ns ?: UINT64_MAX, waiter->interval_end_ns);
 
-	if (recording->duration_ns) {
-		uint64_t left = (recording->duration_ns - waiter->status.on_ns - 1) / 1000000 + 1;
+	if (next_ns != UINT64_MAX) {
+		uint64_t left = (next_ns - waiter->on_ns - 1) / 1000000 + 1;
 
 		if (!(waiter->status.state & PROFCTL_STATE_ON))
 			left = MAX(left, PAUSED_MIN_WAIT_MS);
 		wait = MIN(wait, left);
 	}
 	return (int)wait;
+}
+
+/* Intervals keep to a grid, so the time that it takes to end one does not add up. */
+static bool end_interval(struct waiter *waiter, GError **error)
+{
+	struct recording *recording = waiter->recording;
+
+	waiter->interval_end_ns = (waiter->on_ns / recording->interval_ns + 1) * recording->interval_ns;
+	return recording->end_interval(recording, error);
 }
 
 static bool wait_until_over(struct waiter *waiter, GError **error)
@@ -150,8 +163,14 @@ static bool wait_until_over(struct waiter *waiter, GError **error)
 			waiter->interrupted_at = g_get_monotonic_time();
 		if (!session_status(waiter->recording->session, &waiter->status, error))
 			return false;
+		waiter->on_ns = waiter->recording->discarded_ns + waiter->status.on_ns;
 		if (is_over(waiter))
 			return true;
+		if (waiter->on_ns >= waiter->interval_end_ns) {
+			if (!end_interval(waiter, error))
+				return false;
+			continue;
+		}
 		keep_user_informed(waiter);
 
 		/* Both would stay ready from now on. */
@@ -169,6 +188,7 @@ bool record_wait(struct recording *recording, GError **error)
 	int pidfd = recording->command ? -1 : (int)syscall(SYS_pidfd_open, recording->pid, 0);
 	struct waiter waiter = {
 		.recording = recording,
+		.interval_end_ns = recording->interval_ns ?: UINT64_MAX,
 		.watches = {
 			[SIGNALS] = { .fd = recording->signal_fd, .events = POLLIN },
 			[SESSION] = { .fd = recording->session->fd, .events = POLLPRI },
