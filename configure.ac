@@ -34,6 +34,9 @@ PKG_CHECK_MODULES([DEPS], m4_normalize([
 AC_CHECK_LIB([iberty], [cplus_demangle], [DEPS_LIBS="$DEPS_LIBS -liberty"],
 	[PROFCTL_MISSING([libiberty])])
 
+# Loaded when it is needed, so only its header counts here.
+PKG_CHECK_EXISTS([libcurl], [], [PROFCTL_MISSING([libcurl])])
+
 AC_CHECK_PROG([PROTOC_C], [protoc-c], [protoc-c])
 AS_IF([test -z "$PROTOC_C"], [PROFCTL_MISSING([protoc-c])])
 
