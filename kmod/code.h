@@ -134,8 +134,6 @@ struct profctl_code *profctl_code_add_vdso(struct profctl_session *session,
 					   const struct profctl_vdso *vdso);
 struct profctl_code *profctl_code_add_anon(struct profctl_session *session,
 					   const struct profctl_process *process);
-void profctl_code_pin_tmp(struct profctl_session *session, struct profctl_code *code,
-			  struct pid *pid);
 bool profctl_code_changed(const struct profctl_code *code);
 int profctl_code_open(struct profctl_session *session, unsigned long id);
 

@@ -4,6 +4,7 @@
 #include <linux/dcache.h>
 #include <linux/file.h>
 #include <linux/fs_struct.h>
+#include <linux/namei.h>
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 
@@ -45,12 +46,14 @@ static bool may_pin(const struct profctl_session *session, const struct profctl_
 	       (code->measured || flags & PROFCTL_STACKS);
 }
 
-/* A path rather than the file: an open file would keep its locks and its write denial alive. */
+/*
+ * Takes over a reference to a path rather than to the file: an open file would keep its locks and
+ * its write denial alive.
+ */
 static void pin(struct profctl_codes *codes, struct profctl_code *code, const struct path *path)
 {
 	lockdep_assert_held(&codes->lock);
 
-	path_get(path);
 	code->pin = *path;
 	code->info.flags |= PROFCTL_MODULE_PINNED;
 	WRITE_ONCE(codes->pins, codes->pins + 1);
@@ -109,6 +112,7 @@ struct profctl_code *profctl_code_add_file(struct profctl_session *session,
 	if (may_pin(session, code)) {
 		ihold(inode);
 		code->inode = inode;
+		path_get(&file->f_path);
 		pin(&session->codes, code, &file->f_path);
 	}
 	publish(session, code, key);
@@ -130,23 +134,6 @@ struct profctl_code *profctl_code_add_vdso(struct profctl_session *session,
 	return code;
 }
 
-struct profctl_code *profctl_code_add_anon(struct profctl_session *session,
-					   const struct profctl_process *process)
-{
-	struct profctl_code *code = begin(session, PROFCTL_MODULE_ANON, process->comm, "[anon]");
-	struct pid *pid = process->pid;
-
-	if (IS_ERR(code))
-		return code;
-	code->unwind_state = PROFCTL_TABLE_READY;
-	code->uid = process->uid;
-	code->info.pid = pid_nr_ns(pid, session->owner.pid_ns);
-	code->info.inner_pid = pid_nr_ns(pid, ns_of_pid(pid));
-	code->info.ctime_ns = ktime_mono_to_real(process->start_ns);
-	publish(session, code, &process->key);
-	return code;
-}
-
 static bool get_root_of(struct pid *pid, struct path *root)
 {
 	struct task_struct *task = get_pid_task(pid, PIDTYPE_TGID);
@@ -165,25 +152,47 @@ static bool get_root_of(struct pid *pid, struct path *root)
 
 /*
  * The perf map may not exist yet, and when it is wanted the process and its mount namespace may be
- * gone, so keep its directory. A lookup takes locks that nest outside mmap_lock.
+ * gone, so keep its directory. Only the cache is asked, because the process chooses the file
+ * system. A program that has made its map has brought /tmp into the cache.
  */
-void profctl_code_pin_tmp(struct profctl_session *session, struct profctl_code *code,
-			  struct pid *pid)
+static bool get_tmp_of(struct pid *pid, struct path *tmp)
 {
-	struct path root;
-	struct file *tmp;
+	struct qstr name = QSTR_INIT("tmp", sizeof("tmp") - 1);
+	struct dentry *root;
 
-	if (!may_pin(session, code) || !get_root_of(pid, &root))
-		return;
-	tmp = file_open_root(&root, "tmp", O_PATH | O_DIRECTORY, 0);
-	path_put(&root);
-	if (IS_ERR(tmp))
-		return;
+	if (!get_root_of(pid, tmp))
+		return false;
+	root = tmp->dentry;
+	name.hash = full_name_hash(root, name.name, name.len);
+	tmp->dentry = d_lookup(root, &name);
+	dput(root);
+	if (!tmp->dentry || !d_can_lookup(tmp->dentry)) {
+		path_put(tmp);
+		return false;
+	}
+	while (d_mountpoint(tmp->dentry) && follow_down_one(tmp))
+		;
+	return true;
+}
 
-	mutex_lock(&session->codes.lock);
-	pin(&session->codes, code, &tmp->f_path);
-	mutex_unlock(&session->codes.lock);
-	fput(tmp);
+struct profctl_code *profctl_code_add_anon(struct profctl_session *session,
+					   const struct profctl_process *process)
+{
+	struct profctl_code *code = begin(session, PROFCTL_MODULE_ANON, process->comm, "[anon]");
+	struct pid *pid = process->pid;
+	struct path tmp;
+
+	if (IS_ERR(code))
+		return code;
+	code->unwind_state = PROFCTL_TABLE_READY;
+	code->uid = process->uid;
+	code->info.pid = pid_nr_ns(pid, session->owner.pid_ns);
+	code->info.inner_pid = pid_nr_ns(pid, ns_of_pid(pid));
+	code->info.ctime_ns = ktime_mono_to_real(process->start_ns);
+	if (may_pin(session, code) && get_tmp_of(pid, &tmp))
+		pin(&session->codes, code, &tmp);
+	publish(session, code, &process->key);
+	return code;
 }
 
 /* Unlinking changes the ctime too, but an unlinked file has not been written by that. */

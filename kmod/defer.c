@@ -13,6 +13,7 @@
 #include "copy.h"
 #include "resolve.h"
 #include "session.h"
+#include "waiter.h"
 #include "walk.h"
 
 struct deferred {
@@ -21,8 +22,9 @@ struct deferred {
 	struct profctl_copy stack;
 	u16 number;
 
-	/* While it is queued: */
+	/* While it is queued, or blocked by a busy address space: */
 	struct llist_node queued;
+	struct list_head blocked;
 	struct mm_struct *mm;
 	struct profctl_process process;
 	struct profctl_witness witness;
@@ -37,18 +39,23 @@ void profctl_defer_prepare(struct profctl_defer *defer)
 {
 	init_llist_head(&defer->queued);
 	mutex_init(&defer->lock);
+	INIT_LIST_HEAD(&defer->waiters);
 	INIT_LIST_HEAD(&defer->waiting);
 }
 
 int profctl_defer_init(struct profctl_session *session)
 {
 	struct profctl_defer *defer = &session->defer;
+	int err;
 
 	defer->callers = profctl_session_alloc_callers(session);
-	return PTR_ERR_OR_ZERO(defer->callers) ?:
-	       profctl_pool_init(&defer->records, &session->budget, sizeof(struct deferred),
-				 profctl_session_share(session, PROFCTL_SHARE_DEFERRED)) ?:
-	       profctl_pool_init(&defer->pages, &session->budget, PAGE_SIZE,
+	if (IS_ERR(defer->callers))
+		return PTR_ERR(defer->callers);
+	err = profctl_pool_init(&defer->records, &session->budget, sizeof(struct deferred),
+				profctl_session_share(session, PROFCTL_SHARE_DEFERRED));
+	if (err)
+		return err;
+	return profctl_pool_init(&defer->pages, &session->budget, PAGE_SIZE,
 				 profctl_session_share(session, PROFCTL_SHARE_COPIES));
 }
 
@@ -173,7 +180,8 @@ static void stop_waiting(struct profctl_defer *defer, struct deferred *tick)
 	restore_callers(defer, tick);
 }
 
-static void take_up(struct profctl_session *session, struct deferred *tick)
+/* Unless mmap_lock is @locked, the tick is counted with what is known of it. */
+static void take_up(struct profctl_session *session, struct deferred *tick, bool locked)
 {
 	unsigned long address = profctl_cursor_address(&tick->sample.cursor);
 	struct profctl_space space;
@@ -181,17 +189,28 @@ static void take_up(struct profctl_session *session, struct deferred *tick)
 
 	restore_callers(&session->defer, tick);
 	profctl_space_open_later(&space, session, tick->sample.table, tick->mm, &tick->process);
-	waits = profctl_witness_agrees(&tick->witness, tick->mm, address) &&
+	waits = locked && profctl_witness_agrees(&tick->witness, tick->mm, address) &&
 		advance(session, tick, &space);
-	profctl_space_close(&space);
 	put_pid(tick->process.pid);
-	/* If this was its last user, tearing it down is no work to do with the lock held. */
+	/* If this was its last user, tearing it down is no work to do with the locks held. */
 	mmput_async(tick->mm);
 
 	if (waits)
 		start_waiting(&session->defer, tick);
 	else
 		finish(session, tick);
+	cond_resched();
+}
+
+/* Empties a waiter's list. */
+void profctl_defer_unblock(struct profctl_session *session, struct list_head *ticks, bool locked)
+{
+	struct deferred *tick, *next;
+
+	list_for_each_entry_safe(tick, next, ticks, blocked) {
+		list_del(&tick->blocked);
+		take_up(session, tick, locked);
+	}
 }
 
 static void take_up_queued(struct profctl_session *session)
@@ -202,16 +221,32 @@ static void take_up_queued(struct profctl_session *session)
 	lockdep_assert_held(&session->defer.lock);
 
 	llist_for_each_entry_safe(tick, next, queued, queued) {
-		take_up(session, tick);
-		cond_resched();
+		struct mm_struct *mm = tick->mm;
+
+		if (mmap_read_trylock(mm)) {
+			mmgrab(mm);
+			take_up(session, tick, true);
+			mmap_read_unlock(mm);
+			mmdrop(mm);
+		} else if (!profctl_waiter_add(session, mm, &tick->blocked)) {
+			take_up(session, tick, false);
+		}
 	}
 }
 
-/* Once it returns, no tick that was deferred before the call holds an address space. */
 void profctl_defer_run(struct profctl_session *session)
 {
 	mutex_lock(&session->defer.lock);
 	take_up_queued(session);
+	mutex_unlock(&session->defer.lock);
+}
+
+/* Once it returns, no tick that was deferred before the call holds an address space. */
+void profctl_defer_drain(struct profctl_session *session)
+{
+	mutex_lock(&session->defer.lock);
+	take_up_queued(session);
+	profctl_waiters_settle(session);
 	mutex_unlock(&session->defer.lock);
 }
 
@@ -244,8 +279,8 @@ void profctl_defer_finish(struct profctl_session *session, const struct profctl_
 	struct profctl_defer *defer = &session->defer;
 	struct deferred *tick, *next;
 
+	profctl_defer_drain(session);
 	mutex_lock(&defer->lock);
-	take_up_queued(session);
 	list_for_each_entry_safe(tick, next, &defer->waiting, waiting) {
 		if (table && tick->sample.table != table)
 			continue;

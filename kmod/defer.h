@@ -21,6 +21,7 @@ struct profctl_table;
  * @records: room for the ticks
  * @pages: room for copies of their stacks
  * @lock: held while any is worked on, and guards what follows
+ * @waiters: a list of what waits for busy address spaces, each with its ticks
  * @waiting: those that wait for an unwind table; each holds only copies
  * @nr_waiting: their number
  * @callers: room for the stack of the one that is worked on
@@ -30,6 +31,7 @@ struct profctl_defer {
 	struct profctl_pool records;
 	struct profctl_pool pages;
 	struct mutex lock;
+	struct list_head waiters;
 	struct list_head waiting;
 	unsigned int nr_waiting;
 	struct profctl_frame *callers;
@@ -42,6 +44,8 @@ void profctl_defer_destroy(struct profctl_session *session);
 bool profctl_defer_sample(struct profctl_session *session, struct profctl_sample *sample,
 			  const struct profctl_code *without_table);
 void profctl_defer_run(struct profctl_session *session);
+void profctl_defer_drain(struct profctl_session *session);
+void profctl_defer_unblock(struct profctl_session *session, struct list_head *ticks, bool locked);
 void profctl_defer_resume(struct profctl_session *session);
 void profctl_defer_finish(struct profctl_session *session, const struct profctl_table *table);
 

@@ -46,6 +46,7 @@ void profctl_space_open_current(struct profctl_space *space, struct profctl_sess
 	space->mm = current->mm;
 }
 
+/* The caller holds mmap_lock. Only current's address space has to be closed. */
 void profctl_space_open_later(struct profctl_space *space, struct profctl_session *session,
 			      const struct profctl_table *table, struct mm_struct *mm,
 			      const struct profctl_process *process)
@@ -57,7 +58,6 @@ void profctl_space_open_later(struct profctl_space *space, struct profctl_sessio
 		.mm = mm,
 		.process = process,
 	};
-	mmap_read_lock(mm);
 }
 
 void profctl_space_open_layout(struct profctl_space *space, struct profctl_session *session,
@@ -74,10 +74,8 @@ void profctl_space_open_layout(struct profctl_space *space, struct profctl_sessi
 
 void profctl_space_close(struct profctl_space *space)
 {
-	if (space->method == PROFCTL_BY_VMA || space->method == PROFCTL_BY_WORKER)
+	if (space->method == PROFCTL_BY_VMA)
 		mmap_read_unlock(space->mm);
-	if (space->method == PROFCTL_BY_WORKER && space->new_anon)
-		profctl_code_pin_tmp(space->session, space->new_anon, space->process->pid);
 }
 
 /* @code is NULL if a tick did not find it, and ERR_PTR if the worker could not add it. */
@@ -113,11 +111,8 @@ static noinline int in_fileless_vma(struct profctl_space *space, const struct vm
 
 	key = worker ? space->process->key : anon_key_of_current();
 	code = profctl_code_find(&space->session->codes, &key);
-	if (!code && worker) {
+	if (!code && worker)
 		code = profctl_code_add_anon(space->session, space->process);
-		if (!IS_ERR(code))
-			space->new_anon = code;
-	}
 	return found(space, code, vma->vm_start, vma->vm_end - vma->vm_start, 0);
 }
 

@@ -43,7 +43,6 @@ enum profctl_method {
  * @mm: unless BY_LAYOUT
  * @layout: with BY_LAYOUT
  * @process: with BY_WORKER
- * @new_anon: with BY_WORKER, anonymous code that was added and has yet to pin its /tmp
  */
 struct profctl_space {
 	struct profctl_mapping last;
@@ -53,7 +52,6 @@ struct profctl_space {
 	struct mm_struct *mm;
 	const struct profctl_layout *layout;
 	const struct profctl_process *process;
-	struct profctl_code *new_anon;
 };
 
 void profctl_space_open_current(struct profctl_space *space, struct profctl_session *session,

@@ -233,7 +233,7 @@ int profctl_session_turn(struct profctl_session *session, bool on)
 	profctl_source_turn(session, on);
 	if (!on) {
 		profctl_tally_set_on(session, false);
-		profctl_defer_run(session);
+		profctl_defer_drain(session);
 	}
 	return !on;
 }

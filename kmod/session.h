@@ -5,8 +5,8 @@
  * Locks, outermost first:
  *   client->lock	which session an open file refers to
  *   session->lock	the verbs
+ *   mmap_lock		of a watched process, which is only ever tried for inside the next
  *   defer->lock	finishing deferred ticks, which alone adds user code modules
- *   mmap_lock		of a watched process
  *   codes->lock	the registry of code modules
  * The lock of the list of sessions and netlink's lock of subscribers are held only for short,
  * and never while waiting for anything that a user controls.
@@ -64,10 +64,11 @@ enum profctl_share {
  * @list: its place in the list of sessions, from before INIT allocates until FREE has freed
  * @id: its number
  * @live: from the end of INIT to the start of FREE; changed with @lock and the list's lock held.
- *	Outside that span only @refs, @lock, @id and @live itself may be used.
+ *	Outside that span only @refs, @lock, @id, @live itself, and @defer's lock and waiters may
+ *	be used.
  * @holder: the client whose snapshot is in the frozen table, or NULL; under @lock
  * @lock: see above
- * @refs: one while it is in the list, one for each open file, and one for each call in progress
+ * @refs: one while it is in the list, and one for each open file, call in progress and waiter
  */
 struct profctl_session {
 	struct profctl_config config;
