@@ -81,6 +81,7 @@ void profctl_code_forget(struct profctl_session *session, struct profctl_code *c
 void profctl_code_free(struct profctl_session *session, struct profctl_code *code)
 {
 	iput(code->inode);
+	path_put(&code->backing);
 	path_put(&code->pin);
 	profctl_budget_free(&session->budget, code->symbols, code->symbols_size);
 	profctl_budget_free(&session->budget, code->unwind, code->unwind_size);

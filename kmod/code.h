@@ -57,13 +57,14 @@ enum profctl_unwind_state {
  * @text_start: a file: the lowest offset that has been seen mapped executable
  * @text_end: and the end of the highest
  * @pin: a file, or the /tmp of anonymous code's process; under codes->lock
+ * @backing: a pinned file: the path that keeps @inode's file system mounted, which @pin need not
  * @inode: a pinned file's own inode, which under an overlay is not that of @pin
  * @latch: kernel text: its place in codes->by_address
  * @base: kernel text: its address
  * @symbols: unloaded kernel text: its functions
  * @symbols_size: their bytes
  * @doomed: its place in a list of those that are being collected
- * @uid: anonymous code: its process's user
+ * @uid: a file or anonymous code: the user of the process that it was first seen in
  * @info: what a dump says of it; @info.flags is under codes->lock
  * @name: its name
  *
@@ -83,6 +84,7 @@ struct profctl_code {
 	u64 text_start;
 	u64 text_end;
 	struct path pin;
+	struct path backing;
 	struct inode *inode;
 	struct latch_tree_node latch;
 	unsigned long base;
@@ -128,7 +130,8 @@ int profctl_code_load_table(struct profctl_session *session, const struct profct
 
 /* code_user.c: files, the vDSO and anonymous code. Adding needs defer->lock, and gives ERR_PTR. */
 struct profctl_code *profctl_code_add_file(struct profctl_session *session,
-					   const struct profctl_key *key, struct file *file);
+					   const struct profctl_key *key, struct file *file,
+					   kuid_t uid);
 struct profctl_code *profctl_code_add_vdso(struct profctl_session *session,
 					   const struct profctl_key *key,
 					   const struct profctl_vdso *vdso);

@@ -79,7 +79,8 @@ static u64 nanoseconds(struct timespec64 time)
 }
 
 struct profctl_code *profctl_code_add_file(struct profctl_session *session,
-					   const struct profctl_key *key, struct file *file)
+					   const struct profctl_key *key, struct file *file,
+					   kuid_t uid)
 {
 	struct inode *inode = file_inode(file);
 	struct profctl_code *code;
@@ -96,6 +97,7 @@ struct profctl_code *profctl_code_add_file(struct profctl_session *session,
 	if (IS_ERR(code))
 		return code;
 
+	code->uid = uid;
 	code->text_start = U64_MAX;
 	code->info.inode = inode->i_ino;
 	code->info.length = i_size_read(inode);
@@ -112,8 +114,10 @@ struct profctl_code *profctl_code_add_file(struct profctl_session *session,
 	if (may_pin(session, code)) {
 		ihold(inode);
 		code->inode = inode;
-		path_get(&file->f_path);
-		pin(&session->codes, code, &file->f_path);
+		code->backing = file->f_path;
+		path_get(&code->backing);
+		path_get(profctl_file_user_path(file));
+		pin(&session->codes, code, profctl_file_user_path(file));
 	}
 	publish(session, code, key);
 	return code;
@@ -206,12 +210,17 @@ bool profctl_code_changed(const struct profctl_code *code)
 		(inode->i_nlink && nanoseconds(profctl_inode_ctime(inode)) != code->info.ctime_ns));
 }
 
-/* O_PATH grants nothing: to read, the caller must open it again with its own permissions. */
+/*
+ * To read, the caller must open it again with its own permissions on the file. Those on the
+ * directories above are passed by, which only the user who got there, or a capability, may do.
+ */
 static struct file *open_pin(const struct profctl_code *code)
 {
 	char name[sizeof("perf-4294967295.map")];
 	struct file *map;
 
+	if (!uid_eq(code->uid, current_euid()) && !capable(CAP_DAC_READ_SEARCH))
+		return ERR_PTR(-EPERM);
 	if (code->info.kind == PROFCTL_MODULE_FILE)
 		return dentry_open(&code->pin, O_PATH, current_cred());
 

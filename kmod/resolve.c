@@ -123,7 +123,8 @@ static noinline struct profctl_code *note_file(struct profctl_space *space,
 {
 	u64 start = (u64)vma->vm_pgoff << PAGE_SHIFT;
 
-	code = code ?: profctl_code_add_file(space->session, key, vma->vm_file);
+	if (!code)
+		code = profctl_code_add_file(space->session, key, vma->vm_file, space->process->uid);
 	if (!IS_ERR(code)) {
 		WRITE_ONCE(code->text_start, min(code->text_start, start));
 		WRITE_ONCE(code->text_end, max(code->text_end, start + vma->vm_end - vma->vm_start));

@@ -497,7 +497,8 @@ struct profctl_regions {
 /*
  * Takes a code module's id by value and returns an O_PATH descriptor: of the file, or for
  * anonymous memory of /tmp/perf-PID.map as its process saw it. ENXIO: no such code module.
- * ENODATA: it is not pinned, or there is no such map.
+ * ENODATA: it is not pinned, or there is no such map. EPERM: it was first seen in another user's
+ * process, which takes CAP_DAC_READ_SEARCH.
  */
 #define PROFCTL_IOC_OPEN_MODULE _IO(PROFCTL_IOC_TYPE, 0x8b)
 /* Names kernel code; needs PROFCTL_VERBOSE (else EPERM). ENXIO as above. ENODATA: no symbol. */
