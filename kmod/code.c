@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The registry of a session's code modules: their numbers, lifetimes and unwind tables. */
 
+#include <linux/random.h>
 #include <linux/uaccess.h>
 
 #include "session.h"
 #include "unwind_walk.h"
+
+#define BUDGET_PER_CHAIN 4096
 
 void profctl_codes_prepare(struct profctl_codes *codes)
 {
@@ -114,7 +117,7 @@ void profctl_codes_collect(struct profctl_session *session, u64 oldest_epoch_kep
 		if (profctl_code_last_seen(code) >= oldest_epoch_kept)
 			continue;
 		if (profctl_code_is_user(code))
-			hash_del_rcu(&code->hash);
+			hlist_del_rcu(&code->hash);
 		else if (!(code->info.flags & PROFCTL_MODULE_UNLOADED))
 			continue;
 		list_add(&code->doomed, &doomed);
@@ -129,7 +132,7 @@ void profctl_codes_collect(struct profctl_session *session, u64 oldest_epoch_kep
 			continue;
 		}
 		list_del(&code->doomed);
-		hash_add_rcu(codes->by_key, &code->hash, code->key.object);
+		hlist_add_head_rcu(&code->hash, profctl_codes_chain(codes, &code->key));
 	}
 	mutex_unlock(&codes->lock);
 	mutex_unlock(&session->defer.lock);
@@ -155,15 +158,28 @@ static int add_ranges(struct profctl_session *session)
 	return 0;
 }
 
+static size_t chains_size(const struct profctl_codes *codes)
+{
+	return sizeof(*codes->by_key) << codes->key_bits;
+}
+
 int profctl_codes_init(struct profctl_session *session)
 {
+	struct profctl_codes *codes = &session->codes;
 	int err;
 
 	if (!(session->config.flags & PROFCTL_USEKP))
 		return 0;
-	mutex_lock(&session->codes.lock);
+	for (int i = 0; i < ARRAY_SIZE(codes->seeds); i++)
+		codes->seeds[i] = get_random_u64() | 1;
+	codes->key_bits = ilog2(session->config.memory / BUDGET_PER_CHAIN);
+	codes->by_key = profctl_budget_alloc(&session->budget, chains_size(codes));
+	if (IS_ERR(codes->by_key))
+		return PTR_ERR(codes->by_key);
+
+	mutex_lock(&codes->lock);
 	err = add_ranges(session);
-	mutex_unlock(&session->codes.lock);
+	mutex_unlock(&codes->lock);
 	return err ?: profctl_kernel_follow(session);
 }
 
@@ -180,6 +196,7 @@ void profctl_codes_destroy(struct profctl_session *session)
 		list_add(&code->doomed, &doomed);
 	xa_destroy(&codes->by_id);
 	free_doomed(session, &doomed);
+	profctl_budget_free(&session->budget, codes->by_key, chains_size(codes));
 }
 
 /* For a code module that has ticks, which keep it from being freed. */

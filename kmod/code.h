@@ -3,11 +3,11 @@
 #ifndef PROFCTL_CODE_H
 #define PROFCTL_CODE_H
 
-#include <linux/hashtable.h>
 #include <linux/mutex.h>
 #include <linux/notifier.h>
 #include <linux/path.h>
 #include <linux/rbtree_latch.h>
+#include <linux/rculist.h>
 #include <linux/sched.h>
 #include <linux/xarray.h>
 
@@ -111,7 +111,10 @@ struct profctl_codes {
 	struct latch_tree_root by_address;
 	bool kernel_text_missing; /* some kernel module found no room */
 	struct notifier_block module_notifier;
-	DECLARE_HASHTABLE(by_key, 8);
+	/* Sized by the budget and secretly seeded, so that no program can make a chain long. */
+	struct hlist_head *by_key;
+	unsigned int key_bits;
+	u64 seeds[4];
 };
 
 /* code.c: the registry */
@@ -161,13 +164,22 @@ static inline struct profctl_key profctl_file_key(const struct inode *inode)
 	};
 }
 
+static inline struct hlist_head *profctl_codes_chain(const struct profctl_codes *codes,
+						     const struct profctl_key *key)
+{
+	u64 hash = key->object * codes->seeds[0] + key->detail[0] * codes->seeds[1] +
+		   key->detail[1] * codes->seeds[2] + key->detail[2] * codes->seeds[3];
+
+	return &codes->by_key[hash >> (64 - codes->key_bits)];
+}
+
 /* The caller has interrupts off or holds defer->lock. */
 static inline struct profctl_code *profctl_code_find(struct profctl_codes *codes,
 						     const struct profctl_key *key)
 {
 	struct profctl_code *code;
 
-	hash_for_each_possible_rcu(codes->by_key, code, hash, key->object, true) {
+	hlist_for_each_entry_rcu(code, profctl_codes_chain(codes, key), hash, true) {
 		if (code->key.object == key->object && code->key.detail[0] == key->detail[0] &&
 		    code->key.detail[1] == key->detail[1] && code->key.detail[2] == key->detail[2])
 			return code;

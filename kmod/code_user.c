@@ -33,7 +33,7 @@ static void publish(struct profctl_session *session, struct profctl_code *code,
 		    const struct profctl_key *key)
 {
 	code->key = *key;
-	hash_add_rcu(session->codes.by_key, &code->hash, key->object);
+	hlist_add_head_rcu(&code->hash, profctl_codes_chain(&session->codes, key));
 	mutex_unlock(&session->codes.lock);
 	profctl_netlink_notify(session, PROFCTL_NOTICE_NEW_MODULE, code->info.id);
 }

@@ -24,6 +24,7 @@ struct profctl_table;
  * @waiters: a list of what waits for busy address spaces, each with its ticks
  * @waiting: those that wait for an unwind table; each holds only copies
  * @nr_waiting: their number
+ * @layout_memory: bytes of their layouts
  * @callers: room for the stack of the one that is worked on
  */
 struct profctl_defer {
@@ -34,6 +35,7 @@ struct profctl_defer {
 	struct list_head waiters;
 	struct list_head waiting;
 	unsigned int nr_waiting;
+	size_t layout_memory;
 	struct profctl_frame *callers;
 };
 

@@ -3,7 +3,7 @@
 #include "registry.h"
 #include "session.h"
 
-/* In order of their numbers. */
+/* The live ones are in order of their numbers. */
 static LIST_HEAD(sessions);
 static DEFINE_MUTEX(sessions_lock);
 static u32 last_id;
@@ -19,7 +19,8 @@ static int check_room(const struct profctl_session *newcomer)
 	const struct profctl_session *session;
 	struct profctl_load load = {};
 
-	if (last_id == U32_MAX)
+	/* Leaves numbers for those that are in the list and not yet live. */
+	if (last_id >= U32_MAX - 2 * PROFCTL_MAX_SESSIONS)
 		return -EUSERS;
 	profctl_load_add(&load, newcomer, newcomer);
 	list_for_each_entry(session, &sessions, list) {
@@ -37,19 +38,22 @@ int profctl_registry_add(struct profctl_session *session)
 
 	mutex_lock(&sessions_lock);
 	err = check_room(session);
-	if (!err) {
-		session->id = ++last_id;
+	if (!err)
 		list_add_tail(&session->list, &sessions);
-	}
 	mutex_unlock(&sessions_lock);
 	return err;
 }
 
+/* Numbers are given here, since an INIT that fails is quick enough to use them all up. */
 void profctl_registry_set_live(struct profctl_session *session, bool live)
 {
 	lockdep_assert_held(&session->lock);
 
 	mutex_lock(&sessions_lock);
+	if (live) {
+		WRITE_ONCE(session->id, ++last_id);
+		list_move_tail(&session->list, &sessions);
+	}
 	WRITE_ONCE(session->live, live);
 	mutex_unlock(&sessions_lock);
 }

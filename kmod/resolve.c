@@ -267,6 +267,7 @@ static size_t layout_size(size_t capacity)
 /* In the worker. Returns NULL if there is no room. */
 struct profctl_layout *profctl_layout_copy(struct profctl_space *space)
 {
+	struct profctl_session *session = space->session;
 	struct profctl_layout *layout;
 	struct vm_area_struct *vma;
 	VMA_ITERATOR(counting, space->mm, 0);
@@ -275,10 +276,14 @@ struct profctl_layout *profctl_layout_copy(struct profctl_space *space)
 
 	for_each_vma(counting, vma)
 		capacity += !!(vma->vm_flags & VM_EXEC);
-	layout = profctl_budget_alloc(&space->session->budget, layout_size(capacity));
+	if (session->defer.layout_memory + layout_size(capacity) >
+	    profctl_session_share(session, PROFCTL_SHARE_LAYOUTS))
+		return NULL;
+	layout = profctl_budget_alloc(&session->budget, layout_size(capacity));
 	if (IS_ERR(layout))
 		return NULL;
 
+	session->defer.layout_memory += layout_size(capacity);
 	layout->capacity = capacity;
 	for_each_vma(copying, vma) {
 		if (vma->vm_flags & VM_EXEC && layout->count < capacity && !in_vma(space, vma))
@@ -289,6 +294,8 @@ struct profctl_layout *profctl_layout_copy(struct profctl_space *space)
 
 void profctl_layout_free(struct profctl_session *session, struct profctl_layout *layout)
 {
-	if (layout)
-		profctl_budget_free(&session->budget, layout, layout_size(layout->capacity));
+	if (!layout)
+		return;
+	session->defer.layout_memory -= layout_size(layout->capacity);
+	profctl_budget_free(&session->budget, layout, layout_size(layout->capacity));
 }

@@ -17,6 +17,7 @@ static const struct {
 	[PROFCTL_SHARE_DEFERRED] = { 16, 8 },
 	[PROFCTL_SHARE_COPIES] = { 0, 32 },
 	[PROFCTL_SHARE_TASKS] = { 8, 1 },
+	[PROFCTL_SHARE_LAYOUTS] = { 0, 16 },
 };
 
 size_t profctl_session_share(const struct profctl_session *session, enum profctl_share share)

@@ -35,12 +35,16 @@ enum profctl_signal {
 	PROFCTL_SIGNAL_TARGET_EXITED,
 };
 
-/* The parts of the budget that INIT sets aside. The rest is for code modules and their tables. */
+/*
+ * The parts of the budget that INIT sets aside, and the most that layouts may take later. The rest
+ * is for code modules and their tables.
+ */
 enum profctl_share {
 	PROFCTL_SHARE_TABLES,
 	PROFCTL_SHARE_DEFERRED,
 	PROFCTL_SHARE_COPIES,
 	PROFCTL_SHARE_TASKS,
+	PROFCTL_SHARE_LAYOUTS,
 };
 
 /**
