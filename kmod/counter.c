@@ -119,6 +119,9 @@ static void counter_turn(struct profctl_session *session, bool on)
 			perf_event_disable(counters->events[cpu]);
 	}
 	mutex_unlock(&counters->lock);
+	/* A page fault's handler runs with interrupts on, so disabling did not wait for it. */
+	if (!on)
+		synchronize_rcu();
 }
 
 static int counter_init(struct profctl_session *session)
