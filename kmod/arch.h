@@ -23,6 +23,7 @@ struct profctl_vdso {
 void profctl_arch_kernel_image(unsigned long *lowest, unsigned long *end);
 bool profctl_arch_find_vdso(struct mm_struct *mm, unsigned long address, struct profctl_vdso *vdso);
 struct pt_regs *profctl_arch_user_regs(struct pt_regs *kernel_regs);
+struct pt_regs *profctl_arch_interrupted_regs(void);
 bool profctl_arch_can_walk(struct pt_regs *regs);
 void profctl_arch_start_cursor(struct profctl_unwind_cursor *cursor, struct pt_regs *regs);
 unsigned long profctl_arch_thread_pointer(void);

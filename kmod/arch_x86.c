@@ -43,6 +43,22 @@ struct pt_regs *profctl_arch_user_regs(struct pt_regs *kernel_regs)
 	return user_mode(regs) ? regs : NULL;
 }
 
+/* In irq_work, whose interrupt does not set get_irq_regs(). NULL if they cannot be found. */
+struct pt_regs *profctl_arch_interrupted_regs(void)
+{
+	struct unwind_state state;
+
+	for (unwind_start(&state, current, NULL, NULL); !unwind_done(&state);
+	     unwind_next_frame(&state)) {
+		bool partial = false;
+		struct pt_regs *regs = unwind_get_entry_regs(&state, &partial);
+
+		if (regs)
+			return partial ? NULL : regs;
+	}
+	return NULL;
+}
+
 /* The walker does not know 32-bit code. */
 bool profctl_arch_can_walk(struct pt_regs *regs)
 {

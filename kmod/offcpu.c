@@ -9,8 +9,8 @@
  */
 
 #include <linux/random.h>
-#include <asm/irq_regs.h>
 
+#include "arch.h"
 #include "session.h"
 #include "tick.h"
 
@@ -22,7 +22,10 @@ struct cpu_waker {
 	u64 carry_ns;
 };
 
-/* The slot of a task in @blocked indexes @since. The scheduler orders all access to both. */
+/*
+ * The slot of a task in @blocked indexes @since, which is 0 for a free slot. The scheduler orders
+ * all changes to both.
+ */
 struct waits {
 	struct profctl_set blocked;
 	u64 *since;
@@ -37,7 +40,7 @@ static void charge_wait(struct irq_work *work)
 
 	waker->weight = 0;
 	if (weight && READ_ONCE(waker->session->on))
-		profctl_tick(waker->session, get_irq_regs(), weight);
+		profctl_tick(waker->session, profctl_arch_interrupted_regs(), weight);
 }
 
 /* Waits are timed while the session is off too, since they may end while it is on. */
@@ -50,7 +53,7 @@ static void begin_wait(struct profctl_session *session, struct task_struct *task
 		return;
 	slot = profctl_set_add(&waits->blocked, task);
 	if (slot != PROFCTL_SET_NONE)
-		waits->since[slot] = ktime_get_ns();
+		WRITE_ONCE(waits->since[slot], ktime_get_ns());
 	else if (READ_ONCE(session->on))
 		profctl_ledger_add(profctl_tally_active(&session->tally), lost_waits, 1);
 }
@@ -65,6 +68,7 @@ static void end_wait(struct profctl_session *session, struct cpu_waker *waker,
 	if (slot == PROFCTL_SET_NONE)
 		return;
 	since = max(waits->since[slot], on_since);
+	WRITE_ONCE(waits->since[slot], 0);
 	profctl_set_remove(&waits->blocked, task);
 	if (!on_since || !cpumask_test_cpu(smp_processor_id(), session->config.cpus))
 		return;
@@ -94,13 +98,46 @@ static void offcpu_on_switch(void *data, bool preempt, struct task_struct *prev,
 	end_wait(session, waker, next);
 }
 
+/* The stack of a task that is still blocked is out of reach, but its time must not vanish. */
+static void miss_open_waits(struct profctl_session *session, u64 on_since, u64 off_at)
+{
+	struct waits *waits = session->source_data;
+	struct profctl_table *table;
+	u64 total_ns = 0, ticks;
+
+	for (unsigned int slot = 0; slot < profctl_set_slots(&waits->blocked); slot++) {
+		u64 since = READ_ONCE(waits->since[slot]);
+
+		if (since && since < off_at)
+			total_ns += off_at - max(since, on_since);
+	}
+	ticks = div64_u64(total_ns, session->config.period);
+
+	preempt_disable();
+	table = profctl_tally_active(&session->tally);
+	profctl_ledger_add(table, taken, ticks);
+	profctl_ledger_add(table, miss, ticks);
+	preempt_enable();
+}
+
 static void offcpu_turn(struct profctl_session *session, bool on)
 {
 	struct waits *waits = session->source_data;
+	u64 now = ktime_get_ns(), on_since = waits->on_since;
 
-	WRITE_ONCE(waits->on_since, on ? ktime_get_ns() : 0);
+	WRITE_ONCE(waits->on_since, on ? now : 0);
 	/* Ticks run with interrupts off, so this waits out those that still saw the session on. */
 	kick_all_cpus_sync();
+	if (!on)
+		miss_open_waits(session, on_since, now);
+}
+
+static void offcpu_clear(struct profctl_session *session)
+{
+	struct waits *waits = session->source_data;
+
+	if (session->on)
+		WRITE_ONCE(waits->on_since, ktime_get_ns());
 }
 
 static size_t since_size(const struct waits *waits)
@@ -165,6 +202,7 @@ const struct profctl_source profctl_offcpu_source = {
 	.init = offcpu_init,
 	.destroy = offcpu_destroy,
 	.turn = offcpu_turn,
+	.clear = offcpu_clear,
 	.on_switch = offcpu_on_switch,
 	.times_all_switches = true,
 	.in_hardirq = true,

@@ -14,6 +14,7 @@ struct task_struct;
  * @open: optional; follows @init once @cpu_up is being called, so that no CPU is overlooked
  * @destroy: undoes @init, even a failed one. No probe or hotplug callback runs any more.
  * @turn: starts or stops it on every CPU, and returns once that is so. Hotplug is held off.
+ * @clear: optional; forgets what it has gathered toward later ticks
  * @cpu_up: optional; runs on a CPU that has come online
  * @cpu_down: optional; runs on a CPU that is about to go offline
  * @on_switch: optional; a sched_switch probe for process scope, whose data is the session
@@ -25,6 +26,7 @@ struct profctl_source {
 	int (*open)(struct profctl_session *session);
 	void (*destroy)(struct profctl_session *session);
 	void (*turn)(struct profctl_session *session, bool on);
+	void (*clear)(struct profctl_session *session);
 	void (*cpu_up)(struct profctl_session *session);
 	void (*cpu_down)(struct profctl_session *session);
 	void (*on_switch)(void *session, bool preempt, struct task_struct *prev,

@@ -154,6 +154,8 @@ void profctl_tally_discard_frozen(struct profctl_session *session)
 
 void profctl_tally_clear(struct profctl_session *session)
 {
+	if (session->source->clear)
+		session->source->clear(session);
 	profctl_table_reset(profctl_tally_frozen(session));
 	swap_tables(session);
 	discard(session, active_table(session)->epoch);
