@@ -29,6 +29,7 @@ struct client {
 #define DUMP_MIN_SIZE offsetofend(struct profctl_dump, length)
 #define SYMBOL_MIN_SIZE offsetofend(struct profctl_symbol, name)
 #define LOAD_TABLE_MIN_SIZE offsetofend(struct profctl_load_table, length)
+#define REGIONS_MIN_SIZE offsetofend(struct profctl_regions, offset)
 
 /* Returns the size of the caller's struct, or a negative error. */
 static int read_size(const void __user *argument, size_t min_size)
@@ -67,7 +68,7 @@ static int ioctl_version(void __user *argument)
 		.abi = PROFCTL_ABI_VERSION,
 		.features = PROFCTL_FEATURE_STACKS | PROFCTL_FEATURE_HOOKS |
 			    PROFCTL_FEATURE_COUNTERS | PROFCTL_FEATURE_OFF_CPU |
-			    PROFCTL_FEATURE_CGROUP,
+			    PROFCTL_FEATURE_CGROUP | PROFCTL_FEATURE_REGIONS,
 		.release = PROFCTL_VERSION,
 	};
 
@@ -141,6 +142,35 @@ static int ioctl_attach(struct client *client, const void __user *argument)
 		adopt(client, session, false);
 	mutex_unlock(&client->lock);
 	return err;
+}
+
+struct region_request {
+	struct profctl_regions regions;
+	int sessions;
+};
+
+static int set_region_offset(struct profctl_session *session, void *data)
+{
+	struct region_request *request = data;
+
+	if (session->config.flags & PROFCTL_USER)
+		request->sessions +=
+			profctl_scope_set_region_offset(&session->scope, request->regions.offset);
+	return 0;
+}
+
+static int ioctl_regions(const void __user *argument)
+{
+	struct region_request request = {};
+	int err;
+
+	err = read_argument(&request.regions, sizeof(request.regions), argument, REGIONS_MIN_SIZE);
+	if (err)
+		return err;
+	if (!IS_ALIGNED(request.regions.offset, sizeof(u64)))
+		return -EINVAL;
+	profctl_registry_visit_all(NULL, 0, set_region_offset, &request);
+	return request.sessions;
 }
 
 static int ioctl_status(struct profctl_session *session, void __user *argument)
@@ -280,6 +310,8 @@ static long device_ioctl(struct file *file, unsigned int command, unsigned long 
 		return ioctl_init(client, (void __user *)value);
 	case PROFCTL_IOC_ATTACH:
 		return ioctl_attach(client, (void __user *)value);
+	case PROFCTL_IOC_REGIONS:
+		return ioctl_regions((void __user *)value);
 	}
 	if (command < PROFCTL_IOC_INIT || command > PROFCTL_IOC_LEAVE)
 		return -ENOTTY;

@@ -83,6 +83,7 @@ int profctl_registry_visit_one(const struct profctl_viewer *viewer, u32 id, cons
 	return err;
 }
 
+/* Visits the sessions that @viewer may see, or all if that is NULL. */
 int profctl_registry_visit_all(const struct profctl_viewer *viewer, u32 after_id,
 			       profctl_visit_fn *visit, void *data)
 {
@@ -92,7 +93,7 @@ int profctl_registry_visit_all(const struct profctl_viewer *viewer, u32 after_id
 	mutex_lock(&sessions_lock);
 	list_for_each_entry(session, &sessions, list) {
 		if (!session->live || session->id <= after_id ||
-		    profctl_access_check_viewer(&session->owner, viewer))
+		    (viewer && profctl_access_check_viewer(&session->owner, viewer)))
 			continue;
 		err = visit(session, data);
 		if (err)

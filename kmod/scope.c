@@ -36,10 +36,13 @@ int __init profctl_scope_find_tracepoints(void)
 	return 0;
 }
 
-static bool add_member(struct profctl_scope *scope, struct task_struct *task)
+static bool add_member(struct profctl_scope *scope, struct task_struct *task, s32 region_offset)
 {
-	if (profctl_set_add(&scope->members, task->signal) == PROFCTL_SET_NONE)
+	int slot = profctl_set_add(&scope->members, task->signal);
+
+	if (slot == PROFCTL_SET_NONE)
 		return false;
+	WRITE_ONCE(scope->region_offsets[slot], region_offset);
 	atomic_inc(&scope->nr_members);
 	return true;
 }
@@ -88,13 +91,34 @@ void profctl_scope_leave(struct profctl_session *session)
 	remove_member(session, current);
 }
 
+/* Returns whether current is a member. */
+bool profctl_scope_set_region_offset(struct profctl_scope *scope, s32 offset)
+{
+	int slot = profctl_set_find(&scope->members, current->signal);
+
+	if (slot == PROFCTL_SET_NONE)
+		return false;
+	WRITE_ONCE(scope->region_offsets[slot], offset);
+	if (offset)
+		WRITE_ONCE(scope->has_regions, true);
+	return true;
+}
+
+/* That of current's process, or 0. */
+s32 profctl_scope_region_offset(const struct profctl_scope *scope)
+{
+	int slot = profctl_set_find(&scope->members, current->signal);
+
+	return slot == PROFCTL_SET_NONE ? 0 : READ_ONCE(scope->region_offsets[slot]);
+}
+
 static void probe_new_task(void *data, struct task_struct *task, unsigned long clone_flags)
 {
 	struct profctl_session *session = data;
 
 	preempt_disable();
 	if (!(clone_flags & CLONE_THREAD) && confirm_member(session) &&
-	    !add_member(&session->scope, task))
+	    !add_member(&session->scope, task, profctl_scope_region_offset(&session->scope)))
 		profctl_ledger_add(profctl_tally_active(&session->tally), lost_processes, 1);
 	preempt_enable();
 }
@@ -103,8 +127,11 @@ static void probe_new_task(void *data, struct task_struct *task, unsigned long c
 static void probe_exec(void *data, struct task_struct *task, pid_t old_pid,
 		       struct linux_binprm *binprm)
 {
+	struct profctl_session *session = data;
+
 	preempt_disable();
-	confirm_member(data);
+	if (confirm_member(session))
+		profctl_scope_set_region_offset(&session->scope, 0);
 	preempt_enable();
 }
 
@@ -126,7 +153,7 @@ static void *probe_for(const struct profctl_session *session, enum profctl_trace
 	case PROFCTL_TRACE_NEW_TASK:
 		return process ? probe_new_task : NULL;
 	case PROFCTL_TRACE_EXEC:
-		return process && !session->owner.perfmon ? probe_exec : NULL;
+		return process ? probe_exec : NULL;
 	default:
 		return process ? probe_free : NULL;
 	}
@@ -144,10 +171,15 @@ static int add_target(struct profctl_session *session, pid_t pid)
 		err = profctl_access_check_target(&session->owner, target);
 	if (!err) {
 		session->scope.target = task_tgid_vnr(target);
-		add_member(&session->scope, target);
+		add_member(&session->scope, target, 0);
 	}
 	rcu_read_unlock();
 	return err;
+}
+
+static size_t offsets_size(const struct profctl_scope *scope)
+{
+	return profctl_set_slots(&scope->members) * sizeof(*scope->region_offsets);
 }
 
 /* The probes stay for the session's life: patching them in and out would make ON and OFF slow. */
@@ -162,6 +194,9 @@ int profctl_scope_init(struct profctl_session *session, pid_t pid)
 				       profctl_session_share(session, PROFCTL_SHARE_TASKS));
 		if (err)
 			return err;
+		scope->region_offsets = profctl_budget_alloc(&session->budget, offsets_size(scope));
+		if (IS_ERR(scope->region_offsets))
+			return PTR_ERR(scope->region_offsets);
 	}
 	for (int i = 0; i < PROFCTL_NR_TRACEPOINTS; i++) {
 		void *probe = probe_for(session, i);
@@ -190,5 +225,8 @@ void profctl_scope_stop(struct profctl_session *session)
 
 void profctl_scope_destroy(struct profctl_session *session)
 {
-	profctl_set_destroy(&session->scope.members, &session->budget);
+	struct profctl_scope *scope = &session->scope;
+
+	profctl_budget_free(&session->budget, scope->region_offsets, offsets_size(scope));
+	profctl_set_destroy(&scope->members, &session->budget);
 }

@@ -13,9 +13,13 @@ struct profctl_session;
  * Processes are known by their signal_struct. Threads share it, exec keeps it, and it outlives the
  * last instruction of an exiting task. No reference is held: it is taken out of the set when its
  * group leader is about to be freed, which is before the address can be used again.
+ *
+ * A member's slot indexes @region_offsets, which ticks look at only once @has_regions is set.
  */
 struct profctl_scope {
 	struct profctl_set members;
+	s32 *region_offsets;
+	bool has_regions;
 	atomic_t nr_members;
 	pid_t target;
 	unsigned int probes;
@@ -36,6 +40,8 @@ void profctl_scope_stop(struct profctl_session *session);
 void profctl_scope_destroy(struct profctl_session *session);
 void profctl_scope_leave(struct profctl_session *session);
 bool profctl_scope_covers_current(struct profctl_session *session);
+bool profctl_scope_set_region_offset(struct profctl_scope *scope, s32 offset);
+s32 profctl_scope_region_offset(const struct profctl_scope *scope);
 
 static inline bool profctl_scope_has_member(const struct profctl_scope *scope,
 					    const struct task_struct *task)

@@ -38,8 +38,8 @@ struct profctl_label {
 	u64 value[2];
 };
 
-/* Process, thread, CPU, time and tag. */
-#define PROFCTL_MAX_LABELS 5
+/* Process, thread, CPU, time, tag and region. */
+#define PROFCTL_MAX_LABELS 6
 
 /**
  * struct profctl_path - all that is known of a tick

@@ -19,6 +19,12 @@ static bool is_idle(void)
 	return is_idle_task(current) && !in_serving_softirq() && hardirq_count() <= HARDIRQ_OFFSET;
 }
 
+/* In exec, the registers are of one program and the address space may be of the next. */
+static bool has_user_state(void)
+{
+	return current->mm && !(current->flags & PROFCTL_PF_NO_USER_STATE) && !current->in_execve;
+}
+
 static void add_label(struct profctl_path *path, enum profctl_node_kind kind, u32 id, u64 value)
 {
 	path->labels[path->nr_labels++] = (struct profctl_label){ profctl_tag(kind, id), { value } };
@@ -32,6 +38,18 @@ static __always_inline void add_task_label(struct profctl_path *path, enum profc
 	static_assert(sizeof(label->value) == sizeof(task->comm));
 	label->tag = profctl_tag(kind, pid);
 	memcpy(label->value, task->comm, sizeof(label->value));
+}
+
+static noinline void add_region_label(const struct profctl_scope *scope, struct profctl_path *path)
+{
+	s32 offset = profctl_scope_region_offset(scope);
+	u64 region;
+
+	if (offset && has_user_state() &&
+	    profctl_arch_copy_from_user(&region, profctl_arch_thread_pointer() + offset,
+					sizeof(region)) &&
+	    region)
+		add_label(path, PROFCTL_NODE_REGION, 0, region);
 }
 
 static void add_labels(struct profctl_session *session, struct profctl_path *path, u64 tag)
@@ -54,6 +72,8 @@ static void add_labels(struct profctl_session *session, struct profctl_path *pat
 	}
 	if (tag)
 		add_label(path, PROFCTL_NODE_TAG, 0, tag);
+	if (READ_ONCE(session->scope.has_regions))
+		add_region_label(&session->scope, path);
 }
 
 /* The end of every tick that gets as far as a table, in the tick or in the worker. */
@@ -111,12 +131,6 @@ static void place_in_kernel(struct profctl_session *session, struct profctl_samp
 	profctl_sample_set_leaf(sample, code, address - code->base);
 }
 
-/* In exec, the registers are of one program and the address space may be of the next. */
-static bool has_user_stack(void)
-{
-	return current->mm && !(current->flags & PROFCTL_PF_NO_USER_STATE) && !current->in_execve;
-}
-
 /* Does the kernel's part. Returns the user registers to go on from, or NULL if that is all. */
 static struct pt_regs *sample_kernel(struct profctl_session *session, struct profctl_sample *sample,
 				     struct pt_regs *regs)
@@ -130,7 +144,7 @@ static struct pt_regs *sample_kernel(struct profctl_session *session, struct pro
 
 	if (flags & PROFCTL_VERBOSE && !profctl_arch_walk_kernel(session, sample, regs))
 		return NULL;
-	if (!has_user_stack()) {
+	if (!has_user_state()) {
 		profctl_sample_end_stack(sample, PROFCTL_STACK_COMPLETE);
 		return NULL;
 	}
