@@ -146,9 +146,9 @@ void profctl_load_add(struct profctl_load *load, const struct profctl_session *n
 
 int profctl_load_check(const struct profctl_load *load, const struct profctl_owner *owner)
 {
-	if (!owner->perfmon &&
-	    (load->user_sessions > PROFCTL_USER_MAX_SESSIONS ||
-	     load->user_rate > PROFCTL_USER_MAX_RATE || load->user_memory > PROFCTL_USER_MAX_MEMORY))
+	if (!owner->perfmon && (load->user_sessions > PROFCTL_USER_MAX_SESSIONS ||
+				load->user_rate > PROFCTL_USER_MAX_RATE ||
+				load->user_memory > PROFCTL_USER_MAX_MEMORY))
 		return -EDQUOT;
 	if (load->sessions > PROFCTL_MAX_SESSIONS || load->rate > PROFCTL_MAX_TOTAL_RATE)
 		return -EUSERS;

@@ -68,8 +68,9 @@ bool profctl_arch_can_walk(struct pt_regs *regs)
 void profctl_arch_start_cursor(struct profctl_unwind_cursor *cursor, struct pt_regs *regs)
 {
 	const u64 by_dwarf_number[] = {
-		regs->ax, regs->dx, regs->cx,  regs->bx,  regs->si,  regs->di,	regs->bp,  regs->sp,
-		regs->r8, regs->r9, regs->r10, regs->r11, regs->r12, regs->r13, regs->r14, regs->r15,
+		regs->ax,  regs->dx,  regs->cx,	 regs->bx,  regs->si,  regs->di,
+		regs->bp,  regs->sp,  regs->r8,	 regs->r9,  regs->r10, regs->r11,
+		regs->r12, regs->r13, regs->r14, regs->r15,
 	};
 
 	cursor->ip = regs->ip;

@@ -97,7 +97,8 @@ u32 profctl_read_build_id(struct file *file, u8 build_id[PROFCTL_BUILD_ID_SIZE])
 	if (!read_cached(file, 0, &header, sizeof(header)) ||
 	    memcmp(header.wide.e_ident, ELFMAG, SELFMAG))
 		return 0;
-	for (int i = 0; !size && i < MAX_SEGMENTS && read_segment(file, &header, i, &segment); i++) {
+	for (int i = 0; !size && i < MAX_SEGMENTS && read_segment(file, &header, i, &segment);
+	     i++) {
 		if (segment.p_type == PT_NOTE)
 			size = search_notes(file, &segment, build_id);
 	}

@@ -77,7 +77,8 @@ static const struct latch_tree_ops text_order = { .less = text_less, .comp = tex
 
 static struct profctl_code *find_module_text(struct profctl_codes *codes, unsigned long address)
 {
-	struct latch_tree_node *node = latch_tree_find((void *)address, &codes->by_address, &text_order);
+	struct latch_tree_node *node = latch_tree_find((void *)address, &codes->by_address,
+						       &text_order);
 
 	return node ? code_at(node) : NULL;
 }
@@ -86,18 +87,22 @@ static struct profctl_code *find_module_text(struct profctl_codes *codes, unsign
 struct profctl_code *profctl_kernel_find(struct profctl_session *session, unsigned long address)
 {
 	struct profctl_codes *codes = &session->codes;
+	struct profctl_code *code;
 
 	if (likely(address - image_start < image_end - image_start) || !session->owner.perfmon)
 		return codes->kernel;
-	return find_module_text(codes, address) ?:
-	       (READ_ONCE(codes->kernel_text_missing) ? NULL : codes->kernel_jit);
+	code = find_module_text(codes, address);
+	if (code || READ_ONCE(codes->kernel_text_missing))
+		return code;
+	return codes->kernel_jit;
 }
 
 static struct profctl_code *create_text(struct profctl_session *session,
 					enum profctl_module_kind kind, const char *name,
 					unsigned long base)
 {
-	struct profctl_code *code = profctl_code_create(session, kind, name, *name ? name : "[kernel]");
+	struct profctl_code *code = profctl_code_create(session, kind, name,
+							*name ? name : "[kernel]");
 
 	if (IS_ERR(code))
 		return code;
@@ -129,7 +134,8 @@ static void add_module_text(struct profctl_session *session, struct module *mod,
 
 static size_t kept_size(const char *name)
 {
-	return ALIGN(sizeof(struct kept_symbol) + strlen(name) + 1, __alignof__(struct kept_symbol));
+	return ALIGN(sizeof(struct kept_symbol) + strlen(name) + 1,
+		     __alignof__(struct kept_symbol));
 }
 
 /* Writes the functions of @code to @to, if that is not NULL, and returns their size. */
@@ -193,8 +199,8 @@ static void remove_module_text(struct profctl_session *session, struct module *m
 
 static int module_event(struct notifier_block *block, unsigned long state, void *mod)
 {
-	struct profctl_session *session =
-		container_of(block, struct profctl_session, codes.module_notifier);
+	struct profctl_session *session = container_of(block, struct profctl_session,
+						       codes.module_notifier);
 
 	mutex_lock(&session->codes.lock);
 	/* One that was on its way in when the session began is first heard of when it is live. */
@@ -267,7 +273,8 @@ static int find_kept_symbol(const struct profctl_code *code, struct profctl_symb
 {
 	const struct kept_symbol *kept;
 
-	for (kept = code->symbols; kept && kept->length; kept = (void *)kept + kept_size(kept->name)) {
+	for (kept = code->symbols; kept && kept->length;
+	     kept = (void *)kept + kept_size(kept->name)) {
 		if (symbol->offset - kept->offset >= kept->length)
 			continue;
 		symbol->offset = kept->offset;
@@ -287,7 +294,8 @@ static int find_symbol_in(const struct profctl_code *code, struct profctl_symbol
 	if (code->info.flags & PROFCTL_MODULE_UNLOADED)
 		return find_kept_symbol(code, symbol);
 	if (symbol->offset >= (image ? image_end - image_start : code->info.length) ||
-	    !look_up(code->base + symbol->offset, name, &offset, &length) || offset > symbol->offset)
+	    !look_up(code->base + symbol->offset, name, &offset, &length) ||
+	    offset > symbol->offset)
 		return -ENODATA;
 	symbol->offset -= offset;
 	symbol->length = length;

@@ -142,7 +142,7 @@ static int parse_ranges(struct profctl_config *config, const struct profctl_init
 	return 0;
 }
 
-#define for_each_only_name(name, config)                                     \
+#define for_each_only_name(name, config)                                         \
 	for (name = (config)->only; name < (config)->only + (config)->only_size; \
 	     name += strlen(name) + 1)
 
@@ -241,14 +241,23 @@ static int parse_cgroup(struct profctl_config *config, const struct profctl_init
 
 int profctl_config_parse(struct profctl_config *config, const struct profctl_init *init)
 {
+	int err;
+
 	if (!combination_valid(init) || !profctl_config_name_valid(init->name))
 		return -EINVAL;
 	config->flags = init->flags;
 	memcpy(config->name, init->name, sizeof(config->name));
 
-	return parse_event(config, init) ?: parse_sizes(config, init) ?:
-	       parse_ranges(config, init) ?: parse_only(config, init) ?:
-	       parse_cpus(config, init) ?: parse_cgroup(config, init);
+	err = parse_event(config, init);
+	if (!err)
+		err = parse_sizes(config, init);
+	if (!err)
+		err = parse_ranges(config, init);
+	if (!err)
+		err = parse_only(config, init);
+	if (!err)
+		err = parse_cpus(config, init);
+	return err ?: parse_cgroup(config, init);
 }
 
 void profctl_config_destroy(struct profctl_config *config)

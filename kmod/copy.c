@@ -39,7 +39,8 @@ static void drop_page(struct profctl_copy *copy, unsigned int index)
 static unsigned int stack_pages(unsigned long start)
 {
 	unsigned long to_top = min(current->mm->start_stack - start,
-				   profctl_arch_thread_pointer() - start) >> PAGE_SHIFT;
+				   profctl_arch_thread_pointer() - start) >>
+			       PAGE_SHIFT;
 
 	if (to_top < PROFCTL_COPY_PAGES)
 		return to_top + 1;
@@ -77,7 +78,8 @@ bool profctl_copy_buffer(struct profctl_copy *copy, struct profctl_pool *pool, c
 	return true;
 }
 
-bool profctl_copy_read(const struct profctl_copy *copy, unsigned long address, void *to, size_t size)
+bool profctl_copy_read(const struct profctl_copy *copy, unsigned long address, void *to,
+		       size_t size)
 {
 	unsigned long offset = address - copy->start;
 

@@ -90,7 +90,8 @@ static void restore_callers(struct profctl_defer *defer, struct deferred *tick)
 	profctl_copy_release(&tick->callers);
 }
 
-static struct deferred *take_record(struct profctl_defer *defer, const struct profctl_sample *sample)
+static struct deferred *take_record(struct profctl_defer *defer,
+				    const struct profctl_sample *sample)
 {
 	u16 number = profctl_pool_take(&defer->records);
 	struct deferred *tick;

@@ -104,7 +104,9 @@ static int ioctl_init(struct client *client, const void __user *argument)
 	struct profctl_init init;
 	int err;
 
-	err = read_argument(&init, sizeof(init), argument, INIT_MIN_SIZE) ?: lock_vacant(client);
+	err = read_argument(&init, sizeof(init), argument, INIT_MIN_SIZE);
+	if (!err)
+		err = lock_vacant(client);
 	if (err)
 		return err;
 	session = profctl_session_create(&init);
@@ -154,8 +156,8 @@ static int set_region_offset(struct profctl_session *session, void *data)
 	struct region_request *request = data;
 
 	if (session->config.flags & PROFCTL_USER)
-		request->sessions +=
-			profctl_scope_set_region_offset(&session->scope, request->regions.offset);
+		request->sessions += profctl_scope_set_region_offset(&session->scope,
+								     request->regions.offset);
 	return 0;
 }
 
@@ -217,12 +219,14 @@ static int ioctl_ack(struct client *client, struct profctl_session *session, uns
 static int ioctl_symbol(struct profctl_session *session, void __user *argument)
 {
 	struct profctl_symbol symbol;
+	int err;
 
 	if (!(session->config.flags & PROFCTL_VERBOSE))
 		return -EPERM;
-	return read_argument(&symbol, sizeof(symbol), argument, SYMBOL_MIN_SIZE) ?:
-	       profctl_kernel_symbol(session, &symbol) ?:
-	       write_result(argument, &symbol, sizeof(symbol), SYMBOL_MIN_SIZE);
+	err = read_argument(&symbol, sizeof(symbol), argument, SYMBOL_MIN_SIZE);
+	if (!err)
+		err = profctl_kernel_symbol(session, &symbol);
+	return err ?: write_result(argument, &symbol, sizeof(symbol), SYMBOL_MIN_SIZE);
 }
 
 static int ioctl_load_table(struct profctl_session *session, const void __user *argument)

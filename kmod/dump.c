@@ -69,7 +69,8 @@ static void describe_code(const struct profctl_code *code, struct module_record 
 }
 
 /* Describes the first code module from number *@id on that a tick has looked up. */
-static bool next_module(struct profctl_codes *codes, unsigned long *id, struct module_record *record)
+static bool next_module(struct profctl_codes *codes, unsigned long *id,
+			struct module_record *record)
 {
 	struct profctl_code *code;
 
@@ -123,11 +124,15 @@ static int put_nodes(const struct profctl_table *table, struct profctl_dump *dum
 
 int profctl_dump_write(struct profctl_session *session, struct profctl_dump *dump)
 {
+	int err;
+
 	lockdep_assert_held(&session->lock);
 
 	dump->length = 0;
 	if (dump->flags & PROFCTL_DUMP_MODULES)
 		return put_modules(session, dump);
-	return put_status(session, dump) ?: put_modules(session, dump) ?:
-	       put_nodes(profctl_tally_frozen(session), dump);
+	err = put_status(session, dump);
+	if (!err)
+		err = put_modules(session, dump);
+	return err ?: put_nodes(profctl_tally_frozen(session), dump);
 }

@@ -74,7 +74,8 @@ int profctl_registry_visit_one(const struct profctl_viewer *viewer, u32 id, cons
 
 	mutex_lock(&sessions_lock);
 	list_for_each_entry(session, &sessions, list) {
-		if (!session->live || (id ? session->id != id : !is_called(session, viewer->uid, name)))
+		if (!session->live ||
+		    (id ? session->id != id : !is_called(session, viewer->uid, name)))
 			continue;
 		err = profctl_access_check_viewer(&session->owner, viewer) ?: visit(session, data);
 		break;

@@ -12,9 +12,8 @@
 /* Process numbers are small, so this is no inode's address, and the vDSO's key has no process. */
 static struct profctl_key anon_key_of_current(void)
 {
-	return (struct profctl_key){
-		current->tgid, { current->group_leader->start_time, current->self_exec_id }
-	};
+	return (struct profctl_key){ current->tgid,
+				     { current->group_leader->start_time, current->self_exec_id } };
 }
 
 /* Takes a reference to process->pid. Current has an address space, so it has not been released. */
@@ -124,10 +123,12 @@ static noinline struct profctl_code *note_file(struct profctl_space *space,
 	u64 start = (u64)vma->vm_pgoff << PAGE_SHIFT;
 
 	if (!code)
-		code = profctl_code_add_file(space->session, key, vma->vm_file, space->process->uid);
+		code = profctl_code_add_file(space->session, key, vma->vm_file,
+					     space->process->uid);
 	if (!IS_ERR(code)) {
 		WRITE_ONCE(code->text_start, min(code->text_start, start));
-		WRITE_ONCE(code->text_end, max(code->text_end, start + vma->vm_end - vma->vm_start));
+		WRITE_ONCE(code->text_end,
+			   max(code->text_end, start + vma->vm_end - vma->vm_start));
 	}
 	return code;
 }
@@ -137,7 +138,8 @@ static bool holds_file_code(const struct vm_area_struct *vma)
 {
 	const struct inode *inode = vma->vm_file ? file_inode(vma->vm_file) : NULL;
 
-	return inode && S_ISREG(inode->i_mode) && (inode->i_nlink || !(vma->vm_flags & VM_MAYSHARE));
+	return inode && S_ISREG(inode->i_mode) &&
+	       (inode->i_nlink || !(vma->vm_flags & VM_MAYSHARE));
 }
 
 static __always_inline int in_vma(struct profctl_space *space, const struct vm_area_struct *vma)

@@ -13,10 +13,8 @@ DECLARE_WAIT_QUEUE_HEAD(profctl_pollers);
 static const struct {
 	u8 flat, stacks;
 } shares[] = {
-	[PROFCTL_SHARE_TABLES] = { 160, 64 },
-	[PROFCTL_SHARE_DEFERRED] = { 16, 8 },
-	[PROFCTL_SHARE_COPIES] = { 0, 32 },
-	[PROFCTL_SHARE_TASKS] = { 8, 1 },
+	[PROFCTL_SHARE_TABLES] = { 160, 64 }, [PROFCTL_SHARE_DEFERRED] = { 16, 8 },
+	[PROFCTL_SHARE_COPIES] = { 0, 32 },   [PROFCTL_SHARE_TASKS] = { 8, 1 },
 	[PROFCTL_SHARE_LAYOUTS] = { 0, 16 },
 };
 

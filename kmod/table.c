@@ -135,7 +135,8 @@ static u32 place_leaf(struct profctl_table *table, const struct profctl_frame *l
 	u32 node;
 
 	if (leaf->tag != total) {
-		node = child(table, profctl_table_bucket_limit(table), 0, leaf->tag, leaf->offset, 0);
+		node = child(table, profctl_table_bucket_limit(table), 0, leaf->tag, leaf->offset,
+			     0);
 		if (likely(node))
 			return node;
 	}
@@ -206,9 +207,9 @@ void profctl_table_read_path(const struct profctl_table *table, u32 number,
 		default:
 			memmove(path->labels + 1, path->labels,
 				path->nr_labels++ * sizeof(*path->labels));
-			path->labels[0] = (struct profctl_label){
-				node->tag, { node->value[0], node->value[1] }
-			};
+			path->labels[0] =
+				(struct profctl_label){ node->tag,
+							{ node->value[0], node->value[1] } };
 		}
 		number = node->parent;
 	}

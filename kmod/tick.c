@@ -27,7 +27,8 @@ static bool has_user_state(void)
 
 static void add_label(struct profctl_path *path, enum profctl_node_kind kind, u32 id, u64 value)
 {
-	path->labels[path->nr_labels++] = (struct profctl_label){ profctl_tag(kind, id), { value } };
+	path->labels[path->nr_labels++] = (struct profctl_label){ profctl_tag(kind, id),
+								  { value } };
 }
 
 static __always_inline void add_task_label(struct profctl_path *path, enum profctl_node_kind kind,

@@ -58,8 +58,8 @@ static inline void profctl_sample_set_leaf(struct profctl_sample *sample,
 		return;
 	}
 	sample->line = code->in_kernel ? PROFCTL_LINE_KERNEL : PROFCTL_LINE_USER;
-	sample->path.leaf.tag =
-		profctl_tag(bucket ? PROFCTL_NODE_BUCKET : PROFCTL_NODE_TOTAL, code->info.id);
+	sample->path.leaf.tag = profctl_tag(bucket ? PROFCTL_NODE_BUCKET : PROFCTL_NODE_TOTAL,
+					    code->info.id);
 	sample->path.leaf.offset = offset & -(u64)bucket;
 }
 

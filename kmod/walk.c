@@ -34,7 +34,8 @@ __always_inline bool profctl_unwind_read(struct profctl_unwind_memory *memory, u
 #include "unwind_walk.c"
 
 static __always_inline bool add_caller(struct profctl_sample *sample, u32 depth,
-				       const struct profctl_code *code, u64 offset, bool interrupted)
+				       const struct profctl_code *code, u64 offset,
+				       bool interrupted)
 {
 	struct profctl_path *path = &sample->path;
 
@@ -96,8 +97,8 @@ static noinline enum profctl_walk_result walk_callers(struct profctl_sample *sam
 								PROFCTL_WALK_NEEDS_TABLE;
 		}
 
-		step = profctl_unwind_step(cursor, mapping->code->unwind, cursor->ip - mapping->bias,
-					   memory);
+		step = profctl_unwind_step(cursor, mapping->code->unwind,
+					   cursor->ip - mapping->bias, memory);
 		if (step != PROFCTL_UNWIND_STEPPED) {
 			if (step == PROFCTL_UNWIND_DONE)
 				profctl_sample_end_stack(sample, PROFCTL_STACK_COMPLETE);
