@@ -39,8 +39,9 @@ static void describe_sampling(const struct selection *selection, struct document
 			g_string_append_printf(text, "%.2g", NS_PER_SECOND / period);
 		g_string_append(text, " Hz");
 	} else if (profile->period && selection->measure.ticks) {
-		g_string_append(text, ", a tick for every ");
+		g_string_append(text, " at ");
 		display_count(text, (int64_t)profile->period);
+		g_string_append(text, " a tick");
 	} else if (selection->measure.ticks && profile->recordings > 1) {
 		g_string_append(text, " at different rates");
 	}
@@ -119,6 +120,10 @@ static void describe_shares(const struct selection *selection, struct document *
 		g_string_append_printf(text, " (%s)",
 				       display_number(document, COLUMN_NANOSECONDS,
 						      selection->base.weight));
+	else if (measure->ticks)
+		g_string_append_printf(text, " (%s %s)",
+				       display_number(document, COLUMN_COUNT, selection->base.weight),
+				       selection->profile->event);
 	if (selection->trials > 0)
 		g_string_append(text, ", with 95% intervals");
 	if (selection->samples->len)

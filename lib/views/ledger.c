@@ -203,6 +203,8 @@ void head_add_notes(const struct selection *selection, struct document *document
 	}
 	if (selection->measure.ticks && selection->all.value > 0 &&
 	    selection->all.value < FEW_TICKS)
-		document_hint(document, "so few ticks give rough shares; record for longer, or at "
-					"a higher --rate");
+		document_hint(document, "so few ticks give rough shares; record for longer%s",
+			      profile_measures_time(profile) ? ", or at a higher --rate" :
+			      profile->period > 1	     ? ", or with a lower --period" :
+							       "");
 }
