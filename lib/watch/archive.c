@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -31,7 +32,7 @@ struct archive {
 	struct archive_limits limits;
 
 	GMutex mutex; /* guards what follows */
-	GQueue entries; /* the oldest first */
+	GQueue entries; /* in the order in which they were written */
 	GQueue unsent; /* some of those, in the same order */
 	uint64_t bytes;
 };
@@ -67,7 +68,6 @@ static void remove_file(const struct archive *archive, int64_t start_ms, const c
 	unlink(path);
 }
 
-/* It must be later than all others. */
 static void append_entry(struct archive *archive, int64_t start_ms)
 {
 	g_autofree char *path = path_of(archive, start_ms, "");
@@ -179,20 +179,25 @@ static bool write_mark(const struct archive *archive, int64_t start_ms, GError *
 	return true;
 }
 
+/* Though the clock be set back, no file is overwritten. */
+static int64_t free_start(const struct archive *archive, int64_t start_ms)
+{
+	for (;; start_ms++) {
+		g_autofree char *path = path_of(archive, start_ms, "");
+
+		if (access(path, F_OK))
+			return start_ms;
+	}
+}
+
 bool archive_add(struct archive *archive, const struct profile *profile, bool unsent,
 		 GError **error)
 {
 	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&archive->mutex);
-	const struct entry *newest = g_queue_peek_tail(&archive->entries);
-	int64_t start_ms = (int64_t)(profile->start_ns / NS_PER_MS);
-	g_autoptr(Outfile) out = NULL;
-	g_autofree char *path = NULL;
+	int64_t start_ms = free_start(archive, (int64_t)(profile->start_ns / NS_PER_MS));
+	g_autofree char *path = path_of(archive, start_ms, "");
+	g_autoptr(Outfile) out = outfile_open(path, error);
 
-	/* Though the clock be set back, no file is overwritten and the names keep their order. */
-	if (newest)
-		start_ms = MAX(start_ms, newest->start_ms + 1);
-	path = path_of(archive, start_ms, "");
-	out = outfile_open(path, error);
 	if (!out || !pprof_write(profile, outfile_stream(out), error))
 		return false;
 	/* The mark comes first, so that no crash leaves a profile that passes for sent. */
@@ -209,7 +214,8 @@ bool archive_add(struct archive *archive, const struct profile *profile, bool un
 static bool exceeds_limits(struct archive *archive)
 {
 	const struct entry *oldest = g_queue_peek_head(&archive->entries);
-	int64_t age_ms = g_get_real_time() / 1000 - oldest->start_ms;
+	/* A file from the future, of a clock that was wrong, must not hold up those behind it. */
+	int64_t age_ms = llabs(g_get_real_time() / 1000 - oldest->start_ms);
 
 	return archive->bytes > archive->limits.bytes ||
 	       age_ms > (int64_t)(archive->limits.age_ns / NS_PER_MS);
