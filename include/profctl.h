@@ -132,6 +132,14 @@ struct profctl_session *profctl_session_open(const char *name);
 /* Frees @session and leaves a named session as it is. NULL is fine. */
 void profctl_session_close(struct profctl_session *session);
 
+/*
+ * Marks
+ *
+ * Under "profctl record --calls", adds an event called @name to the calling thread's call tree and
+ * timeline. Otherwise, or given NULL, it does nothing. Safe in a signal handler; keeps errno.
+ */
+void profctl_mark(const char *name);
+
 #pragma GCC visibility pop
 
 #ifdef __cplusplus
