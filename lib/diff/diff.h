@@ -1,0 +1,112 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Runs before and after a change, compared by their absolute costs.
+ *
+ *	diff_new(), diff_add_run() for each run, diff_judge(), diff_write()
+ *
+ * All intervals of a diff hold together with 95% confidence, so equal work gets a verdict other
+ * than "inconclusive", in any row at all, in at most one diff of twenty.
+ */
+#ifndef DIFF_DIFF_H
+#define DIFF_DIFF_H
+
+#include "diff/statistics.h"
+#include "views/selection.h"
+
+/* On each side. All are in memory at once. */
+#define DIFF_MAX_RUNS 1000
+
+struct diff_options {
+	struct report_options report;
+	bool inclusive; /* a row has the cost of what it calls, too */
+	bool ratio; /* people see ratios rather than deltas */
+	bool gated;
+	double fail_over; /* percent */
+};
+
+/* A code module in all runs, whatever its path and build. */
+struct diff_module {
+	const char *name;
+	const struct mapping *mappings[NR_SIDES]; /* the first on that side, or NULL */
+	bool several_builds;
+	bool names_differ; /* it has better names in some runs than in others */
+	bool stripped; /* in some run */
+	struct diff_row *row;
+};
+
+struct diff_row {
+	struct cost cost;
+	const struct diff_module *module; /* NULL for the total */
+	const char *function; /* NULL for the total and for a module */
+	const char *file; /* only where it tells two functions apart, or else NULL */
+	bool listed; /* passes the filters */
+	/* No name says what it is on the other side, so it has costs but no change. */
+	bool unmatched;
+	bool seen[NR_SIDES]; /* in a profile, if only as a caller */
+
+	/* While one run is added up. */
+	double sum;
+	const struct sample *last;
+};
+
+struct diff_run {
+	enum side side;
+	char *name;
+	struct profile *profile;
+	struct selection *selection;
+	struct diff_module **module_of; /* by the index of the selection's module */
+	struct diff_row **row_of; /* by that of its frame; NULL for a mark */
+};
+
+struct diff {
+	struct diff_options options;
+	GPtrArray *runs;
+	/* The facts, notes and ledgers of each side's runs, merged. They have no samples. */
+	struct profile *summaries[NR_SIDES];
+	struct design design[NR_SIDES];
+
+	/* What is compared, from the first run on. */
+	const struct value_type *value;
+	enum column_type type;
+	bool sampled;
+
+	/* From diff_judge(). */
+	GPtrArray *modules; /* struct diff_module */
+	struct diff_row total;
+	GPtrArray *module_rows;
+	GPtrArray *function_rows;
+	double least_growth; /* of the total in percent, with 95% confidence */
+	bool gate_failed;
+
+	GStringChunk *strings;
+};
+
+/* The strings of @options must outlive the result. */
+struct diff *diff_new(const struct diff_options *options);
+void diff_free(struct diff *diff);
+
+typedef struct diff Diff;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Diff, diff_free)
+
+/* Takes over @profile, even if it is refused for measuring something else than the others. */
+bool diff_add_run(struct diff *diff, enum side side, const char *name, struct profile *profile,
+		  GError **error);
+
+/* Call it once, with a run or more on each side. Fails if there is a gate that could never fail. */
+bool diff_judge(struct diff *diff, GError **error);
+
+/* Finds a format or a column that a diff lacks, as a usage error, before any work is done. */
+bool diff_check_options(const struct diff_options *options, GError **error);
+
+/* To the path and in the format of the options. */
+bool diff_write(const struct diff *diff, GError **error);
+
+/* "failed: the total is slower by at least ...". The caller frees it. */
+char *diff_describe_gate(const struct diff *diff);
+
+static inline struct diff_run *diff_run(const struct diff *diff, unsigned int index)
+{
+	return g_ptr_array_index(diff->runs, index);
+}
+
+#endif

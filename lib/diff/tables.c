@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: MIT
+/* The tables of a diff. For programs they all have the same columns. */
+#include <math.h>
+#include <string.h>
+
+#include "diff/parts.h"
+#include "views/tally.h"
+
+#define BRIEF_MODULES 10
+#define BRIEF_FUNCTIONS 20
+#define BRIEF_UNMATCHED 10
+
+struct cell diff_amount_cell(double amount)
+{
+	if (!(fabs(amount) < 0x1p63))
+		return (struct cell){};
+	return cell_number(llround(amount));
+}
+
+static struct cell signed_cell(struct cell cell)
+{
+	cell.shows_sign = true;
+	return cell;
+}
+
+static struct cell finite_cell(double real)
+{
+	return isfinite(real) ? cell_real(real) : (struct cell){};
+}
+
+/* Rounded away from 0, so that it stays on the side that its verdict says. */
+static struct cell bound_cell(double bound)
+{
+	return signed_cell(diff_amount_cell(copysign(ceil(fabs(bound)), bound)));
+}
+
+static void add_column(struct table *table, const char *key, const char *title,
+		       enum column_type type, unsigned int dispensable)
+{
+	table_add_column(table, key, title, type)->dispensable = dispensable;
+}
+
+static struct table *add_table(const struct diff *diff, struct document *document, const char *name,
+			       const char *title)
+{
+	struct table *table = document_add_table(document, name, title);
+	bool changes = strcmp(name, "unmatched") != 0;
+	bool has_intervals = changes && design_evidence(diff->design) != EVIDENCE_NONE;
+	bool delta = changes && !diff->options.ratio, ratio = changes && diff->options.ratio;
+
+	table->in_csv = true;
+	add_column(table, "level", NULL, COLUMN_TEXT, 0);
+	add_column(table, "before", "Before", diff->type, changes ? DROP_DETAIL : 0);
+	add_column(table, "after", "After", diff->type, changes ? DROP_SECOND_VALUE : 0);
+	add_column(table, "delta", delta ? "Delta" : NULL, diff->type, 0);
+	add_column(table, "delta_low", delta && has_intervals ? "Low" : NULL, diff->type, 0);
+	add_column(table, "delta_high", delta && has_intervals ? "High" : NULL, diff->type, 0);
+	add_column(table, "ratio", ratio ? "Ratio" : NULL, COLUMN_REAL, 0);
+	add_column(table, "ratio_low", ratio && has_intervals ? "Low" : NULL, COLUMN_REAL, 0);
+	add_column(table, "ratio_high", ratio && has_intervals ? "High" : NULL, COLUMN_REAL, 0);
+	add_column(table, NULL, delta ? "Change" : NULL, COLUMN_PERCENT, DROP_TIME);
+	add_column(table, NULL, changes && diff->options.report.histogram ? "" : NULL, COLUMN_BAR,
+		   0);
+	add_column(table, "verdict", has_intervals ? "Verdict" : NULL, COLUMN_TEXT, 0);
+	add_column(table, "unit", NULL, COLUMN_TEXT, 0);
+	add_column(table, "module", "Module", COLUMN_TEXT,
+		   strcmp(name, "modules") ? DROP_MODULE : 0);
+	add_column(table, "file", "File", COLUMN_TEXT, DROP_TIME);
+	add_column(table, "function", "Function", COLUMN_TEXT, 0);
+	return table;
+}
+
+static void add_row(const struct diff *diff, struct table *table, const char *level,
+		    const struct diff_row *row)
+{
+	const struct change *change = &row->cost.change;
+
+	table_add_row(table)->strong = change->verdict != VERDICT_INCONCLUSIVE;
+	table_put_text(table, level);
+	table_put(table, diff_amount_cell(change->means[BEFORE]));
+	table_put(table, diff_amount_cell(change->means[AFTER]));
+	table_put(table, signed_cell(diff_amount_cell(change->delta.value)));
+	table_put(table, bound_cell(change->delta.low));
+	table_put(table, bound_cell(change->delta.high));
+	table_put(table, finite_cell(change->ratio.value));
+	table_put(table, finite_cell(change->ratio.low));
+	table_put(table, finite_cell(change->ratio.high));
+	table_put(table, signed_cell(finite_cell(100 * (change->ratio.value - 1))));
+	table_put(table, finite_cell(fabs(change->delta.value)));
+	table_put_text(table, diff_verdict_name(diff, change->verdict));
+	table_put_text(table, diff->value->unit);
+	table_put_text(table, row->module ? row->module->name : NULL);
+	table_put_text(table, row->file);
+	table_put_text(table, row->function);
+}
+
+static double importance(const struct diff_row *row)
+{
+	const struct change *change = &row->cost.change;
+
+	return row->unmatched ? fmax(change->means[BEFORE], change->means[AFTER]) :
+				fabs(change->delta.value);
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+	const struct diff_row *a = *(struct diff_row *const *)left;
+	const struct diff_row *b = *(struct diff_row *const *)right;
+	int order = (a->cost.change.verdict == VERDICT_INCONCLUSIVE) -
+		    (b->cost.change.verdict == VERDICT_INCONCLUSIVE);
+
+	if (order)
+		return order;
+	if (importance(a) != importance(b))
+		return importance(a) > importance(b) ? -1 : 1;
+	return g_strcmp0(a->function, b->function) ?: strcmp(a->module->name, b->module->name);
+}
+
+/* If @top is not 0, the table keeps that many rows, or else all that have a verdict. */
+static void add_rows(const struct diff *diff, struct table *table, const char *level,
+		     const GPtrArray *rows, uint64_t top)
+{
+	g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+	bool unmatched = !strcmp(level, "unmatched");
+	uint64_t verdicts = 0;
+
+	for (unsigned int i = 0; i < rows->len; i++) {
+		struct diff_row *row = rows->pdata[i];
+
+		if (row->listed && row->unmatched == unmatched)
+			g_ptr_array_add(chosen, row);
+	}
+	g_ptr_array_sort(chosen, compare_rows);
+	for (unsigned int i = 0; i < chosen->len; i++) {
+		const struct diff_row *row = chosen->pdata[i];
+
+		add_row(diff, table, level, row);
+		verdicts += row->cost.change.verdict != VERDICT_INCONCLUSIVE;
+	}
+	table->top = top ? MAX(top, verdicts) : 0;
+	table->programs_only = unmatched && !chosen->len;
+	table_scale_bars(table);
+}
+
+static void hide_empty_columns(struct table *table)
+{
+	for (unsigned int i = 0; i < table->columns->len; i++) {
+		bool used = false;
+
+		for (unsigned int row = 0; row < table->rows->len && !used; row++)
+			used = table_row(table, row)->cells[i].present;
+		if (!used)
+			g_array_index(table->columns, struct column, i).title = NULL;
+	}
+}
+
+static void add_runs(const struct diff *diff, struct document *document)
+{
+	struct table *table = document_add_table(document, "runs", NULL);
+
+	table->programs_only = true;
+	table->fixed = true;
+	add_column(table, "side", NULL, COLUMN_TEXT, 0);
+	add_column(table, "name", NULL, COLUMN_TEXT, 0);
+	add_column(table, "command", NULL, COLUMN_TEXT, 0);
+	add_column(table, "total", NULL, COLUMN_COUNT, 0);
+	for (unsigned int i = 0; i < diff->runs->len; i++) {
+		const struct diff_run *run = diff_run(diff, i);
+
+		table_add_row(table);
+		table_put_text(table, diff_side_name(run->side));
+		table_put_text(table, run->name);
+		table_put_text(table, run->profile->command);
+		table_put_number(table, run->selection->selected.weight);
+	}
+}
+
+void diff_add_tables(const struct diff *diff, struct document *document, bool brief)
+{
+	struct table *total = add_table(diff, document, "total", "Total");
+
+	total->fixed = true;
+	add_row(diff, total, "total", &diff->total);
+	table_scale_bars(total);
+	add_rows(diff, add_table(diff, document, "modules", "Modules"), "module", diff->module_rows,
+		 brief ? BRIEF_MODULES : 0);
+	add_rows(diff, add_table(diff, document, "functions", "Functions"), "function",
+		 diff->function_rows, brief ? BRIEF_FUNCTIONS : 0);
+	add_rows(diff,
+		 add_table(diff, document, "unmatched",
+			   "Code without a name to match it by, compared only as part of its module"),
+		 "unmatched", diff->function_rows, brief ? BRIEF_UNMATCHED : 0);
+	for (unsigned int i = 0; i < document->tables->len; i++)
+		hide_empty_columns(document->tables->pdata[i]);
+	add_runs(diff, document);
+}
