@@ -23,8 +23,8 @@ struct cli_syntax {
 	/* Shown by --help above and below the options. */
 	const char *summary;
 	const char *epilogue;
-	/* Up to four arrays, each ended by G_OPTION_ENTRY_NULL, so that commands can share some. */
-	const GOptionEntry *options[4];
+	/* Up to eight arrays, each ended by G_OPTION_ENTRY_NULL, so that commands can share some. */
+	const GOptionEntry *options[8];
 	/* Options end at the first operand, which starts another program's command line. */
 	bool runs_command;
 };
