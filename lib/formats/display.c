@@ -105,6 +105,8 @@ void display_cell(GString *out, enum column_type type, const struct cell *cell)
 {
 	if (!cell->present)
 		return;
+	if (cell->shows_sign && (type >= COLUMN_REAL ? cell->real > 0 : cell->number > 0))
+		g_string_append_c(out, '+');
 	switch (type) {
 	case COLUMN_TEXT:
 		display_text(out, cell->text);

@@ -41,6 +41,7 @@ struct column {
 struct cell {
 	bool present;
 	bool has_interval;
+	bool shows_sign; /* people see a "+" before a positive number */
 	union {
 		const char *text;
 		int64_t number;
