@@ -45,10 +45,11 @@ static uint64_t number(const char *text)
 	return text ? g_ascii_strtoull(text, NULL, 0) : 0;
 }
 
-static struct mapping *parse_module(struct profile *profile, const char *text)
+static struct mapping *parse_module(struct profile *profile, char *text)
 {
 	struct mapping like = { .kind = MAPPING_KERNEL, .bucket = BUCKET, .names = NAMES_SYMBOLS };
 
+	like.build_id = cut(text, '#');
 	if (strcmp(text, "[kernel]") != 0) {
 		like.kind = MAPPING_FILE;
 		like.path = decode(profile, text);
@@ -146,6 +147,8 @@ static void parse_directive(struct sketch *sketch, const char *name, char *value
 		profile_of(sketch)->slice_ns = number(value);
 	else if (!strcmp(name, "stale"))
 		parse_module(profile_of(sketch), value)->stale = true;
+	else if (!strcmp(name, "stripped"))
+		parse_module(profile_of(sketch), value)->names = NAMES_EXPORTED;
 	else if (!strcmp(name, "idle"))
 		sketch->ledger.idle = number(value);
 	else if (!strcmp(name, "miss"))

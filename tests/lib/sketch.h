@@ -10,10 +10,11 @@
  * perhaps with "@FILE", ":LINE", functions inlined into it after ">", and "+OFFSET". With neither
  * function nor offset it is the module's total. "%XX" in a name is a byte. The label "end" says
  * how the stack ended; by default one of several frames is complete, and one alone is no stack.
+ * A module may end in "#BUILD_ID".
  *
  * Directives: @event NAME and @period N (both before any sample; cpu-time and 1,000,000 by
- * default), @command TEXT, @slice NS, @stale MODULE, and @idle, @miss, @dropped or any other
- * counter with a number. The rest of the ledger follows from the samples.
+ * default), @command TEXT, @slice NS, @stale MODULE, @stripped MODULE, and @idle, @miss, @dropped
+ * or any other counter with a number. The rest of the ledger follows from the samples.
  */
 #ifndef TESTS_LIB_SKETCH_H
 #define TESTS_LIB_SKETCH_H
