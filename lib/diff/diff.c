@@ -133,19 +133,10 @@ static bool accept_run(struct diff *diff, struct diff_run *run, GError **error)
 	       refuse_run(diff, run, error);
 }
 
-/* A late interrupt is one sample of several ticks. */
-static double sample_step(const struct selection *selection)
-{
-	if (selection->trials > 0)
-		return (double)selection->base.weight / selection->trials;
-	return selection->measure.ticks ? (double)selection->profile->period : 0;
-}
-
 bool diff_add_run(struct diff *diff, enum side side, const char *name, struct profile *profile,
 		  GError **error)
 {
 	struct diff_run *run = g_new0(struct diff_run, 1);
-	struct design *design = &diff->design[side];
 
 	*run = (struct diff_run){ .side = side, .name = g_strdup(name), .profile = profile };
 	if (!accept_run(diff, run, error)) {
@@ -153,8 +144,7 @@ bool diff_add_run(struct diff *diff, enum side side, const char *name, struct pr
 		return false;
 	}
 	g_ptr_array_add(diff->runs, run);
-	design->runs++;
-	design->step += (sample_step(run->selection) - design->step) / design->runs;
+	design_add_run(&diff->design[side], selection_step(run->selection));
 	return true;
 }
 
@@ -258,7 +248,8 @@ bool diff_judge(struct diff *diff, GError **error)
 	}
 	progress_clear();
 
-	diff->total.cost.change = change_estimate(diff->total.cost.series, diff->design, TOTAL_RISK);
+	diff->total.cost.change = change_estimate(diff->total.cost.series, diff->design,
+						  TOTAL_RISK);
 	judge_rows(diff, diff->module_rows, MODULES_RISK);
 	judge_rows(diff, diff->function_rows, FUNCTIONS_RISK);
 	return !diff->options.gated || judge_gate(diff, error);

@@ -104,6 +104,8 @@ bool diff_write(const struct diff *diff, GError **error);
 /* "failed: the total is slower by at least ...". The caller frees it. */
 char *diff_describe_gate(const struct diff *diff);
 
+const char *diff_side_name(enum side side);
+
 static inline struct diff_run *diff_run(const struct diff *diff, unsigned int index)
 {
 	return g_ptr_array_index(diff->runs, index);

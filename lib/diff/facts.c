@@ -56,9 +56,10 @@ static void describe_total(const struct diff *diff, struct document *document)
 	g_autoptr(GString) text = g_string_new(diff_verdict_name(diff, change->verdict));
 
 	for (enum side side = BEFORE; side < NR_SIDES; side++)
-		g_string_append_printf(text, side == BEFORE ? ": from %s" : " to %s",
-				       display_number(document, diff->type,
-						      diff_amount_cell(change->means[side]).number));
+		g_string_append_printf(
+			text, side == BEFORE ? ": from %s" : " to %s",
+			display_number(document, diff->type,
+				       diff_amount_cell(change->means[side]).number));
 	if (isfinite(change->ratio.value))
 		append_growth(text, ", ", change->ratio.value);
 	if (isfinite(change->ratio.high)) {
@@ -91,9 +92,10 @@ char *diff_describe_gate(const struct diff *diff)
 	const char *more = diff_verdict_name(diff, VERDICT_MORE);
 
 	if (diff->gate_failed)
-		return g_strdup_printf("failed: with 95%% confidence the total is at least %.1f%% %s, "
-				       "and the limit is %g%%",
-				       diff->least_growth, more, diff->options.fail_over);
+		return g_strdup_printf(
+			"failed: with 95%% confidence the total is at least %.1f%% %s, "
+			"and the limit is %g%%",
+			diff->least_growth, more, diff->options.fail_over);
 	return g_strdup_printf("passed: the total is not shown to be over %g%% %s",
 			       diff->options.fail_over, more);
 }

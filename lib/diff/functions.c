@@ -44,7 +44,8 @@ static const char *original_name(struct matcher *matcher, const char *name)
 {
 	if (!strchr(name, '.') || !g_regex_match(matcher->copy_suffix, name, 0, NULL))
 		return name;
-	return keep(matcher, g_regex_replace_literal(matcher->copy_suffix, name, -1, 0, "", 0, NULL));
+	return keep(matcher,
+		    g_regex_replace_literal(matcher->copy_suffix, name, -1, 0, "", 0, NULL));
 }
 
 static const char *name_in_build(struct matcher *matcher, const struct diff_run *run,

@@ -187,16 +187,16 @@ static void assign_modules(struct matcher *matcher, struct diff_run *run)
 	run->module_of = g_new(struct diff_module *, run->selection->modules->len);
 	for (unsigned int i = 0; i < run->selection->modules->len; i++) {
 		const struct module *own = run->selection->modules->pdata[i];
-		struct diff_module *module =
-			module_of_group(matcher->diff, find_group(matcher, own->mapping));
+		struct diff_module *module = module_of_group(matcher->diff,
+							     find_group(matcher, own->mapping));
 		const struct mapping *first;
 
 		module->mappings[run->side] = module->mappings[run->side] ?: own->mapping;
 		first = module->mappings[run->side == BEFORE ? AFTER : BEFORE] ?:
 				module->mappings[run->side];
-		module->several_builds |= own->several_builds ||
-					  !diff_same_build(first, own->mapping) ||
-					  !diff_same_build(module->mappings[run->side], own->mapping);
+		module->several_builds |=
+			own->several_builds || !diff_same_build(first, own->mapping) ||
+			!diff_same_build(module->mappings[run->side], own->mapping);
 		module->names_differ |= names_of(first) != names_of(own->mapping);
 		module->stripped |= names_of(own->mapping) < NAMES_SYMBOLS;
 		module->row->listed |= own->listed;

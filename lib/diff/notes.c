@@ -56,10 +56,10 @@ static void add_heads(const struct diff *diff, struct document *document)
 		const char *name = diff_side_name(side);
 
 		if (head->facts->len)
-			document_add_text(
-				document, NULL, "Ledger",
-				document_printf(document, "%s, %s", name,
-						g_array_index(head->facts, struct fact, 0).cell.text));
+			document_add_text(document, NULL, "Ledger",
+					  document_printf(document, "%s, %s", name,
+							  g_array_index(head->facts, struct fact, 0)
+								  .cell.text));
 		for (unsigned int i = 0; i < head->warnings->len; i++)
 			document_warn(document, "%s: %s", name, (char *)head->warnings->pdata[i]);
 		for (unsigned int i = 0; i < head->hints->len; i++) {
@@ -84,9 +84,10 @@ static void warn_of_evidence(const struct diff *diff, struct document *document)
 			      diff->value->name);
 	for (enum side side = BEFORE; evidence == EVIDENCE_RUNS && side < NR_SIDES; side++) {
 		if (diff->design[side].runs == 1)
-			document_warn(document,
-				      "the one run %s is taken to vary as those of the other side do",
-				      diff_side_name(side));
+			document_warn(
+				document,
+				"the one run %s is taken to vary as those of the other side do",
+				diff_side_name(side));
 	}
 }
 

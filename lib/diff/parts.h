@@ -23,7 +23,6 @@ void diff_add_notes(const struct diff *diff, struct document *document);
 /* With @brief, a table ends after the rows that have a verdict and a few more. */
 void diff_add_tables(const struct diff *diff, struct document *document, bool brief);
 
-const char *diff_side_name(enum side side);
 /* "slower" and "faster" for time, or else "more" and "less". */
 const char *diff_verdict_name(const struct diff *diff, enum verdict verdict);
 

@@ -11,9 +11,9 @@
 #include <gsl/gsl_cdf.h>
 
 /*
- * A few small counts often agree by chance, so their variance is taken to be at least Poisson's.
- * That stops growing at this many samples: the timer spreads its ticks more evenly than chance
- * would, and a steady program really does vary less.
+ * A few small counts often agree by chance, so their variance is taken to be at least Poisson's,
+ * for one sample or more. That stops growing at this many: the timer spreads its ticks more evenly
+ * than chance would, and a steady program really does vary less.
  */
 #define FEW_SAMPLES 4
 /* Of rounding to a whole unit. */
@@ -52,12 +52,18 @@ static double series_variance(const struct series *series, unsigned int runs)
 	return runs > 1 ? (series->squares + of_zeros) / (runs - 1) : 0;
 }
 
-enum evidence design_evidence(const struct design design[NR_SIDES])
+void design_add_run(struct design *design, double step)
 {
-	if (design[BEFORE].runs > 1 || design[AFTER].runs > 1)
+	design->runs++;
+	design->step += (step - design->step) / design->runs;
+}
+
+enum evidence design_evidence(const struct design *designs)
+{
+	if (designs[BEFORE].runs > 1 || designs[AFTER].runs > 1)
 		return EVIDENCE_RUNS;
-	return design[BEFORE].step > 0 && design[AFTER].step > 0 ? EVIDENCE_SAMPLING :
-								   EVIDENCE_NONE;
+	return designs[BEFORE].step > 0 && designs[AFTER].step > 0 ? EVIDENCE_SAMPLING :
+								     EVIDENCE_NONE;
 }
 
 /* Byar's form of the limits of a Poisson count, @z standard deviations out. */
@@ -68,13 +74,12 @@ static double poisson_limit(double count, double z)
 	return count * pow(fmax(1 - 1 / (9 * count) + z / (3 * sqrt(count)), 0), 3);
 }
 
-static void bars_from_sampling(struct bar bars[NR_SIDES], const struct design design[NR_SIDES],
-			       double risk)
+static void bars_from_sampling(struct bar bars[NR_SIDES], const struct design *designs, double risk)
 {
 	double z = gsl_cdf_ugaussian_Qinv(risk / 2);
 
 	for (enum side side = BEFORE; side < NR_SIDES; side++) {
-		double step = design[side].step, count = fabs(bars[side].mean) / step;
+		double step = designs[side].step, count = fabs(bars[side].mean) / step;
 
 		bars[side].down = step * (count - poisson_limit(count, -z));
 		bars[side].up = step * (poisson_limit(count + 1, z) - count);
@@ -83,35 +88,35 @@ static void bars_from_sampling(struct bar bars[NR_SIDES], const struct design de
 
 static double least_variance(double mean, double step)
 {
-	return fmax(step * fmin(mean, FEW_SAMPLES * step), ROUNDING_VARIANCE);
+	return step > 0 ? step * fmin(fmax(mean, step), FEW_SAMPLES * step) : ROUNDING_VARIANCE;
 }
 
 static void bars_from_runs(struct bar bars[NR_SIDES], const struct series series[NR_SIDES],
-			   const struct design design[NR_SIDES], double risk)
+			   const struct design *designs, double risk)
 {
-	enum side few = design[BEFORE].runs < design[AFTER].runs ? BEFORE : AFTER;
+	enum side few = designs[BEFORE].runs < designs[AFTER].runs ? BEFORE : AFTER;
 	enum side many = few == BEFORE ? AFTER : BEFORE;
 	double mean = (fabs(bars[BEFORE].mean) + fabs(bars[AFTER].mean)) / 2;
 	double variances[NR_SIDES], freedom, t;
 
 	for (enum side side = BEFORE; side < NR_SIDES; side++)
-		variances[side] = fmax(series_variance(&series[side], design[side].runs),
-				       least_variance(mean, design[side].step));
+		variances[side] = fmax(series_variance(&series[side], designs[side].runs),
+				       least_variance(mean, designs[side].step));
 	/*
 	 * Welch's test is too bold when the side with fewer runs happens to look steady, so that
 	 * side varies at least as the other would at its rate. A single run has only this to go by.
 	 */
-	if (design[few].runs < design[many].runs)
-		variances[few] = fmax(variances[few],
-				      variances[many] +
-					      mean * fmax(design[few].step - design[many].step, 0));
+	if (designs[few].runs < designs[many].runs)
+		variances[few] = fmax(
+			variances[few],
+			variances[many] + mean * fmax(designs[few].step - designs[many].step, 0));
 	for (enum side side = BEFORE; side < NR_SIDES; side++)
-		variances[side] /= design[side].runs;
+		variances[side] /= designs[side].runs;
 
-	freedom = design[many].runs - 1;
-	if (design[few].runs > 1)
+	freedom = designs[many].runs - 1;
+	if (designs[few].runs > 1)
 		freedom = square(variances[few] + variances[many]) /
-			  (square(variances[few]) / (design[few].runs - 1) +
+			  (square(variances[few]) / (designs[few].runs - 1) +
 			   square(variances[many]) / freedom);
 	t = gsl_cdf_tdist_Qinv(risk / 2, freedom);
 	for (enum side side = BEFORE; side < NR_SIDES; side++)
@@ -128,17 +133,17 @@ static double least_ratio(const struct bar *top, const struct bar *bottom)
 	return c > 0 ? c / (b + sqrt(fmax(square(b) - a * c, 0))) : 0;
 }
 
-struct change change_estimate(const struct series series[NR_SIDES],
-			      const struct design design[NR_SIDES], double risk)
+struct change change_estimate(const struct series series[NR_SIDES], const struct design *designs,
+			      double risk)
 {
 	struct bar bars[NR_SIDES], *before = &bars[BEFORE], *after = &bars[AFTER];
 	struct change change = { .delta = { NAN, NAN, NAN }, .ratio = { NAN, NAN, NAN } };
-	enum evidence evidence = design_evidence(design);
+	enum evidence evidence = design_evidence(designs);
 	bool has_ratio;
 
 	for (enum side side = BEFORE; side < NR_SIDES; side++)
-		change.means[side] = bars[side].mean =
-			series_mean(&series[side], design[side].runs);
+		change.means[side] = bars[side].mean = series_mean(&series[side],
+								   designs[side].runs);
 	has_ratio = before->mean >= 0 && after->mean >= 0;
 	change.delta.value = after->mean - before->mean;
 	if (has_ratio)
@@ -147,9 +152,9 @@ struct change change_estimate(const struct series series[NR_SIDES],
 		return change;
 
 	if (evidence == EVIDENCE_SAMPLING)
-		bars_from_sampling(bars, design, risk);
+		bars_from_sampling(bars, designs, risk);
 	else
-		bars_from_runs(bars, series, design, risk);
+		bars_from_runs(bars, series, designs, risk);
 	change.delta.low = change.delta.value - hypot(after->down, before->up);
 	change.delta.high = change.delta.value + hypot(after->up, before->down);
 	if (has_ratio) {
@@ -174,7 +179,7 @@ static double cost_size(const struct cost *cost)
  * thousands of cold functions do not hide a change in a hot one. That is fair, as the size on both
  * sides together says nothing of which side is greater.
  */
-void costs_estimate(struct cost *const *costs, size_t count, const struct design design[NR_SIDES],
+void costs_estimate(struct cost *const *costs, size_t count, const struct design *designs,
 		    double risk)
 {
 	double all = 0;
@@ -184,6 +189,6 @@ void costs_estimate(struct cost *const *costs, size_t count, const struct design
 	for (size_t i = 0; i < count; i++) {
 		double share = 1 / (double)count + (all > 0 ? cost_size(costs[i]) / all : 0);
 
-		costs[i]->change = change_estimate(costs[i]->series, design, risk * share / 2);
+		costs[i]->change = change_estimate(costs[i]->series, designs, risk * share / 2);
 	}
 }

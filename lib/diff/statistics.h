@@ -12,7 +12,7 @@ enum side {
 	NR_SIDES,
 };
 
-/* How one side was measured. */
+/* How one side was measured. The calls below take one for each side as @designs. */
 struct design {
 	unsigned int runs;
 	/* What one sample stands for, in the unit of the costs; 0 if they were counted exactly. */
@@ -61,14 +61,15 @@ struct cost {
 void series_add(struct series *series, double value);
 double series_mean(const struct series *series, unsigned int runs);
 
-enum evidence design_evidence(const struct design design[NR_SIDES]);
+void design_add_run(struct design *design, double step);
+enum evidence design_evidence(const struct design *designs);
 
 /* @risk is the chance that an interval misses the truth, and so that of a false verdict. */
-struct change change_estimate(const struct series series[NR_SIDES],
-			      const struct design design[NR_SIDES], double risk);
+struct change change_estimate(const struct series series[NR_SIDES], const struct design *designs,
+			      double risk);
 
 /* Sets the @change of each, so that @risk is the chance that any interval among them misses. */
-void costs_estimate(struct cost *const *costs, size_t count, const struct design design[NR_SIDES],
+void costs_estimate(struct cost *const *costs, size_t count, const struct design *designs,
 		    double risk);
 
 #endif

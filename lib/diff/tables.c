@@ -34,6 +34,12 @@ static struct cell bound_cell(double bound)
 	return signed_cell(diff_amount_cell(copysign(ceil(fabs(bound)), bound)));
 }
 
+/* In percent, as finely as it is shown, and never as "-0.0%". */
+static double growth(double ratio)
+{
+	return round(1000 * (ratio - 1)) / 10 + 0.0;
+}
+
 static void add_column(struct table *table, const char *key, const char *title,
 		       enum column_type type, unsigned int dispensable)
 {
@@ -85,7 +91,7 @@ static void add_row(const struct diff *diff, struct table *table, const char *le
 	table_put(table, finite_cell(change->ratio.value));
 	table_put(table, finite_cell(change->ratio.low));
 	table_put(table, finite_cell(change->ratio.high));
-	table_put(table, signed_cell(finite_cell(100 * (change->ratio.value - 1))));
+	table_put(table, signed_cell(finite_cell(growth(change->ratio.value))));
 	table_put(table, finite_cell(fabs(change->delta.value)));
 	table_put_text(table, diff_verdict_name(diff, change->verdict));
 	table_put_text(table, diff->value->unit);
@@ -187,8 +193,9 @@ void diff_add_tables(const struct diff *diff, struct document *document, bool br
 	add_rows(diff, add_table(diff, document, "functions", "Functions"), "function",
 		 diff->function_rows, brief ? BRIEF_FUNCTIONS : 0);
 	add_rows(diff,
-		 add_table(diff, document, "unmatched",
-			   "Code without a name to match it by, compared only as part of its module"),
+		 add_table(
+			 diff, document, "unmatched",
+			 "Code without a name to match it by, compared only as part of its module"),
 		 "unmatched", diff->function_rows, brief ? BRIEF_UNMATCHED : 0);
 	for (unsigned int i = 0; i < document->tables->len; i++)
 		hide_empty_columns(document->tables->pdata[i]);

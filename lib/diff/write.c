@@ -36,7 +36,9 @@ static struct flame_name matched_name(const struct frame *frame, void *data)
 
 	if (!row)
 		return (struct flame_name){ .function = frame->name };
-	return (struct flame_name){ .module = row->module->name, .function = row->function };
+	return (struct flame_name){ .module = row->module->name,
+				    .function = row->function,
+				    .unmatched = row->unmatched && frame->function };
 }
 
 static void draw(const struct diff *diff, const struct format *format,
@@ -47,8 +49,7 @@ static void draw(const struct diff *diff, const struct format *format,
 	for (unsigned int i = 0; i < diff->runs->len; i++) {
 		struct diff_run *run = diff_run(diff, i);
 
-		flame_add_run(flame, run->side == BEFORE ? FLAME_BEFORE : FLAME_AFTER,
-			      run->selection, matched_name, run);
+		flame_add_run(flame, run->side, run->selection, matched_name, run);
 	}
 	format->write_comparison(flame, document, output);
 }

@@ -10,8 +10,10 @@
 
 /* In characters. Templates make names of many kilobytes, and an SVG repeats them for each box. */
 #define MAX_NAME_LENGTH 1000
+/* The chance that any box is coloured although nothing has changed. */
+#define COLOR_RISK 0.05
 
-static const struct flame_label root_label = { { "", "all" }, CODE_OTHER };
+static const struct flame_label root_label = { { .module = "", .function = "all" }, CODE_OTHER };
 
 static guint box_hash(const void *key)
 {
@@ -121,7 +123,7 @@ static const struct flame_label *find_label(struct flame *flame, struct flame_na
 {
 	struct keyed_label key = {
 		.label = { { intern_for_display(flame, name.module),
-			     intern_for_display(flame, name.function) },
+			     intern_for_display(flame, name.function), name.unmatched },
 			   kind },
 		.whole_name = g_string_chunk_insert_const(flame->strings, name.function),
 	};
@@ -142,21 +144,31 @@ static struct flame_box *find_box(struct flame *flame, struct flame_box *parent,
 
 	if (!box) {
 		box = g_memdup2(&key, sizeof(key));
+		box->unmatched = parent->unmatched || label->name.unmatched;
 		g_hash_table_add(flame->known_boxes, box);
 		g_ptr_array_add(flame->boxes, box);
 	}
 	return box;
 }
 
-static void add_amounts(const struct flame *flame, struct flame_sum *sum, struct amount total,
-			struct amount self)
+static void add_amounts(const struct flame *flame, struct flame_box *box, enum side side,
+			struct amount total, struct amount self)
 {
+	struct flame_sum *sum = &box->sums[side];
+
+	box->run_total += (double)total.weight;
 	sum->total += (double)total.weight;
 	sum->self += (double)self.weight;
-	if (!flame->ticks || total.value <= 0)
-		return;
-	sum->ticks += (double)total.value;
-	sum->variance += pow((double)total.weight, 2) / (double)total.value;
+	if (flame->ticks)
+		sum->ticks += (double)total.value;
+}
+
+/* Several frames may have gone into one box, which this is then called for more than once. */
+static void end_run(struct flame_box *box, enum side side)
+{
+	if (box->run_total != 0)
+		series_add(&box->totals[side], box->run_total);
+	box->run_total = 0;
 }
 
 static void take_measure(struct flame *flame, const struct selection *selection)
@@ -174,21 +186,22 @@ static void take_measure(struct flame *flame, const struct selection *selection)
 
 static struct flame_name own_name(const struct frame *frame, void *data)
 {
-	return (struct flame_name){ frame->module ? frame->module->name : NULL, frame->name };
+	return (struct flame_name){ .module = frame->module ? frame->module->name : NULL,
+				    .function = frame->name };
 }
 
-void flame_add_run(struct flame *flame, enum flame_side side, struct selection *selection,
+void flame_add_run(struct flame *flame, enum side side, struct selection *selection,
 		   flame_namer namer, void *data)
 {
 	g_autoptr(GPtrArray) nodes = call_tree_build(selection, selection->options->bottom_up);
-	g_autofree const struct flame_label **label_of =
-		g_new0(const struct flame_label *, selection->frames->len);
+	g_autofree const struct flame_label **label_of = g_new0(const struct flame_label *,
+								selection->frames->len);
 	g_autofree struct flame_box **box_of = g_new0(struct flame_box *, nodes->len);
 	struct flame_box *root = flame_box(flame, 0);
 
 	take_measure(flame, selection);
-	flame->runs[side]++;
-	add_amounts(flame, &root->sums[side], selection->selected, (struct amount){});
+	design_add_run(&flame->design[side], selection_step(selection));
+	add_amounts(flame, root, side, selection->selected, (struct amount){});
 	for (unsigned int i = 0; i < nodes->len; i++) {
 		const struct call_node *node = nodes->pdata[i];
 		const struct flame_label **label = &label_of[node->frame->index];
@@ -198,18 +211,21 @@ void flame_add_run(struct flame *flame, enum flame_side side, struct selection *
 					    kind_of(node->frame));
 		box_of[i] = find_box(flame, node->parent ? box_of[node->parent->index] : root,
 				     *label);
-		add_amounts(flame, &box_of[i]->sums[side], node->total, node->self);
+		add_amounts(flame, box_of[i], side, node->total, node->self);
 	}
+	end_run(root, side);
+	for (unsigned int i = 0; i < nodes->len; i++)
+		end_run(box_of[i], side);
 }
 
-double flame_total(const struct flame *flame, const struct flame_box *box, enum flame_side side)
+double flame_total(const struct flame *flame, const struct flame_box *box, enum side side)
 {
-	return box->sums[side].total / MAX(flame->runs[side], 1);
+	return box->sums[side].total / MAX(flame->design[side].runs, 1);
 }
 
-double flame_self(const struct flame *flame, const struct flame_box *box, enum flame_side side)
+double flame_self(const struct flame *flame, const struct flame_box *box, enum side side)
 {
-	return box->sums[side].self / MAX(flame->runs[side], 1);
+	return box->sums[side].self / MAX(flame->design[side].runs, 1);
 }
 
 static void number_boxes(struct flame *flame)
@@ -219,7 +235,7 @@ static void number_boxes(struct flame *flame)
 }
 
 struct children {
-	double totals[FLAME_SIDES];
+	double totals[NR_SIDES];
 	double width;
 };
 
@@ -232,7 +248,7 @@ static void measure_widths(struct flame *flame)
 		struct flame_box *box = flame_box(flame, i);
 		double own = 0;
 
-		for (enum flame_side side = FLAME_BEFORE; side < FLAME_SIDES; side++) {
+		for (enum side side = BEFORE; side < NR_SIDES; side++) {
 			double total = flame_total(flame, box, side);
 
 			own = fmax(own, total - below[i].totals[side]);
@@ -258,6 +274,30 @@ static int compare_widest_first(const void *left, const void *right)
 	return strcmp(a->label->name.function, b->label->name.function);
 }
 
+/* Where nothing tells chance from change, the difference is shown as it is. */
+static enum verdict verdict_of(const struct change *change)
+{
+	if (!isnan(change->delta.low) || change->delta.value == 0)
+		return change->verdict;
+	return change->delta.value > 0 ? VERDICT_MORE : VERDICT_LESS;
+}
+
+static void judge_boxes(struct flame *flame)
+{
+	g_autofree struct cost *costs = g_new(struct cost, flame->shown);
+	g_autofree struct cost **all = g_new(struct cost *, flame->shown);
+
+	for (unsigned int i = 0; i < flame->shown; i++) {
+		memcpy(costs[i].series, flame_box(flame, i)->totals, sizeof(costs[i].series));
+		all[i] = &costs[i];
+	}
+	costs_estimate(all, flame->shown, flame->design, COLOR_RISK);
+	for (unsigned int i = 0; i < flame->shown; i++) {
+		if (!flame_box(flame, i)->unmatched)
+			flame_box(flame, i)->verdict = verdict_of(&costs[i].change);
+	}
+}
+
 void flame_lay_out(struct flame *flame, unsigned int max_boxes, double min_share)
 {
 	g_autofree double *filled = g_new0(double, flame->boxes->len);
@@ -279,6 +319,8 @@ void flame_lay_out(struct flame *flame, unsigned int max_boxes, double min_share
 		filled[box->parent->index] += box->width;
 		flame->shown++;
 	}
+	if (flame_compares(flame))
+		judge_boxes(flame);
 }
 
 char *flame_describe_omitted(const struct flame *flame)

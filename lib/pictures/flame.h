@@ -8,13 +8,8 @@
 #ifndef PICTURES_FLAME_H
 #define PICTURES_FLAME_H
 
+#include "diff/statistics.h"
 #include "views/selection.h"
-
-enum flame_side {
-	FLAME_BEFORE,
-	FLAME_AFTER,
-	FLAME_SIDES,
-};
 
 enum code_kind {
 	CODE_PROGRAM,
@@ -27,6 +22,7 @@ enum code_kind {
 struct flame_name {
 	const char *module; /* NULL or "" for a mark */
 	const char *function;
+	bool unmatched; /* no name says what it is on the other side */
 };
 
 /* The name under which a frame matches those of other runs. It is copied at once. */
@@ -43,24 +39,27 @@ struct flame_sum {
 	double ticks;
 	double total;
 	double self;
-	double variance; /* that sampling gives @total */
 };
 
 struct flame_box {
 	const struct flame_label *label;
 	struct flame_box *parent; /* NULL for the root, which stands for everything */
 	unsigned int depth;
-	struct flame_sum sums[FLAME_SIDES];
+	bool unmatched; /* its name is, or that of a box above it */
+	struct flame_sum sums[NR_SIDES];
+	struct series totals[NR_SIDES];
+	double run_total; /* while a run is added */
 
 	/* From flame_lay_out(). @left and @width are in the unit of flame_total(). */
 	unsigned int index;
 	double left;
 	double width;
+	enum verdict verdict;
 };
 
 struct flame {
 	GPtrArray *boxes; /* the root first, and each parent before its children */
-	unsigned int runs[FLAME_SIDES];
+	struct design design[NR_SIDES];
 	double base; /* the total that is 100%, in a graph of one profile */
 	bool bottom_up;
 	bool ticks; /* the sums have ticks as well */
@@ -83,7 +82,7 @@ typedef struct flame Flame;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Flame, flame_free)
 
 /* Keeps no reference to @selection. Without a @namer, frames match by their names. */
-void flame_add_run(struct flame *flame, enum flame_side side, struct selection *selection,
+void flame_add_run(struct flame *flame, enum side side, struct selection *selection,
 		   flame_namer namer, void *data);
 
 /* Once all runs are in: places at most @max_boxes, none narrower than @min_share of the root. */
@@ -93,12 +92,12 @@ void flame_lay_out(struct flame *flame, unsigned int max_boxes, double min_share
 char *flame_describe_omitted(const struct flame *flame);
 
 /* Means per run. */
-double flame_total(const struct flame *flame, const struct flame_box *box, enum flame_side side);
-double flame_self(const struct flame *flame, const struct flame_box *box, enum flame_side side);
+double flame_total(const struct flame *flame, const struct flame_box *box, enum side side);
+double flame_self(const struct flame *flame, const struct flame_box *box, enum side side);
 
 static inline bool flame_compares(const struct flame *flame)
 {
-	return flame->runs[FLAME_BEFORE] > 0;
+	return flame->design[BEFORE].runs > 0;
 }
 
 static inline struct flame_box *flame_box(const struct flame *flame, unsigned int index)

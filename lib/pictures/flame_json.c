@@ -20,13 +20,13 @@ static void add_box(json_t *boxes, const struct flame *flame, const struct flame
 	append(boxes, "parent", json_integer(box->parent ? (json_int_t)box->parent->index : -1));
 	append(boxes, "color", color_to_json(palette_color(flame, box)));
 	append(boxes, "width", json_real(box->width));
-	append(boxes, "total", json_real(flame_total(flame, box, FLAME_AFTER)));
-	append(boxes, "self", json_real(flame_self(flame, box, FLAME_AFTER)));
+	append(boxes, "total", json_real(flame_total(flame, box, AFTER)));
+	append(boxes, "self", json_real(flame_self(flame, box, AFTER)));
 	if (flame_compares(flame)) {
-		append(boxes, "totalBefore", json_real(flame_total(flame, box, FLAME_BEFORE)));
-		append(boxes, "selfBefore", json_real(flame_self(flame, box, FLAME_BEFORE)));
+		append(boxes, "totalBefore", json_real(flame_total(flame, box, BEFORE)));
+		append(boxes, "selfBefore", json_real(flame_self(flame, box, BEFORE)));
 	} else if (flame->ticks) {
-		append(boxes, "ticks", json_real(box->sums[FLAME_AFTER].ticks));
+		append(boxes, "ticks", json_real(box->sums[AFTER].ticks));
 	}
 }
 

@@ -169,7 +169,7 @@ bool page_write(struct selection *selection, const struct output *output, GError
 	head_build(selection, document, HEAD_FULL);
 	if (!page_add_tables(selection, document, error))
 		return false;
-	flame_add_run(flame, FLAME_AFTER, selection, NULL, NULL);
+	flame_add_run(flame, AFTER, selection, NULL, NULL);
 	if (selection->measure.ticks && selection->samples->len &&
 	    !(timeline && page_has_label(selection, LABEL_TID)))
 		page.timeline_hint =

@@ -6,9 +6,6 @@
 #define SHADES 4
 #define UNCHANGED 0xd9dce1
 
-/* Three rather than two, or among thousands of boxes hundreds would be coloured by chance. */
-#define STANDARD_ERRORS 3
-
 static const struct {
 	const char *meaning;
 	uint32_t shades[SHADES];
@@ -27,14 +24,12 @@ static const uint32_t shrunk[SHADES] = { 0xd3e3f8, 0xb3d0f5, 0x8fb9f0, 0x6ba1ea 
 
 static uint32_t color_of_change(const struct flame *flame, const struct flame_box *box)
 {
-	double before = flame_total(flame, box, FLAME_BEFORE);
-	double after = flame_total(flame, box, FLAME_AFTER);
-	double change = fabs(after - before), variance = 0;
+	double before = flame_total(flame, box, BEFORE);
+	double after = flame_total(flame, box, AFTER);
+	double change = fabs(after - before);
 	unsigned int shade = SHADES - 1;
 
-	for (enum flame_side side = FLAME_BEFORE; side < FLAME_SIDES; side++)
-		variance += box->sums[side].variance / pow(MAX(flame->runs[side], 1), 2);
-	if (change <= STANDARD_ERRORS * sqrt(variance))
+	if (box->verdict == VERDICT_INCONCLUSIVE)
 		return UNCHANGED;
 	while (shade && change < steps[shade] * fmax(before, after))
 		shade--;
@@ -57,14 +52,15 @@ unsigned int palette_legend(const struct flame *flame, struct palette_key keys[P
 	if (flame_compares(flame)) {
 		keys[count++] = (struct palette_key){ "more than before", grown[SHADES - 1] };
 		keys[count++] = (struct palette_key){ "less than before", shrunk[SHADES - 1] };
-		keys[count++] = (struct palette_key){ "within sampling error", UNCHANGED };
+		keys[count++] = (struct palette_key){ "inconclusive", UNCHANGED };
 		return count;
 	}
 	for (unsigned int i = 1; i < flame->shown; i++)
 		present[flame_box(flame, i)->label->kind] = true;
 	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
 		if (present[i])
-			keys[count++] = (struct palette_key){ kinds[i].meaning, kinds[i].shades[0] };
+			keys[count++] = (struct palette_key){ kinds[i].meaning,
+							      kinds[i].shades[0] };
 	}
 	return count;
 }

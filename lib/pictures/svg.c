@@ -141,7 +141,7 @@ static void append_amount(GString *text, const struct flame *flame, double amoun
 
 static void describe_share(GString *text, const struct flame *flame, const struct flame_box *box)
 {
-	const struct flame_sum *sum = &box->sums[FLAME_AFTER];
+	const struct flame_sum *sum = &box->sums[AFTER];
 
 	if (flame->base > 0) {
 		display_percent(text, 100 * (sum->total / flame->base));
@@ -158,8 +158,8 @@ static void describe_share(GString *text, const struct flame *flame, const struc
 
 static void describe_change(GString *text, const struct flame *flame, const struct flame_box *box)
 {
-	double before = flame_total(flame, box, FLAME_BEFORE);
-	double after = flame_total(flame, box, FLAME_AFTER);
+	double before = flame_total(flame, box, BEFORE);
+	double after = flame_total(flame, box, AFTER);
 
 	append_amount(text, flame, before);
 	g_string_append(text, " → ");
@@ -255,7 +255,7 @@ bool svg_write(struct selection *selection, const struct output *output, GError 
 	g_autoptr(Flame) flame = flame_new();
 
 	head_build(selection, document, HEAD_NORMAL);
-	flame_add_run(flame, FLAME_AFTER, selection, NULL, NULL);
+	flame_add_run(flame, AFTER, selection, NULL, NULL);
 	svg_write_flame(flame, document, output);
 	return true;
 }

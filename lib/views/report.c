@@ -52,7 +52,7 @@ bool report_check(const struct report_options *options, GError **error)
 	return true;
 }
 
-static void pass_on_warnings(const struct document *document, const struct report_options *options)
+void report_pass_on_warnings(const struct document *document, const struct report_options *options)
 {
 	for (unsigned int i = 0; options->warn && i < document->warnings->len; i++) {
 		g_autoptr(GString) text = g_string_new(NULL);
@@ -69,7 +69,7 @@ static bool print_selection(const struct plan *plan, struct selection *selection
 
 	if (plan->format->mute)
 		head_add_notes(selection, notes);
-	pass_on_warnings(notes, selection->options);
+	report_pass_on_warnings(notes, selection->options);
 	return plan->format->write_selection(selection, output, error);
 }
 
@@ -86,7 +86,7 @@ static bool print_document(const struct plan *plan, struct selection *selection,
 	    !document_arrange(document, options->sort, options->top, selection->most_rows, error))
 		return false;
 	if (plan->format->mute)
-		pass_on_warnings(document, options);
+		report_pass_on_warnings(document, options);
 	progress_clear();
 	plan->format->write_document(document, output);
 	return true;

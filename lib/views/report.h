@@ -7,6 +7,8 @@
 
 #include "profile/profile.h"
 
+struct document;
+
 /* For report_options.top. */
 #define REPORT_ALL_ROWS UINT64_MAX
 
@@ -56,5 +58,8 @@ bool report_write(const struct profile *profile, const struct report_options *op
  */
 bool report_print(const struct profile *profile, const struct report_options *options, FILE *stream,
 		  GError **error);
+
+/* To @options->warn, for a format that has no place for them. */
+void report_pass_on_warnings(const struct document *document, const struct report_options *options);
 
 #endif

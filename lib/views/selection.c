@@ -147,6 +147,13 @@ bool selection_has_stacks(const struct selection *selection)
 	return false;
 }
 
+double selection_step(const struct selection *selection)
+{
+	if (selection->trials > 0)
+		return (double)selection->base.weight / selection->trials;
+	return selection->measure.ticks ? (double)selection->profile->period : 0;
+}
+
 /* Wilson's score interval, which unlike the normal one holds up near 0% and 100%. */
 struct cell selection_share(const struct selection *selection, struct amount amount)
 {

@@ -108,6 +108,9 @@ GPtrArray *selection_find_frames(const struct selection *selection, const char *
 /* Whether any selected sample has callers, so that a total can differ from a self. */
 bool selection_has_stacks(const struct selection *selection);
 
+/* The weight of one observation, which after a late interrupt is several ticks; 0 if exact. */
+double selection_step(const struct selection *selection);
+
 /* A percentage of @selection->base, with its 95% interval where one can be given. */
 struct cell selection_share(const struct selection *selection, struct amount amount);
 
