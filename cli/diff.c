@@ -90,8 +90,9 @@ int cmd_diff(int argc, char **argv)
 	};
 	const struct cli_syntax syntax = {
 		.operands = "BEFORE... --vs AFTER...",
-		.summary = "Say what got slower or faster between saved profiles. Each file is one\n"
-			   "run, and several runs a side show how much they differ anyway.",
+		.summary =
+			"Say what got slower or faster between saved profiles. Each file is one\n"
+			"run, and several runs a side show how much they differ anyway.",
 		.epilogue = "Examples:\n"
 			    "  profctl diff old-*.pprof --vs new-*.pprof --fail-over 5%\n"
 			    "  profctl diff old.pprof --vs new.pprof -o diff.html\n",
