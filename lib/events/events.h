@@ -12,6 +12,14 @@
 
 #include "journal/journal.h"
 
+/* The program may have functions of the same names. */
+#pragma redefine_extname events_stack profctl_events_stack
+#pragma redefine_extname events_frame profctl_events_frame
+#pragma redefine_extname events_code_epoch profctl_events_code_epoch
+#pragma redefine_extname events_thread profctl_events_thread
+#pragma redefine_extname events_thread_label profctl_events_thread_label
+#pragma redefine_extname events_now profctl_events_now
+
 /* For what a collector's library exports; all else in it is hidden. */
 #define EVENTS_EXPORT __attribute__((visibility("default")))
 

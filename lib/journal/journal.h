@@ -17,6 +17,19 @@
 
 #include "journal/format.h"
 
+/* The program may have functions of the same names. */
+#pragma redefine_extname journal_open profctl_journal_open
+#pragma redefine_extname journal_generation profctl_journal_generation
+#pragma redefine_extname journal_add profctl_journal_add
+#pragma redefine_extname journal_publish profctl_journal_publish
+#pragma redefine_extname journal_intern profctl_journal_intern
+#pragma redefine_extname journal_ref profctl_journal_ref
+#pragma redefine_extname journal_at profctl_journal_at
+#pragma redefine_extname journal_text profctl_journal_text
+#pragma redefine_extname journal_warn profctl_journal_warn
+#pragma redefine_extname journal_map_private profctl_journal_map_private
+#pragma redefine_extname journal_unmap_private profctl_journal_unmap_private
+
 /* Creates this process's journal unless it exists. NULL if no record is listening. */
 struct journal_header *journal_open(void);
 
