@@ -200,16 +200,16 @@ static int conclude_early(const struct comparison *comparison, const GError *err
 static int run(struct comparison *comparison)
 {
 	g_autoptr(Diff) diff = diff_new(&comparison->options);
-	g_autoptr(Session) session = NULL;
+	g_autoptr(Engine) engine = NULL;
 	g_autoptr(GError) error = NULL;
 
 	if (!record_probe_output(comparison->options.report.path ?: "-", &error) ||
 	    (comparison->folder && !prepare_folder(comparison, &error)))
 		return cli_fail(error);
-	session = session_connect(&error);
-	if (!session)
+	engine = engine_open_module(&error);
+	if (!engine)
 		return cli_fail(error);
-	comparison->recording.session = session;
+	comparison->recording.engine = engine;
 	comparison->recording.signal_fd = record_catch_signals(&comparison->mask, &error);
 	if (error)
 		return cli_fail(error);

@@ -4,10 +4,10 @@
 #define CLI_RECORD_H
 
 #include "capture/command.h"
-#include "capture/session.h"
+#include "engine/engine.h"
 
 struct recording {
-	struct session *session;
+	struct engine *engine;
 	/* NULL if there is none. */
 	struct command *command;
 	/* The session's target is the command, and not the system or another process. */
@@ -53,7 +53,7 @@ bool record_probe_output(const char *path, GError **error);
 
 /*
  * Creates the session, releases the command and records to the end. The session is then freed, so
- * that its connection can serve again. @settings get its name and its target.
+ * that its engine can serve again. @settings get its name and its target.
  */
 struct profile *record_profile(struct recording *recording, struct profctl_options *settings,
 			       GError **error);

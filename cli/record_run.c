@@ -39,12 +39,12 @@ void record_rescue(const struct profile *profile)
 int record_run(struct recording *recording, char **argv, record_action action)
 {
 	g_autoptr(GError) error = NULL;
-	g_autoptr(Session) session = session_connect(&error);
+	g_autoptr(Engine) engine = engine_open_module(&error);
 	g_autoptr(Command) command = NULL;
 	sigset_t mask;
 	bool recorded;
 
-	if (!session)
+	if (!engine)
 		return cli_fail(error);
 	recording->signal_fd = record_catch_signals(&mask, &error);
 	if (!error && argv)
@@ -52,7 +52,7 @@ int record_run(struct recording *recording, char **argv, record_action action)
 	if (error)
 		return cli_fail(error);
 
-	recording->session = session;
+	recording->engine = engine;
 	recording->command = command;
 	recorded = action(recording);
 	if (command && command->started)

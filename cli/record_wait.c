@@ -158,10 +158,12 @@ static bool end_interval(struct waiter *waiter, GError **error)
 
 static bool wait_until_over(struct waiter *waiter, GError **error)
 {
+	struct engine *engine = waiter->recording->engine;
+
 	for (;;) {
 		if (handle_signals(waiter->recording) && !waiter->interrupted_at)
 			waiter->interrupted_at = g_get_monotonic_time();
-		if (!session_status(waiter->recording->session, &waiter->status, error))
+		if (!engine->ops->status(engine, &waiter->status, error))
 			return false;
 		waiter->on_ns = waiter->recording->discarded_ns + waiter->status.on_ns;
 		if (is_over(waiter))
@@ -191,7 +193,7 @@ bool record_wait(struct recording *recording, GError **error)
 		.interval_end_ns = recording->interval_ns ?: UINT64_MAX,
 		.watches = {
 			[SIGNALS] = { .fd = recording->signal_fd, .events = POLLIN },
-			[SESSION] = { .fd = recording->session->fd, .events = POLLPRI },
+			[SESSION] = recording->engine->target_exited,
 			[TARGET] = { .fd = pidfd, .events = POLLIN },
 		},
 	};

@@ -122,7 +122,7 @@ static bool end_interval(struct recording *recording, GError **error)
 	profile_free(profile);
 	/* Naming takes far more memory than the wait for the next interval does. */
 	malloc_trim(0);
-	return session_release(recording->session, !failure, error);
+	return recording->engine->ops->release(recording->engine, !failure, error);
 }
 
 static bool record(struct recording *recording)
