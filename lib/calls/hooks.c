@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: MIT
+/*
+ * libprofctl-calls.so: the hooks that -finstrument-functions calls, and those of timers and marks.
+ *
+ * longjmp() skips exit hooks, and so do exceptions in code from Clang. So each hook first compares
+ * the machine's stack with the calls that are open, and ends those that cannot be there any more.
+ */
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "calls/track.h"
+#include "libprofctl/tracer.h"
+
+/* Memory this near above a live frame can be read, whichever stack it belongs to. */
+#define NEAR 4096
+
+/* The stack pointer of the hook's caller. */
+#define CALLER_SP ((uintptr_t)__builtin_dwarf_cfa())
+
+EVENTS_EXPORT void __cyg_profile_func_enter(void *function, void *return_address);
+EVENTS_EXPORT void __cyg_profile_func_exit(void *function, void *return_address);
+
+bool track_level_is_full(void)
+{
+	return !strcmp(getenv(TRACER_VARIABLE) ?: "", CALLS_LEVEL_FULL);
+}
+
+static inline const void *word_at(uintptr_t address)
+{
+	return *(const void *const *)address;
+}
+
+/* Whether the return address of @callee is kept below @sp. The search ends in its own frame. */
+static inline bool is_called_below(const struct call_place *callee, uintptr_t sp)
+{
+	if (callee->sp >= sp)
+		return false;
+	if (sp - callee->sp <= NEAR && word_at(sp - sizeof(void *)) == callee->return_address)
+		return true;
+	for (uintptr_t slot = callee->sp; slot < sp; slot += sizeof(void *)) {
+		if (word_at(slot) == callee->return_address)
+			return true;
+	}
+	return false;
+}
+
+/* An inlined function has its host's frame, which no piece of code enters twice at once. */
+static inline bool is_inlined_in(const struct call_place *callee, const struct call *host)
+{
+	uintptr_t sp = host->place.sp;
+
+	if (callee->return_address != host->place.return_address || callee->sp > sp)
+		return false;
+	for (; host->place.sp == sp; host--) {
+		if (host->place.entry == callee->entry)
+			return false;
+	}
+	return true;
+}
+
+static inline bool on_signal_stack(const struct track *track, uintptr_t sp)
+{
+	return sp - track->signal_stack < track->signal_stack_size;
+}
+
+/* Whether @call can still be open, now that @callee begins. Gives an inlined one its host's sp. */
+static inline bool encloses(const struct track *track, const struct call *call,
+			    struct call_place *callee)
+{
+	if (call == track->stack)
+		return true;
+	if (__builtin_expect(track->signal_stack_size, 0) &&
+	    on_signal_stack(track, call->place.sp) != on_signal_stack(track, callee->sp))
+		return on_signal_stack(track, callee->sp);
+	if (is_called_below(callee, call->place.sp))
+		return true;
+	if (!is_inlined_in(callee, call))
+		return false;
+	callee->sp = call->place.sp;
+	return true;
+}
+
+static __attribute__((cold, noinline)) void end_abandoned(struct track *track,
+							  struct call_place *callee)
+{
+	struct call *call = track->top;
+	int saved_errno = errno;
+	stack_t alternate;
+
+	/* A handler on a stack of its own may run above the calls that it interrupted. */
+	if (!sigaltstack(NULL, &alternate) && (alternate.ss_flags & SS_ONSTACK)) {
+		track->signal_stack = (uintptr_t)alternate.ss_sp;
+		track->signal_stack_size = alternate.ss_size;
+	}
+	errno = saved_errno;
+	while (!encloses(track, call, callee))
+		call--;
+	if (call != track->top) {
+		track->overflow = 0;
+		track->lookups = 0;
+		track_return_to(track, call);
+	}
+}
+
+void __cyg_profile_func_enter(void *function, void *return_address)
+{
+	struct call_place place = { function, CALLER_SP, return_address,
+				    __builtin_return_address(0) };
+	struct track *track = track_get();
+
+	if (!track)
+		return;
+	if (!encloses(track, track->top, &place))
+		end_abandoned(track, &place);
+	track_enter(track, CALLS_FUNCTION, function, &place);
+}
+
+/*
+ * Of several open calls of a recursive function, the one that returns is the innermost whose frame
+ * is still there. If it jumped to the hook, having left its frame, it is the outermost that is gone.
+ */
+static inline struct call *find_returning(struct track *track, const void *function, uintptr_t sp,
+					  bool jumped)
+{
+	struct call *found = NULL;
+
+	for (struct call *call = track->top; call > track->stack; call--) {
+		bool gone = call->place.sp < sp;
+
+		if (call->place.function == function && (gone || !jumped || !found))
+			found = call;
+		if (found && !gone)
+			break;
+	}
+	return found;
+}
+
+void __cyg_profile_func_exit(void *function, void *return_address)
+{
+	struct track *track = track_get();
+	struct call *call;
+
+	if (!track)
+		return;
+	if (__builtin_expect(track->overflow, 0)) {
+		if (CALLER_SP <= track->top->place.sp) {
+			track->overflow--;
+			return;
+		}
+		track->overflow = 0;
+	}
+	call = find_returning(track, function, CALLER_SP,
+			      __builtin_return_address(0) == return_address);
+	if (call)
+		track_return_to(track, call - 1);
+}
+
+static void begin_block(const char *name)
+{
+	struct track *track = track_get();
+
+	if (track)
+		track_begin_block(track, name);
+}
+
+static void end_block(const char *name)
+{
+	struct track *track = track_get();
+
+	if (track)
+		track_end_block(track, name);
+}
+
+static void mark(const char *name)
+{
+	struct track *track = track_get();
+
+	if (track)
+		track_mark(track, name);
+}
+
+EVENTS_EXPORT const struct tracer profctl_tracer_1 = { begin_block, end_block, mark };
