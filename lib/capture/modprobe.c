@@ -2,75 +2,68 @@
 #include "capture/modprobe.h"
 
 #include <string.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
-#define BUILD "'make modules && sudo make modules_install'"
-#define SIGN "sign it with a key enrolled through mokutil, or turn Secure Boot off"
+#include "doctor/machine.h"
+#include "doctor/remedy.h"
+
+#define SIGN "; 'profctl doctor' says how to sign it"
+#define ANOTHER_KERNEL "it was built for another kernel"
 
 /* modprobe has one exit status for all failures, so they are told apart by its words. */
 static const struct {
 	const char *words;
 	const char *cause;
+	bool needs_building;
 } failures[] = {
-	{ "not found in directory", "it is not installed for this kernel; run " BUILD },
-	{ "Key was rejected", "this kernel takes only signed modules; " SIGN },
-	{ "Required key not available", "this kernel does not know the key that signed it; " SIGN },
-	{ "Exec format error", "it was built for another kernel; run " BUILD },
-	{ "Invalid argument", "it was built for another kernel; run " BUILD },
-	{ "Unknown symbol", "it was built for another kernel; run " BUILD },
+	{ "not found in directory", "it is not installed for this kernel", true },
+	{ "Key was rejected", "this kernel takes only signed modules, by a key it knows" SIGN,
+	  false },
+	{ "Required key not available", "this kernel does not know the key that signed it" SIGN,
+	  false },
+	{ "Exec format error", ANOTHER_KERNEL, true },
+	{ "Invalid argument", ANOTHER_KERNEL, true },
+	{ "Unknown symbol", ANOTHER_KERNEL, true },
 };
-
-static bool file_holds(const char *path, const char *words)
-{
-	g_autofree char *text = NULL;
-
-	return g_file_get_contents(path, &text, NULL, NULL) && strstr(text, words);
-}
 
 static const char *explain_denial(void)
 {
 	if (geteuid())
-		return "only root may; run 'sudo modprobe profctl'";
-	if (file_holds("/proc/sys/kernel/modules_disabled", "1"))
+		return "only root may; run '" REMEDY_LOAD "'";
+	if (machine_has_disabled_modules())
 		return "kernel.modules_disabled is set; have it loaded at boot, through "
 		       "/etc/modules-load.d";
-	if (file_holds("/sys/kernel/security/lockdown", "[integrity]") ||
-	    file_holds("/sys/kernel/security/lockdown", "[confidentiality]"))
-		return "kernel lockdown allows only signed modules; " SIGN;
+	if (machine_is_locked_down())
+		return "kernel lockdown allows only signed modules" SIGN;
 	return "that needs CAP_SYS_MODULE and, under lockdown, a signature; in a container, run "
-	       "'sudo modprobe profctl' on the host";
+	       "'" REMEDY_LOAD "' on the host";
 }
 
-static const char *explain(char *complaint)
+static bool explain(char *complaint, GError **error)
 {
-	if (!g_file_test("/proc/modules", G_FILE_TEST_EXISTS))
-		return "this kernel was built without module support; use a distribution's kernel";
+	if (!machine_supports_modules())
+		return error_fail(error, "this kernel was built without module support; use a "
+					 "distribution's kernel");
 	if (strstr(complaint, "Operation not permitted"))
-		return explain_denial();
+		return error_fail(error, "%s", explain_denial());
 	for (size_t i = 0; i < G_N_ELEMENTS(failures); i++) {
-		if (strstr(complaint, failures[i].words))
-			return failures[i].cause;
+		if (!strstr(complaint, failures[i].words))
+			continue;
+		if (failures[i].needs_building)
+			return error_fail(error, "%s; run '%s'", failures[i].cause,
+					  remedy_install());
+		return error_fail(error, "%s", failures[i].cause);
 	}
-	return g_strstrip(complaint);
+	return error_fail(error, "%s", g_strstrip(complaint));
 }
 
 bool modprobe_load(GError **error)
 {
-	/* Debian leaves /sbin out of an ordinary user's PATH. */
-	g_autofree char *found = g_find_program_in_path("modprobe");
-	char *argv[] = { found ?: "/sbin/modprobe", "profctl", NULL };
-	g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", TRUE);
 	g_autofree char *complaint = NULL;
-	struct utsname machine = {};
-	int status;
 
-	if (!g_spawn_sync(NULL, argv, environment, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL,
-			  &complaint, &status, NULL))
-		complaint = g_strdup("modprobe is missing; install the kmod package");
-	else if (!status)
+	if (machine_run_kmod("modprobe", NULL, &complaint))
 		return true;
-	uname(&machine);
-	return error_fail(error, "cannot load the kernel module into Linux %s: %s", machine.release,
-			  explain(complaint));
+	explain(complaint, error);
+	g_prefix_error(error, "cannot load the kernel module into Linux %s: ", machine_release());
+	return false;
 }

@@ -6,9 +6,21 @@
 
 #include "capture/range.h"
 #include "capture/session.h"
+#include "doctor/remedy.h"
 #include "libprofctl/device.h"
 
-#define RELOAD "sudo modprobe -r profctl && sudo modprobe profctl"
+static bool refuse_opening(GError **error)
+{
+	struct diagnosis diagnosis = remedy_for_permission();
+
+	if (!diagnosis.command)
+		return error_fail(error, "no permission to open " PROFCTL_DEVICE_PATH ": %s",
+				  diagnosis.cause);
+	return error_fail(error,
+			  "no permission to open " PROFCTL_DEVICE_PATH ": %s; run with sudo or, to "
+			  "profile your own programs, run '%s'",
+			  diagnosis.cause, diagnosis.command);
+}
 
 bool refusal_of_device(int cause, const struct profctl_version *version, GError **error)
 {
@@ -22,20 +34,17 @@ bool refusal_of_device(int cause, const struct profctl_version *version, GError 
 					 "'sudo profctl init' loads it and creates one");
 	case EACCES:
 	case EPERM:
-		return error_fail(error,
-				  "no permission to open " PROFCTL_DEVICE_PATH
-				  "; run with sudo or, to profile your own programs, join group "
-				  "profctl ('sudo usermod -aG profctl $USER', then log in again)");
+		return refuse_opening(error);
 	case EPROTO:
 		if (!version->abi)
 			return error_fail(error, PROFCTL_DEVICE_PATH
 					  " is not the kernel module's "
-					  "device; remove it, then run '" RELOAD "'");
+					  "device; remove it, then run '" REMEDY_RELOAD "'");
 		return error_fail(
 			error,
 			"the loaded kernel module is version %.*s (interface %u), and this "
 			"program needs interface %u; install the module of this release, "
-			"then run '" RELOAD "'",
+			"then run '" REMEDY_RELOAD "'",
 			(int)sizeof(version->release), version->release, version->abi,
 			PROFCTL_ABI_VERSION);
 	default:
@@ -159,7 +168,7 @@ bool refusal_of_init(int cause, const struct profctl_options *options, GError **
 	case EINVAL:
 	case E2BIG:
 		return error_fail(error, "the kernel module does not take these settings; if it is "
-					 "older than this program, run '" RELOAD "'");
+					 "older than this program, run '" REMEDY_RELOAD "'");
 	default:
 		return error_fail(error, "cannot create the session: %s", g_strerror(cause));
 	}

@@ -33,7 +33,7 @@ struct diagnosis remedy_for_permission(void)
 					   NULL };
 	if (!group)
 		return (struct diagnosis){ "there is no group " GROUP
-					   " yet; create and join it, then log in again",
+					   ", and joining one takes a new login",
 					   "sudo groupadd --system " GROUP " && " JOIN
 					   " && " SHARE };
 	if (!stat(PROFCTL_DEVICE_PATH, &device) &&
@@ -48,7 +48,8 @@ struct diagnosis remedy_for_permission(void)
 	if (g_strv_contains((const char *const *)group->gr_mem, g_get_user_name()))
 		return (struct diagnosis){ "this login began before you joined group " GROUP,
 					   "newgrp " GROUP };
-	return (struct diagnosis){ "you are not in group " GROUP "; join it, then log in again",
+	return (struct diagnosis){ "you are not in group " GROUP
+				   ", and joining it takes a new login",
 				   JOIN };
 }
 
