@@ -91,3 +91,7 @@ loader_pid() {
 no_loader() {
 	! loader_pid >/dev/null
 }
+
+no_session() {
+	[ "$(profctl status --format csv | wc -l)" = 1 ]
+}
