@@ -116,7 +116,7 @@ static struct profile *record_once(struct comparison *comparison, enum side side
 	const char *text = comparison->commands[side];
 	g_autofree char *script = g_strconcat(SHELL_PREAMBLE, text, NULL);
 	char *argv[] = { "/bin/sh", "-c", script, NULL };
-	g_autoptr(Command) command = command_hold(argv, &comparison->mask, error);
+	g_autoptr(Command) command = command_hold(argv, NULL, &comparison->mask, error);
 	struct recording *recording = &comparison->recording;
 	g_autoptr(Profile) profile = NULL;
 

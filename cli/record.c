@@ -3,15 +3,17 @@
 
 #include "cli.h"
 #include "output.h"
-#include "record.h"
+#include "record_events.h"
 #include "session_choice.h"
 #include "settings.h"
 
 #define DEFAULT_PATH "profctl.pprof"
+#define SUMMARY_ROWS 10
 
 struct request {
 	struct profctl_options *settings;
 	struct report_options output;
+	struct launch *launch;
 	/* NULL if there is no command. */
 	char **argv;
 	const char *name;
@@ -39,7 +41,7 @@ static bool parse(int argc, char **argv, struct request *request, GError **error
 			    "  profctl record -- xz -6 big.file\n"
 			    "  profctl record --pid 1234 --for 5s -o flame.svg\n",
 		.options = { output_file_options, options, settings_options,
-			     session_choice_options },
+			     session_choice_options, launch_options(), record_events_options },
 		.runs_command = true,
 	};
 
@@ -63,8 +65,11 @@ static bool parse(int argc, char **argv, struct request *request, GError **error
 	       error_usage(error, "say what to profile, with -- COMMAND, --pid PID or --system");
 }
 
-static bool save(const struct profile *profile, const struct report_options *output)
+static bool save(const struct profile *profile, const struct request *request)
 {
+	const struct report_options summary = { .view = request->launch->view ?: "summary",
+		.top = request->launch->view ? SUMMARY_ROWS : 0 };
+	const struct report_options *output = &request->output;
 	g_autoptr(GError) error = NULL;
 
 	if (!report_write(profile, output, &error)) {
@@ -73,7 +78,7 @@ static bool save(const struct profile *profile, const struct report_options *out
 		return false;
 	}
 	if (strcmp(output->path, "-")) {
-		report_print(profile, &(struct report_options){ .view = "summary" }, stderr, NULL);
+		report_print(profile, &summary, stderr, NULL);
 		cli_message("wrote %s", output->path);
 	}
 	return true;
@@ -85,9 +90,11 @@ static bool record(struct recording *recording)
 	g_autoptr(GError) error = NULL;
 	g_autoptr(Profile) profile = record_profile(recording, request->settings, &error);
 
-	if (profile)
-		return save(profile, &request->output);
+	if (profile && record_events_add(request->launch, recording->command, profile, &error))
+		return save(profile, request);
 	cli_fail(error);
+	if (profile)
+		save(profile, request);
 	return false;
 }
 
@@ -103,7 +110,8 @@ static int run(struct request *request)
 		.data = request,
 	};
 
-	if (!record_probe_output(request->output.path, &error))
+	request->launch = record_events_prepare(&recording, request->settings, request->argv, &error);
+	if (!request->launch || !record_probe_output(request->output.path, &error))
 		return cli_fail(error);
 	return record_run(&recording, request->argv, record);
 }
@@ -114,6 +122,7 @@ int cmd_record(int argc, char **argv)
 	struct request request = {};
 	int status = parse(argc, argv, &request, &error) ? run(&request) : cli_fail(error);
 
+	launch_free(request.launch);
 	profctl_options_free(request.settings);
 	return status;
 }

@@ -6,10 +6,19 @@
 #include "capture/command.h"
 #include "engine/engine.h"
 
+enum ticks_need {
+	TICKS_NEEDED,
+	TICKS_IF_POSSIBLE,
+	TICKS_NONE,
+};
+
 struct recording {
+	enum ticks_need ticks;
 	struct engine *engine;
 	/* NULL if there is none. */
 	struct command *command;
+	/* The command's, or NULL for that of this process. */
+	char **environment;
 	/* The session's target is the command, and not the system or another process. */
 	bool targets_command;
 	/* The process of --pid, or 0. */

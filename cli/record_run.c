@@ -36,10 +36,24 @@ void record_rescue(const struct profile *profile)
 	}
 }
 
+static struct engine *open_engine(const struct recording *recording, GError **error)
+{
+	g_autoptr(GError) refusal = NULL;
+	struct engine *engine;
+
+	if (recording->ticks == TICKS_NONE)
+		return engine_open_none();
+	engine = engine_open_module(recording->ticks == TICKS_NEEDED ? error : &refusal);
+	if (!refusal)
+		return engine;
+	cli_message("recording events, but no ticks; 'profctl doctor' says why there are none");
+	return engine_open_none();
+}
+
 int record_run(struct recording *recording, char **argv, record_action action)
 {
 	g_autoptr(GError) error = NULL;
-	g_autoptr(Engine) engine = engine_open_module(&error);
+	g_autoptr(Engine) engine = open_engine(recording, &error);
 	g_autoptr(Command) command = NULL;
 	sigset_t mask;
 	bool recorded;
@@ -48,7 +62,7 @@ int record_run(struct recording *recording, char **argv, record_action action)
 		return cli_fail(error);
 	recording->signal_fd = record_catch_signals(&mask, &error);
 	if (!error && argv)
-		command = command_hold(argv, &mask, &error);
+		command = command_hold(argv, recording->environment, &mask, &error);
 	if (error)
 		return cli_fail(error);
 

@@ -43,7 +43,7 @@ static struct command *fail_to_start(const char *name, int cause, GError **error
 	return NULL;
 }
 
-struct command *command_hold(char **argv, const sigset_t *mask, GError **error)
+struct command *command_hold(char **argv, char **environment, const sigset_t *mask, GError **error)
 {
 	struct command *command;
 	int gate[2], cause;
@@ -56,6 +56,7 @@ struct command *command_hold(char **argv, const sigset_t *mask, GError **error)
 	pid = fork();
 	if (!pid) {
 		close(gate[0]);
+		environ = environment ?: environ;
 		run_child(argv, mask, gate[1]);
 	}
 	cause = errno;

@@ -23,8 +23,11 @@ struct command {
 	bool family_exited;
 };
 
-/* The command will run with @mask. @argv must outlive it. Call it with one thread only. */
-struct command *command_hold(char **argv, const sigset_t *mask, GError **error);
+/*
+ * The command will run with @mask and, unless that is NULL, @environment. @argv must outlive it.
+ * Call it with one thread only.
+ */
+struct command *command_hold(char **argv, char **environment, const sigset_t *mask, GError **error);
 
 /* Returns once it has exec'd. @session, unless NULL, is passed on as $PROFCTL_SESSION. */
 bool command_release(struct command *command, const char *session, GError **error);

@@ -46,6 +46,9 @@ struct engine_ops {
 /* Loads the kernel module if needed. */
 struct engine *engine_open_module(GError **error);
 
+/* It counts no ticks, and its profiles have no values yet. */
+struct engine *engine_open_none(void);
+
 static inline void engine_close(struct engine *engine)
 {
 	engine->ops->close(engine);

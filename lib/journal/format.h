@@ -20,6 +20,7 @@
 #define JOURNAL_MAGIC 0x4e4a4350 /* "PCJN" */
 #define JOURNAL_VERSION 1
 #define JOURNAL_MAX_SIZE 0xffff0000U
+#define JOURNAL_MAX_RECORD (64U << 20)
 #define JOURNAL_ALIGNMENT 8
 #define JOURNAL_NAME_SIZE 16
 
@@ -40,6 +41,7 @@ struct journal_header {
 	uint32_t flags;
 	uint32_t tail; /* where to look for free room; it may lag */
 	uint64_t start_ns; /* CLOCK_MONOTONIC */
+	uint64_t end_ns; /* the same, from when @state was last set; 0 until then */
 	uint64_t refused; /* records for which there was no room */
 	char process[JOURNAL_NAME_SIZE];
 };
@@ -90,6 +92,7 @@ struct journal_module {
 	uint64_t inode;
 	uint64_t length;
 	uint64_t mtime_ns;
+	uint64_t ctime_ns;
 	uint32_t path; /* a text; 0 for the vDSO */
 	uint32_t build_id_size;
 	uint8_t build_id[JOURNAL_BUILD_ID_SIZE];

@@ -237,9 +237,9 @@ void *journal_add(size_t size)
 
 	if (!header)
 		return NULL;
-	size = roundup(MIN(size, JOURNAL_MAX_SIZE), JOURNAL_ALIGNMENT);
+	size = roundup(size, JOURNAL_ALIGNMENT);
 	offset = __atomic_load_n(&header->tail, __ATOMIC_RELAXED);
-	while (reach(header, offset + size)) {
+	while (size <= JOURNAL_MAX_RECORD && reach(header, offset + size)) {
 		struct journal_record *record = (void *)((char *)header + offset);
 		uint32_t taken = 0;
 

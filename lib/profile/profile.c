@@ -12,7 +12,7 @@ struct profile *profile_new(const char *kind, const struct value_type *types, si
 	struct profile *profile = g_new0(struct profile, 1);
 	const char *empty;
 
-	g_assert(nr_types >= 1 && nr_types <= PROFILE_MAX_VALUES);
+	g_assert(nr_types <= PROFILE_MAX_VALUES);
 	profile->store = store_new();
 	profile->kind = profile_string(profile, kind);
 	profile->nr_values = nr_types;
@@ -79,6 +79,43 @@ bool profile_measures_time(const struct profile *profile)
 {
 	return !strcmp(profile->kind, PROFILE_KIND_TICKS) &&
 	       !strcmp(profile->value_types[1].unit, "nanoseconds");
+}
+
+int profile_find_value(const struct profile *profile, const char *name)
+{
+	for (uint32_t i = 0; i < profile->nr_values; i++) {
+		if (!g_ascii_strcasecmp(profile->value_types[i].name, name))
+			return (int)i;
+	}
+	return -1;
+}
+
+static void widen_samples(struct profile *profile, uint32_t nr_values)
+{
+	size_t size = sizeof(struct sample) + profile->nr_values * sizeof(int64_t);
+	size_t wider = sizeof(struct sample) + nr_values * sizeof(int64_t);
+
+	g_hash_table_remove_all(profile->store->sets[STORE_SAMPLES]);
+	for (unsigned int i = 0; i < profile->samples->len; i++) {
+		void *draft = memset(store_draft(profile->store, wider), 0, wider);
+
+		memcpy(draft, profile->samples->pdata[i], size);
+		profile->samples->pdata[i] = store_intern(profile->store, STORE_SAMPLES, draft);
+	}
+}
+
+int profile_add_value_type(struct profile *profile, const struct value_type *type)
+{
+	int index = profile_find_value(profile, type->name);
+
+	if (index >= 0 || profile->nr_values == PROFILE_MAX_VALUES)
+		return index;
+	widen_samples(profile, profile->nr_values + 1);
+	profile->value_types[profile->nr_values] = (struct value_type){
+		profile_string(profile, type->name),
+		profile_string(profile, type->unit),
+	};
+	return (int)profile->nr_values++;
 }
 
 const char *profile_string(struct profile *profile, const char *text)

@@ -27,6 +27,7 @@
 
 /* Kinds of profile. Only profiles of one kind and event can be merged or compared. */
 #define PROFILE_KIND_TICKS "ticks"
+#define PROFILE_KIND_EVENTS "events" /* from inside a program, with no ticks beside them */
 
 /* The events that are measured in nanoseconds. Any other, such as "cycles", is a count. */
 #define PROFILE_EVENT_CPU_TIME "cpu-time"
@@ -184,6 +185,9 @@ enum note_kind {
 /* The topic of notes about missing names, which are void once names have been looked for again. */
 #define NOTE_TOPIC_NAMES "names"
 
+/* The topic of notes about events that were lost. */
+#define NOTE_TOPIC_INCOMPLETE "incomplete"
+
 struct note {
 	enum note_kind kind;
 	const char *topic;
@@ -197,7 +201,7 @@ struct profile {
 	uint64_t period;
 	/* After such a merge, the mean of the periods, each weighted by its recording's total. */
 	uint64_t mean_period;
-	/* With PROFILE_KIND_TICKS, ticks and then their nanoseconds or events. */
+	/* With PROFILE_KIND_TICKS, ticks, their nanoseconds or events, and then any others. */
 	struct value_type value_types[PROFILE_MAX_VALUES];
 	uint32_t nr_values;
 	uint32_t default_value; /* the one that other tools show first */
@@ -231,7 +235,7 @@ struct profile {
 /* A profile of ticks, each of which stands for @period nanoseconds or events. */
 struct profile *profile_new_ticks(const char *event, uint64_t period);
 
-/* A profile of any other kind, with 1 to PROFILE_MAX_VALUES values a sample. */
+/* A profile of any other kind, with up to PROFILE_MAX_VALUES values. Saved, it needs one. */
 struct profile *profile_new(const char *kind, const struct value_type *types, size_t nr_types);
 
 /* NULL is fine. */
@@ -239,6 +243,15 @@ void profile_free(struct profile *profile);
 
 typedef struct profile Profile;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
+
+/* The index of the value with this name, in either case, or -1. */
+int profile_find_value(const struct profile *profile, const char *name);
+
+/*
+ * The same, but a value that the profile lacks is added, as 0 in the samples so far; they move.
+ * -1 if there is no room.
+ */
+int profile_add_value_type(struct profile *profile, const struct value_type *type);
 
 /* The profile's one copy of @text, which may be any bytes. */
 const char *profile_string(struct profile *profile, const char *text);

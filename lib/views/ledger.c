@@ -149,6 +149,10 @@ void head_add_ledger(const struct selection *selection, struct document *documen
 	table_add_column(table, "ns", "Time", COLUMN_NANOSECONDS)->dispensable = 1;
 	table_add_column(table, NULL, "", COLUMN_TEXT)->dispensable = 2;
 
+	if (!strcmp(profile->kind, PROFILE_KIND_EVENTS)) {
+		document_add_text(document, NULL, "Ledger", "no ticks; only events were recorded");
+		return;
+	}
 	if (!profile->ledger->len) {
 		if (size == HEAD_LEDGER)
 			document_warn(document, "%s", unavailable);

@@ -36,7 +36,7 @@ static bool choose_measure(struct selection *selection, GError **error)
 {
 	const struct profile *profile = selection->profile;
 	bool ticks = !strcmp(profile->kind, PROFILE_KIND_TICKS);
-	unsigned int index = ticks ? 0 : profile->default_value;
+	unsigned int index = ticks && profile->default_value == 1 ? 0 : profile->default_value;
 	const char *wanted = selection->options->value;
 
 	if (wanted && !find_value(profile, wanted, &index, error))
@@ -98,6 +98,10 @@ static void select_samples(struct selection *selection, const bool *labels_pass)
 		amount_add(&selection->base, amount);
 		if (!passes_through_listed(selection, sample->stack))
 			continue;
+		g_ptr_array_add(selection->passing, sample);
+		/* It belongs to another collector, and would only give rows of zeros. */
+		if (!amount.value && !amount.weight)
+			continue;
 		amount_add(&selection->selected, amount);
 		amount_add(&selection->by_end[sample->stack->end], amount);
 		g_ptr_array_add(selection->samples, sample);
@@ -115,6 +119,7 @@ struct selection *selection_new(const struct profile *profile, const struct repo
 	selection->options = options;
 	selection->most_rows = options->top ?: REPORT_ALL_ROWS;
 	selection->samples = g_ptr_array_new();
+	selection->passing = g_ptr_array_new();
 	selection->unmatched = g_ptr_array_new_with_free_func(g_free);
 	frames_build(selection);
 	filters_mark_code(selection);
@@ -134,6 +139,7 @@ void selection_free(struct selection *selection)
 		return;
 	frames_free(selection);
 	g_ptr_array_unref(selection->samples);
+	g_ptr_array_unref(selection->passing);
 	g_ptr_array_unref(selection->unmatched);
 	g_free(selection);
 }

@@ -71,7 +71,8 @@ struct selection {
 
 	GPtrArray *modules; /* struct module, by index */
 	GPtrArray *frames; /* struct frame, by index */
-	GPtrArray *samples; /* those of the profile that pass every filter */
+	GPtrArray *passing; /* the samples of the profile that pass every filter */
+	GPtrArray *samples; /* those of them whose measure is not 0 */
 	GPtrArray *unmatched; /* a sentence for each pattern that matches nothing */
 
 	struct amount all; /* of the whole profile */

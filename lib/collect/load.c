@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: MIT
+/* Journals are copied, not mapped: a program that still runs could change or shorten them. */
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "collect/journal.h"
+
+#define FIRST_READ 0x8000
+
+/* Reads on until the copy has @wanted bytes. Most of the file is a hole, which is left unread. */
+static bool read_up_to(int fd, struct journal_reader *journal, size_t *length, size_t wanted)
+{
+	size_t room = MAX(wanted + wanted / 8, FIRST_READ);
+	char *bytes;
+
+	if (*length >= wanted)
+		return true;
+	bytes = wanted <= JOURNAL_MAX_SIZE ? g_try_realloc(journal->bytes, room) : NULL;
+	if (!bytes)
+		return false;
+	journal->bytes = bytes;
+	while (*length < wanted) {
+		ssize_t count = pread(fd, bytes + *length, room - *length, (off_t)*length);
+
+		if (count <= 0)
+			return false;
+		*length += count;
+	}
+	return true;
+}
+
+static void read_records(int fd, struct journal_reader *journal, size_t length)
+{
+	journal->size = sizeof(struct journal_header);
+	while (read_up_to(fd, journal, &length, journal->size + sizeof(struct journal_record))) {
+		uint32_t size = ((struct journal_record *)(journal->bytes + journal->size))->size;
+
+		if (!size)
+			break;
+		if (size % JOURNAL_ALIGNMENT || size > JOURNAL_MAX_RECORD ||
+		    !read_up_to(fd, journal, &length, (size_t)journal->size + size)) {
+			journal->is_damaged = true;
+			break;
+		}
+		journal->size += size;
+	}
+	journal->bytes = g_realloc(journal->bytes, journal->size);
+	journal->starts = g_malloc0(journal->size / JOURNAL_ALIGNMENT / 8 + 1);
+	for (uint32_t ref = sizeof(struct journal_header); ref < journal->size;
+	     ref += ((struct journal_record *)(journal->bytes + ref))->size)
+		journal_mark_start(journal, ref);
+}
+
+void collect_free_journal(void *data)
+{
+	struct journal_reader *journal = data;
+
+	g_hash_table_unref(journal->locations);
+	g_hash_table_unref(journal->stacks);
+	g_free(journal->starts);
+	g_free(journal->bytes);
+	g_free(journal);
+}
+
+struct journal_reader *collect_load_file(int fd)
+{
+	struct journal_reader *journal = g_new0(struct journal_reader, 1);
+	struct journal_header *header = NULL;
+	struct stat status;
+	size_t length = 0;
+	int cause;
+
+	journal->locations = g_hash_table_new(NULL, NULL);
+	journal->stacks = g_hash_table_new(NULL, NULL);
+	if (!fstat(fd, &status) && S_ISREG(status.st_mode) &&
+	    read_up_to(fd, journal, &length, sizeof(*header)))
+		header = (struct journal_header *)journal->bytes;
+	if (header && header->magic == JOURNAL_MAGIC && header->version == JOURNAL_VERSION) {
+		header->process[JOURNAL_NAME_SIZE - 1] = '\0';
+		journal->owner = status.st_uid;
+		journal->is_damaged = header->state > JOURNAL_REPLACED;
+		read_records(fd, journal, length);
+		return journal;
+	}
+	cause = header && header->magic ? EBADMSG : ENODATA;
+	collect_free_journal(journal);
+	errno = cause;
+	return NULL;
+}
+
+static int oldest_first(const void *left, const void *right)
+{
+	uint64_t a = reader_header(*(struct journal_reader *const *)left)->start_ns;
+	uint64_t b = reader_header(*(struct journal_reader *const *)right)->start_ns;
+
+	return (a > b) - (a < b);
+}
+
+static const char *explain(int cause)
+{
+	if (cause == ENODATA)
+		return "it was killed as it started, or TMPDIR is full";
+	return cause == EBADMSG ? "they are damaged, or from a newer libprofctl" :
+				  g_strerror(cause);
+}
+
+GPtrArray *collect_load(const char *folder, struct profile *profile)
+{
+	GPtrArray *journals = g_ptr_array_new_with_free_func(collect_free_journal);
+	g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+
+	if (!entries)
+		profile_add_note(profile, NOTE_WARNING, NOTE_TOPIC_INCOMPLETE,
+				 "The profile is incomplete: the folder of its events was removed. "
+				 "Set TMPDIR to one that the command leaves alone.");
+	for (const char *name; entries && (name = g_dir_read_name(entries));) {
+		g_autofree char *path = g_build_filename(folder, name, NULL);
+		int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
+		struct journal_reader *journal = fd < 0 ? NULL : collect_load_file(fd);
+
+		if (journal)
+			g_ptr_array_add(journals, journal);
+		else
+			profile_add_note(profile, NOTE_WARNING, NOTE_TOPIC_INCOMPLETE,
+					 "The profile is incomplete: a process's events cannot be "
+					 "read (%s).",
+					 explain(errno));
+		if (fd >= 0)
+			close(fd);
+	}
+	g_ptr_array_sort(journals, oldest_first);
+	return journals;
+}
