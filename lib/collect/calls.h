@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+/* What the readers of call trees, of their logs and of the JVM's records share. */
+#ifndef COLLECT_CALLS_H
+#define COLLECT_CALLS_H
+
+#include "calls/format.h"
+#include "collect/collector.h"
+
+#define MODULE_JAVA "[java]"
+
+/* A place that has a name and no address, in a made-up module. @file may be NULL, and @line 0. */
+struct location *calls_named_location(struct profile *profile, const char *module, const char *name,
+				      const char *file, uint32_t line);
+
+/* A line of a CALLS_METHOD; @line is 0 for the method as a whole. */
+struct location *calls_method_location(struct journal_reader *journal, struct profile *profile,
+				       uint32_t method, uint32_t line);
+
+struct location *calls_node_location(struct journal_reader *journal, struct profile *profile,
+				     const struct calls_node *node);
+
+/* Those of a Java method; "" for any other node. */
+const char *calls_node_modifiers(struct journal_reader *journal, const struct calls_node *node);
+
+/* Writes the journal's logs to the timeline, which is open. */
+void calls_write_timeline(struct journal_reader *journal, struct profile *profile);
+
+#endif

@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: MIT
+/* Replays the threads' logs into the timeline. */
+#include "collect/calls.h"
+#include "collect/timeline.h"
+#include "formats/display.h"
+
+struct slice {
+	const char *label;
+	uint32_t depth;
+};
+
+struct lane {
+	struct timeline_row row; /* zero until it is needed */
+	GArray *open; /* struct slice, outermost first */
+};
+
+struct replay {
+	struct journal_reader *journal;
+	struct profile *profile;
+	GHashTable *labels; /* by node */
+
+	/* Of the log at hand. */
+	const struct journal_thread *thread;
+	struct lane lanes[TIMELINE_TIMERS + 1];
+	uint64_t now_ns;
+};
+
+static const char *make_label(const struct replay *replay, const struct calls_node *node)
+{
+	const struct location *location = calls_node_location(replay->journal, replay->profile, node);
+	const char *name = location->nr_lines ? location->lines[location->nr_lines - 1].function->name :
+						location->mapping->stand_in;
+
+	return timeline_label(name, location->mapping->name,
+			      calls_node_modifiers(replay->journal, node));
+}
+
+static const char *label_of(const struct replay *replay, uint32_t ref)
+{
+	const char *label = g_hash_table_lookup(replay->labels, GUINT_TO_POINTER(ref));
+	const struct calls_node *node;
+
+	if (label)
+		return label;
+	node = reader_at(replay->journal, ref, CALLS_NODE, sizeof(*node));
+	label = node ? make_label(replay, node) : timeline_label("[unknown]", "[unknown]", NULL);
+	g_hash_table_insert(replay->labels, GUINT_TO_POINTER(ref), (char *)label);
+	return label;
+}
+
+static struct timeline_row row_of(struct replay *replay, enum timeline_lane kind)
+{
+	struct lane *lane = &replay->lanes[kind];
+
+	if (!lane->row.pid) {
+		g_autofree char *name = g_strndup(replay->thread->name, JOURNAL_NAME_SIZE);
+
+		lane->row = timeline_row(replay->journal, kind, replay->thread->tid, name);
+	}
+	return lane->row;
+}
+
+static void end_slices(const struct replay *replay, const struct lane *lane, uint32_t depth)
+{
+	while (lane->open->len) {
+		const struct slice *last = &g_array_index(lane->open, struct slice,
+							  lane->open->len - 1);
+
+		if (last->depth < depth)
+			break;
+		timeline_end(lane->row, last->label, replay->now_ns);
+		g_array_set_size(lane->open, lane->open->len - 1);
+	}
+}
+
+static void end_all_slices(const struct replay *replay)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(replay->lanes); i++)
+		end_slices(replay, &replay->lanes[i], 0);
+}
+
+static void change_slices(struct replay *replay, enum timeline_lane kind,
+			  const struct calls_event *event)
+{
+	struct slice slice = { .depth = event->depth };
+
+	end_slices(replay, &replay->lanes[kind], event->depth);
+	if (!event->node)
+		return;
+	slice.label = label_of(replay, event->node);
+	timeline_begin(row_of(replay, kind), slice.label, replay->now_ns);
+	g_array_append_val(replay->lanes[kind].open, slice);
+}
+
+static void replay_event(struct replay *replay, const struct calls_event *event)
+{
+	/* A signal handler's events can come before the one that it interrupted. */
+	replay->now_ns = MAX(replay->now_ns, event->time_ns);
+	switch (event->lane) {
+	case CALLS_LANE_CALLS:
+		change_slices(replay, TIMELINE_CALLS, event);
+		break;
+	case CALLS_LANE_BLOCKS:
+		change_slices(replay, TIMELINE_TIMERS, event);
+		break;
+	case CALLS_LANE_MARKS:
+		timeline_instant(row_of(replay, TIMELINE_CALLS), label_of(replay, event->node),
+				 replay->now_ns);
+		break;
+	default:
+		end_all_slices(replay);
+		timeline_instant(row_of(replay, TIMELINE_CALLS),
+				 timeline_label("[--max-events reached]", "[mark]", NULL),
+				 replay->now_ns);
+	}
+}
+
+static void replay_chunk(struct replay *replay, const struct calls_chunk *chunk)
+{
+	size_t room = (chunk->record.size - sizeof(*chunk)) / sizeof(*chunk->events);
+
+	for (size_t i = 0; i < MIN(room, chunk->capacity); i++) {
+		if (chunk->events[i].time_ns)
+			replay_event(replay, &chunk->events[i]);
+	}
+}
+
+static void replay_log(struct replay *replay, const GPtrArray *chunks)
+{
+	const struct calls_chunk *first = chunks->pdata[0];
+
+	replay->thread = reader_at(replay->journal, first->thread, JOURNAL_THREAD,
+				   sizeof(*replay->thread));
+	if (!replay->thread)
+		return;
+	replay->now_ns = 0;
+	for (size_t i = 0; i < G_N_ELEMENTS(replay->lanes); i++)
+		replay->lanes[i].row = (struct timeline_row){};
+	for (unsigned int i = 0; i < chunks->len; i++)
+		replay_chunk(replay, chunks->pdata[i]);
+	replay->now_ns = MAX(replay->now_ns, reader_header(replay->journal)->end_ns);
+	end_all_slices(replay);
+}
+
+/* The chunks of each log, with the logs in the order in which they began. */
+static GPtrArray *gather_logs(struct journal_reader *journal)
+{
+	GPtrArray *logs = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+	g_autoptr(GHashTable) by_first = g_hash_table_new(NULL, NULL);
+	const struct calls_chunk *chunk;
+
+	reader_for_each(journal, chunk, CALLS_CHUNK) {
+		void *first = GUINT_TO_POINTER(chunk->first ?: reader_ref(journal, chunk));
+		GPtrArray *log = g_hash_table_lookup(by_first, first);
+
+		if (!log) {
+			log = g_ptr_array_new();
+			g_ptr_array_add(logs, log);
+			g_hash_table_insert(by_first, first, log);
+		}
+		g_ptr_array_add(log, (void *)chunk);
+	}
+	return logs;
+}
+
+static void warn_of_cap(struct journal_reader *journal, struct profile *profile)
+{
+	g_autoptr(GString) count = g_string_new(NULL);
+	const struct calls_track *track;
+	uint64_t unlogged = 0;
+
+	reader_for_each(journal, track, CALLS_TRACK)
+		unlogged += track->unlogged;
+	if (!unlogged)
+		return;
+	display_count(count, (int64_t)unlogged);
+	profile_add_note(profile, NOTE_WARNING, NULL,
+			 "The timeline lacks the last %s events of %s (pid %u); counts and times "
+			 "have them. For more, raise --max-events.",
+			 count->str, reader_header(journal)->process, reader_header(journal)->pid);
+}
+
+void calls_write_timeline(struct journal_reader *journal, struct profile *profile)
+{
+	g_autoptr(GHashTable) labels = g_hash_table_new(NULL, NULL);
+	g_autoptr(GArray) calls = g_array_new(false, false, sizeof(struct slice));
+	g_autoptr(GArray) blocks = g_array_new(false, false, sizeof(struct slice));
+	g_autoptr(GPtrArray) logs = gather_logs(journal);
+	struct replay replay = {
+		.journal = journal,
+		.profile = profile,
+		.labels = labels,
+		.lanes = { [TIMELINE_CALLS].open = calls, [TIMELINE_TIMERS].open = blocks },
+	};
+
+	for (unsigned int i = 0; i < logs->len; i++)
+		replay_log(&replay, logs->pdata[i]);
+	warn_of_cap(journal, profile);
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+/* What the files of libprofctl-jvm.so share. */
+#ifndef JVM_AGENT_H
+#define JVM_AGENT_H
+
+#include <jvmti.h>
+
+#include "calls/format.h"
+#include "events/events.h"
+#include "jvm/format.h"
+
+/* Longer names of classes and methods are cut. */
+#define NAME_SIZE 1024
+
+/* Each part has a JVMTI environment to itself, and so its own callbacks and object tags. */
+struct part {
+	const char *name;
+	jvmtiCapabilities capabilities;
+	jvmtiEventCallbacks callbacks;
+	jvmtiEvent events[5]; /* to enable at once; ended by 0 */
+};
+
+extern const struct part code_part, threads_part, exec_part, gc_part, alloc_part, fields_part;
+
+extern unsigned int agent_features; /* enum jvm_feature */
+extern struct jvm_machine *agent_machine;
+
+/* For what JVMTI allocated. NULL is fine. */
+static inline void agent_free(jvmtiEnv *jvmti, void *memory)
+{
+	(*jvmti)->Deallocate(jvmti, memory);
+}
+
+/* As Java source has it, such as "java.lang.String[]". */
+void names_class(jvmtiEnv *jvmti, jclass class, char name[NAME_SIZE]);
+
+/* The method's one record, filled in if the JVM will tell by now. NULL if there is no room. */
+const struct calls_method *names_method(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID id);
+
+/* Whether --jvm-classes lets this class's methods be traced. */
+bool filter_passes(const char *class_name);
+void filter_setup(void);
+
+#endif
