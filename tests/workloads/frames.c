@@ -21,6 +21,7 @@
 #include "workloads/frames-asm.h"
 
 #define __opaque __attribute__((noipa))
+#define COUNT(array) (sizeof(array) / sizeof(*(array)))
 #define LARGE_FRAME (100 << 10)
 
 #ifndef HAS_FDES
@@ -39,6 +40,15 @@ static inline void keep(const void *pointer)
 static void expire(int number)
 {
 	expired = 1;
+}
+
+static void start_clock(void)
+{
+	long microseconds = (long)(seconds * 1e6);
+	struct itimerval timer = { .it_value = { microseconds / 1000000, microseconds % 1000000 } };
+
+	expired = !microseconds;
+	setitimer(ITIMER_PROF, &timer, NULL);
 }
 
 static __opaque void spin(void)
@@ -143,6 +153,29 @@ static __opaque void recurse(long depth)
 	keep(NULL);
 }
 
+/* Each bit of @turns picks a call site. NOLINTNEXTLINE(misc-no-recursion) */
+static __opaque void wander(unsigned long turns)
+{
+	if (turns & 1) {
+		wander(turns >> 1);
+		keep(&seconds);
+	} else if (turns) {
+		wander(turns >> 1);
+		keep(NULL);
+	}
+}
+
+/* No two ticks have the same stack. */
+static __opaque void in_maze(void)
+{
+	unsigned long turns = 1;
+
+	do {
+		turns = turns * 6364136223846793005UL + 1442695040888963407UL;
+		wander(turns >> 16);
+	} while (!expired);
+}
+
 /* Alignment, alloca and an argument on the stack make gcc describe the frame by expressions. */
 static __opaque void realign(long a, long b, long c, long d, long e, long f, long size)
 {
@@ -162,18 +195,20 @@ static __opaque void in_realigned(void)
 	keep(NULL);
 }
 
+static caller *const assembly[] = {
+	call_from_rbx,	      call_from_r12,	call_from_saved_sp,
+	call_from_indexed_sp, call_without_fde, call_realigned_without_fde,
+};
+
 static __opaque void in_assembly(void)
 {
-	call_from_rbx(clobber);
-	call_from_r12(clobber);
-	call_from_saved_sp(clobber);
-	call_from_indexed_sp(clobber);
-	call_without_fde(clobber);
-	call_realigned_without_fde(clobber);
-	keep(NULL);
+	for (size_t i = 0; i < COUNT(assembly); i++) {
+		start_clock();
+		assembly[i](clobber);
+	}
 }
 
-static __opaque void in_jit(void)
+static caller *compile_just_in_time(void)
 {
 	size_t size = (size_t)jit_end - (size_t)jit_start;
 	void *code = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -181,8 +216,33 @@ static __opaque void in_jit(void)
 	if (code == MAP_FAILED ||
 	    mprotect(memcpy(code, jit_start, size), size, PROT_READ | PROT_EXEC))
 		abort();
-	((caller *)code)(clobber);
-	munmap(code, size);
+	return code;
+}
+
+static __opaque void in_jit(void)
+{
+	compile_just_in_time()(clobber);
+	keep(NULL);
+}
+
+static __opaque void call_library(void)
+{
+	/* The compiler knows nothing of this one, and it makes no system call. */
+	if (pthread_getconcurrency())
+		abort();
+	keep(NULL);
+}
+
+/* Functions so short that nearly every instruction is a prologue, an epilogue or a PLT stub. */
+static __opaque void in_edges(void)
+{
+	caller *compiled = compile_just_in_time();
+
+	do {
+		for (size_t i = 0; i < COUNT(assembly); i++)
+			assembly[i](call_library);
+		compiled(call_library);
+	} while (!expired);
 }
 
 static __opaque void *run_thread(void *argument)
@@ -223,18 +283,11 @@ static const struct {
 	{ "realigned", in_realigned },
 	{ "assembly", in_assembly },
 	{ "jit", in_jit },
+	{ "edges", in_edges },
+	{ "maze", in_maze },
 	{ "thread", in_thread },
 	{ "vfork", in_vfork },
 };
-
-static void start_clock(void)
-{
-	long microseconds = (long)(seconds * 1e6);
-	struct itimerval timer = { .it_value = { microseconds / 1000000, microseconds % 1000000 } };
-
-	expired = !microseconds;
-	setitimer(ITIMER_PROF, &timer, NULL);
-}
 
 int main(int argc, char **argv)
 {
@@ -251,7 +304,7 @@ int main(int argc, char **argv)
 			start_clock();
 			recurse(depth);
 		}
-		for (size_t i = 0; i < sizeof(scenes) / sizeof(*scenes); i++) {
+		for (size_t i = 0; i < COUNT(scenes); i++) {
 			if (strcmp(*name, scenes[i].name) != 0 && strcmp(*name, "all") != 0)
 				continue;
 			start_clock();
