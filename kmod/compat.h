@@ -7,6 +7,18 @@
 #include <linux/hrtimer.h>
 #include <linux/module.h>
 #include <linux/sched.h>
+#include <linux/sched/coredump.h>
+
+#ifdef PROFCTL_HAVE_EXEC_STATE
+#include <linux/sched/exec_state.h>
+#endif
+
+/* As task_newtask passes them. Under CFI a probe's type must be the tracepoint's to the letter. */
+#ifdef PROFCTL_HAVE_U64_CLONE_FLAGS
+#define PROFCTL_CLONE_FLAGS u64
+#else
+#define PROFCTL_CLONE_FLAGS unsigned long
+#endif
 
 #ifdef PF_USER_WORKER
 #define PROFCTL_PF_NO_USER_STATE (PF_KTHREAD | PF_IO_WORKER | PF_USER_WORKER)
@@ -39,6 +51,24 @@ static inline struct timespec64 profctl_inode_mtime(const struct inode *inode)
 	return inode_get_mtime(inode);
 #else
 	return inode->i_mtime;
+#endif
+}
+
+/* Whether the task's own user may look into it. @task is current, or under task_lock(). */
+static inline bool profctl_task_is_dumpable(struct task_struct *task)
+{
+#ifdef PROFCTL_HAVE_EXEC_STATE
+	enum task_dumpable mode;
+
+	/* Every exec begins with a state that forbids dumps, and decides a little later. */
+	if (task->in_execve)
+		return true;
+	rcu_read_lock();
+	mode = READ_ONCE(rcu_dereference(task->exec_state)->dumpable);
+	rcu_read_unlock();
+	return mode == TASK_DUMPABLE_OWNER;
+#else
+	return get_dumpable(task->mm) == SUID_DUMP_USER;
 #endif
 }
 
