@@ -90,7 +90,7 @@ modules_install: modules
 
 # Guests
 
-FETCHED := 6.1 6.12 6.12-rt busybox tools
+FETCHED := 6.1 6.12 6.12-rt latest busybox tools
 
 $(FETCHED:%=$(KERNELS)/%/ready): $(KERNELS)/%/ready:
 	@scripts/fetch-kernel $*
