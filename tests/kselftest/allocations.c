@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: MIT
+/* Each allocation fails in turn. The debug kernel then looks for leaks and bad accesses. */
+// guest: debug
+
+#include <inttypes.h>
+
+#include "harness.h"
+
+#define FAIL_NTH "/proc/thread-self/fail-nth"
+#define FAILSLAB "/sys/kernel/debug/failslab/"
+
+static const struct profctl_range range = { 0x1000, 0x2000 };
+static const char both_cpus = 3;
+
+FIXTURE(failing){};
+
+FIXTURE_VARIANT(failing)
+{
+	struct profctl_init init;
+};
+
+/* clang-format off */
+FIXTURE_VARIANT_ADD(failing, system) {{ .flags = TABLES | PROFCTL_VERBOSE, .nr_ranges = 1, .cpus_size = 1, .only_size = 5 }};
+FIXTURE_VARIANT_ADD(failing, process) {{ .flags = OWN_TABLES | PROFCTL_STACKS, .depth = 16 }};
+FIXTURE_VARIANT_ADD(failing, off_cpu) {{ .flags = OWN_TABLES, .event = PROFCTL_EVENT_OFF_CPU_TIME }};
+FIXTURE_VARIANT_ADD(failing, counter) {{ .flags = TABLES, .event = PROFCTL_EVENT_PAGE_FAULTS }};
+/* clang-format on */
+
+FIXTURE_SETUP(failing)
+{
+	write_text(FAILSLAB "verbose", "0");
+	write_text(FAILSLAB "ignore-gfp-wait", "N");
+}
+
+FIXTURE_TEARDOWN(failing)
+{
+}
+
+/* Written and read through one descriptor, since opening it would allocate. */
+static int fail_nth(int nth)
+{
+	int control = must(open(FAIL_NTH, O_RDWR));
+	char text[16];
+
+	must(write(control, text, snprintf(text, sizeof(text), "%d", nth)));
+	return control;
+}
+
+/* Returns whether an allocation has failed. */
+static bool stop_failing(int control)
+{
+	char left;
+
+	must(pread(control, &left, 1, 0));
+	must(pwrite(control, "0", 1, 0));
+	close(control);
+	return left == '0';
+}
+
+TEST_F(failing, init)
+{
+	struct profctl_init init = variant->init;
+	int fd = open_device(), refusals = 0;
+	bool failed = true;
+
+	init.size = sizeof(init);
+	init.memory = 4 * PROFCTL_MIN_MEMORY;
+	init.ranges = pointer(&range);
+	init.cpus = pointer(&both_cpus);
+	init.only = pointer("libc");
+	for (int nth = 1; failed; nth++) {
+		int control = fail_nth(nth), result = call(fd, INIT, &init);
+
+		failed = stop_failing(control);
+		if (result) {
+			ASSERT_EQ(-ENOMEM, result);
+			refusals++;
+			continue;
+		}
+		must(call(fd, ON, 0));
+		spin(5);
+		stop_and_dump(fd);
+		must(call(fd, FREE, 0));
+	}
+	EXPECT_BETWEEN(refusals, 5, 1000);
+}
+
+TEST(the_calls_on_a_session)
+{
+	int fd = start_session(SETTINGS(.flags = OWN_TABLES | PROFCTL_STACKS, .memory = 16 << 20));
+	static char buffer[1 << 20];
+	struct profctl_dump request = { sizeof(request), 0, pointer(buffer), sizeof(buffer) };
+	struct profctl_load_table table = { sizeof(table), 0, pointer(buffer), 64 };
+	int refusals = 0;
+	bool failed = true;
+	struct dump dump;
+
+	spin(100);
+	dump = dump_of(fd);
+	table.module = own_program(&dump)->id;
+	memset(buffer, 0, sizeof(buffer));
+	for (int nth = 1; failed; nth++) {
+		int control = fail_nth(nth);
+		int loaded = call(fd, LOAD_TABLE, &table), dumped = call(fd, DUMP, &request);
+		int pin = call(fd, OPEN_MODULE, table.module);
+
+		failed = stop_failing(control);
+		EXPECT_TRUE(loaded == -EINVAL || loaded == -ENOSPC);
+		EXPECT_TRUE(!dumped || dumped == -ENOMEM);
+		EXPECT_TRUE(pin >= 0 || pin == -ENOMEM);
+		refusals += loaded == -ENOSPC || dumped || pin < 0;
+	}
+	EXPECT_GE(refusals, 3);
+	dump = stop_and_dump(fd);
+	EXPECT_SPUN(ticks_in(&dump, spin), 100);
+}
+
+/* Only chance reaches a worker. The module's own text limits the failures to its allocations. */
+TEST(in_the_workers)
+{
+	int fd = start_session(
+		SETTINGS(.flags = TABLES | PROFCTL_STACKS | PROFCTL_VERBOSE, .memory = 16 << 20));
+	uint64_t text = read_number("/sys/module/profctl/sections/.text");
+	uint64_t dropped = 0;
+	char number[32];
+
+	snprintf(number, sizeof(number), "%#" PRIx64, text);
+	write_text(FAILSLAB "require-start", number);
+	snprintf(number, sizeof(number), "%#" PRIx64,
+		 text + read_number("/sys/module/profctl/coresize"));
+	write_text(FAILSLAB "require-end", number);
+	write_text(FAILSLAB "times", "-1");
+	for (int round = 0; round < 10; round++) {
+		write_text(FAILSLAB "probability", "40");
+		EXPECT_EQ(0, system("modprobe spin_first && "
+				    "echo 20 >/sys/module/spin_first/parameters/spin && "
+				    "rmmod spin_first"));
+		reap(in_child(spin_at(make_anonymous_code(), 20)));
+		write_text(FAILSLAB "probability", "0");
+		dropped += dump_of(fd).ledger.dropped;
+		must(call(fd, CLEAR, 0));
+	}
+	write_text(FAILSLAB "require-start", "0");
+	write_text(FAILSLAB "require-end", "0xffffffffffffffff");
+	EXPECT_GT(dropped, 0);
+}
+
+TEST_HARNESS_MAIN

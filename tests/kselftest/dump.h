@@ -1,0 +1,196 @@
+/* SPDX-License-Identifier: MIT */
+/* Reads dumps, and holds every one of them to the rules of the format and of the ledger. */
+#ifndef KSELFTEST_DUMP_H
+#define KSELFTEST_DUMP_H
+
+#include "device.h"
+
+/* It lasts until the test's process ends. Node n is nodes[n - 1]. */
+struct dump {
+	char *bytes;
+	size_t length;
+	struct profctl_status status;
+	struct profctl_ledger ledger;
+	const struct profctl_module **modules;
+	size_t nr_modules;
+	const struct profctl_node **nodes;
+	size_t nr_nodes;
+};
+
+#define require(condition) ((condition) ? (void)0 : errx(EXIT_FAILURE, "in a dump: %s", #condition))
+
+static inline const struct profctl_module *module_by_id(const struct dump *dump, uint32_t id)
+{
+	for (size_t i = 0; i < dump->nr_modules; i++) {
+		if (dump->modules[i]->id == id)
+			return dump->modules[i];
+	}
+	return NULL;
+}
+
+static inline const char *name_of(const struct profctl_module *module)
+{
+	return (const char *)module + module->size;
+}
+
+/* The first of a kind whose name holds @part, or NULL. */
+static inline const struct profctl_module *find_module(const struct dump *dump, uint32_t kind,
+						       const char *part)
+{
+	for (size_t i = 0; i < dump->nr_modules; i++) {
+		if (dump->modules[i]->kind == kind && strstr(name_of(dump->modules[i]), part))
+			return dump->modules[i];
+	}
+	return NULL;
+}
+
+/* The node of this kind on the path to @node, or NULL. */
+static inline const struct profctl_node *on_path(const struct dump *dump,
+						 const struct profctl_node *node, uint32_t kind)
+{
+	while (node && node->kind != kind)
+		node = node->parent ? dump->nodes[node->parent - 1] : NULL;
+	return node;
+}
+
+static inline void check_dump(const struct dump *dump)
+{
+	const struct profctl_ledger *ledger = &dump->ledger;
+	uint64_t counted = 0;
+
+	for (size_t i = 0; i < dump->nr_nodes; i++) {
+		const struct profctl_node *node = dump->nodes[i];
+
+		require(node->parent <= i);
+		if (node->kind >= PROFCTL_NODE_RETURN && node->kind <= PROFCTL_NODE_TOTAL)
+			require(module_by_id(dump, node->id));
+		counted += node->ticks;
+	}
+	require(ledger->taken ==
+		ledger->user + ledger->kernel + ledger->idle + ledger->miss + ledger->dropped);
+	require(counted ==
+		(dump->status.flags & PROFCTL_USEKP ? ledger->user + ledger->kernel : 0));
+}
+
+static inline void parse_dump(struct dump *dump)
+{
+	size_t most = dump->length / sizeof(struct profctl_node);
+	const struct profctl_record *record;
+
+	dump->modules = calloc(most, sizeof(*dump->modules));
+	dump->nodes = calloc(most, sizeof(*dump->nodes));
+	for (size_t at = 0; at < dump->length; at += record->length) {
+		record = (const void *)(dump->bytes + at);
+		require(record->length && record->length % 8 == 0);
+		require(record->length <= dump->length - at);
+		require((record->type == PROFCTL_RECORD_STATUS) == !at);
+		if (record->type == PROFCTL_RECORD_STATUS)
+			memcpy(&dump->status, record + 1, sizeof(dump->status));
+		else if (record->type == PROFCTL_RECORD_MODULE)
+			dump->modules[dump->nr_modules++] = (const void *)(record + 1);
+		else
+			dump->nodes[dump->nr_nodes++] = (const void *)(record + 1);
+	}
+	dump->ledger = dump->status.ledger;
+}
+
+/* Returns what DUMP returned. */
+static inline int try_dump(int fd, struct dump *dump)
+{
+	struct profctl_dump request = { .size = sizeof(request), .length = 32768 };
+	int result;
+
+	*dump = (struct dump){};
+	do {
+		request.capacity = 2 * request.length;
+		dump->bytes = realloc(dump->bytes, request.capacity);
+		request.buffer = pointer(dump->bytes);
+		result = call(fd, DUMP, &request);
+	} while (result == -ENOSPC);
+
+	if (!result) {
+		dump->length = request.length;
+		parse_dump(dump);
+		check_dump(dump);
+	}
+	return result;
+}
+
+static inline void free_dump(struct dump *dump)
+{
+	free(dump->nodes);
+	free(dump->modules);
+	free(dump->bytes);
+}
+
+static inline struct dump dump_of(int fd)
+{
+	struct dump dump;
+
+	must(try_dump(fd, &dump));
+	return dump;
+}
+
+static inline struct dump stop_and_dump(int fd)
+{
+	must(call(fd, OFF, 0));
+	return dump_of(fd);
+}
+
+/* Ticks with a node of this kind and id on their path. */
+static inline uint64_t ticks_under(const struct dump *dump, uint32_t kind, uint32_t id)
+{
+	uint64_t ticks = 0;
+
+	for (size_t i = 0; i < dump->nr_nodes; i++) {
+		const struct profctl_node *found = on_path(dump, dump->nodes[i], kind);
+
+		if (found && found->id == id)
+			ticks += dump->nodes[i]->ticks;
+	}
+	return ticks;
+}
+
+/* Ticks with a label of this kind and value. */
+static inline uint64_t ticks_labelled(const struct dump *dump, uint32_t kind, uint64_t value)
+{
+	uint64_t ticks = 0;
+
+	for (size_t i = 0; i < dump->nr_nodes; i++) {
+		const struct profctl_node *found = on_path(dump, dump->nodes[i], kind);
+
+		if (found && found->value == value)
+			ticks += dump->nodes[i]->ticks;
+	}
+	return ticks;
+}
+
+static inline uint64_t ticks_of_process(const struct dump *dump, pid_t pid)
+{
+	return ticks_under(dump, PROFCTL_NODE_PROCESS, pid);
+}
+
+static inline uint64_t ticks_in_module(const struct dump *dump, const struct profctl_module *module)
+{
+	return !module ? 0 :
+			 ticks_under(dump, PROFCTL_NODE_BUCKET, module->id) +
+				 ticks_under(dump, PROFCTL_NODE_TOTAL, module->id);
+}
+
+/* Ticks in the buckets of a code module from offset @low up to @high. */
+static inline uint64_t ticks_between(const struct dump *dump, const struct profctl_module *module,
+				     uint64_t low, uint64_t high)
+{
+	uint64_t ticks = 0;
+
+	for (size_t i = 0; module && i < dump->nr_nodes; i++) {
+		const struct profctl_node *leaf = on_path(dump, dump->nodes[i],
+							  PROFCTL_NODE_BUCKET);
+
+		if (leaf && leaf->id == module->id && leaf->value >= low && leaf->value < high)
+			ticks += dump->nodes[i]->ticks;
+	}
+	return ticks;
+}
+
+#endif

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: MIT */
+/* The kernel's harness, and expectations for counts that are sampled. */
+#ifndef KSELFTEST_HARNESS_H
+#define KSELFTEST_HARNESS_H
+
+#include "kselftest_harness.h"
+#include "work.h"
+
+/* The runner's own limit is the one that counts, and it allows for the debug kernel. */
+#undef TEST_TIMEOUT_DEFAULT
+#define TEST_TIMEOUT_DEFAULT 1200
+
+#define EXPECT_INIT(result, ...) EXPECT_EQ(result, try_init(SETTINGS(__VA_ARGS__)))
+
+#define EXPECT_BETWEEN(value, low, high)                                             \
+	do {                                                                         \
+		double got = (value), least = (low), most = (high);                  \
+                                                                                     \
+		TH_LOG("%s is %.6g; wanted %.6g to %.6g", #value, got, least, most); \
+		EXPECT_TRUE(got >= least && got <= most);                            \
+	} while (0)
+
+/* At the default rate. An emulated CPU can be held up in the middle of anything. */
+#define EXPECT_SPUN(ticks, ms) EXPECT_BETWEEN(ticks, (ms)*0.6, (ms)*1.5 + 50)
+
+#endif

@@ -1,0 +1,162 @@
+/* SPDX-License-Identifier: MIT */
+/* Work for the module to watch: functions whose place is known, and processes that run them. */
+#ifndef KSELFTEST_WORK_H
+#define KSELFTEST_WORK_H
+
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+
+#include "dump.h"
+#include "workloads/busy.h"
+
+/* A section of its own makes the linker say where the function starts and ends. */
+#define DEFINE_PLACED(name)                        \
+	extern const char __start_##name##_text[]; \
+	extern const char __stop_##name##_text[];  \
+	static void name(long ms) __attribute__((section(#name "_text"), aligned(64), used))
+
+DEFINE_PLACED(spin);
+DEFINE_SPIN(spin)
+DEFINE_PLACED(spin_too);
+DEFINE_SPIN(spin_too)
+
+extern const char __ehdr_start[];
+
+static inline const struct profctl_module *own_program(const struct dump *dump)
+{
+	return find_module(dump, PROFCTL_MODULE_FILE, program_invocation_short_name);
+}
+
+/* GNU ld puts code at the same offset in the file as in memory. */
+#define ticks_in(dump, name)                                                         \
+	ticks_between(dump, own_program(dump), __start_##name##_text - __ehdr_start, \
+		      __stop_##name##_text - __ehdr_start)
+
+/* Runs @statement in a new process, and gives its number. */
+#define in_child(statement)                \
+	({                                 \
+		pid_t born = must(fork()); \
+                                           \
+		if (!born) {               \
+			statement;         \
+			_exit(0);          \
+		}                          \
+		born;                      \
+	})
+
+/* The exit status, or 128 and the signal. */
+static inline int reap(pid_t pid)
+{
+	int status;
+
+	must(waitpid(pid, &status, 0));
+	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+static inline void end_process(pid_t pid)
+{
+	must(kill(pid, SIGKILL));
+	reap(pid);
+}
+
+static inline void await_stop(pid_t pid)
+{
+	must(waitpid(pid, NULL, WUNTRACED));
+}
+
+/* The same as in_child(), but it waits for run_to_end(). */
+#define held_child(statement)                                     \
+	({                                                        \
+		pid_t held = in_child(raise(SIGSTOP); statement); \
+                                                                  \
+		await_stop(held);                                 \
+		held;                                             \
+	})
+
+static inline int run_to_end(pid_t held)
+{
+	must(kill(held, SIGCONT));
+	return reap(held);
+}
+
+static inline void move_to_cpu(int cpu)
+{
+	cpu_set_t set;
+
+	CPU_ZERO(&set);
+	CPU_SET(cpu, &set);
+	must(sched_setaffinity(0, sizeof(set), &set));
+}
+
+static inline void write_text(const char *path, const char *text)
+{
+	int fd = must(open(path, O_WRONLY));
+
+	must(write(fd, text, strlen(text)));
+	close(fd);
+}
+
+static inline uint64_t read_number(const char *path)
+{
+	int fd = must(open(path, O_RDONLY));
+	char text[32] = "";
+
+	must(read(fd, text, sizeof(text) - 1));
+	close(fd);
+	return strtoull(text, NULL, 0);
+}
+
+static inline void *map_anonymous(size_t size, int protection, int sharing)
+{
+	void *memory = mmap(NULL, size, protection, sharing | MAP_ANONYMOUS, -1, 0);
+
+	if (memory == MAP_FAILED)
+		err(EXIT_FAILURE, "mmap");
+	return memory;
+}
+
+/* mov $300000, %ecx; 1: dec %ecx; jnz 1b; ret. It runs anywhere, in either word size. */
+static const unsigned char loop_code[] = { 0xb9, 0xe0, 0x93, 0x04, 0x00,
+					   0xff, 0xc9, 0x75, 0xfc, 0xc3 };
+
+static inline void spin_at(const void *code, long ms)
+{
+	for (double end = thread_ms() + ms; thread_ms() < end;)
+		((void (*)(void))code)();
+}
+
+static inline void *make_anonymous_code(void)
+{
+	return memcpy(map_anonymous(4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE),
+		      loop_code, sizeof(loop_code));
+}
+
+/* Writes a file of code and maps it. */
+static inline void *make_code_file(const char *path)
+{
+	int fd = must(open(path, O_RDWR | O_CREAT | O_TRUNC, 0755));
+	void *code;
+
+	must(write(fd, loop_code, sizeof(loop_code)));
+	code = mmap(NULL, sizeof(loop_code), PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0);
+	if (code == MAP_FAILED)
+		err(EXIT_FAILURE, "%s", path);
+	close(fd);
+	return code;
+}
+
+/* Time in the kernel, with few system calls. */
+static inline void spin_in_kernel(long ms)
+{
+	int fd = must(open("/dev/urandom", O_RDONLY));
+	static char buffer[65536];
+
+	for (double end = thread_ms() + ms; thread_ms() < end;)
+		must(read(fd, buffer, sizeof(buffer)));
+	close(fd);
+}
+
+#endif
