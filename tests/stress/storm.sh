@@ -1,0 +1,72 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# Everything at once, under a system-wide session at 10 kHz: ten minutes of it on the debug kernel.
+# timeout: 180
+. tests/lib/recording.sh
+
+seconds=6
+[ "$STRESS" = short ] || seconds=${STORM_SECONDS:-600}
+RANDOM=1
+
+toggle_cpu() {
+	echo 0 >/sys/devices/system/cpu/cpu1/online && sleep 0.2 &&
+		echo 1 >/sys/devices/system/cpu/cpu1/online && sleep 2
+}
+
+cycle_modules() {
+	modprobe -a spin_first profctl_nice && echo 20 >/sys/module/spin_first/parameters/spin &&
+		rmmod spin_first profctl_nice
+}
+
+is_balanced() {
+	[ "$(ledger taken)" = $(($(ledger user) + $(ledger kernel) + $(ledger idle) + $(ledger miss) +
+		$(ledger dropped))) ]
+}
+
+save_interval() {
+	profctl dump --session storm --clear -o interval.pprof && view ledger interval.pprof &&
+		is_balanced && echo "$(ledger taken)" >>intervals && sleep 2
+}
+
+# repeat COMMAND: until the time is up, and prints how often.
+repeat() {
+	local rounds=0
+
+	while [ $rounds = 0 ] || [ $SECONDS -lt "$end" ]; do
+		"$1" >&2 || return
+		rounds=$((rounds + 1))
+	done
+	echo $rounds
+}
+
+declare -A actors
+
+start_actor() {
+	"${@:2}" >"$1.out" 2>"$1.err" &
+	actors[$1]=$!
+}
+
+check init profctl init --session storm --system --stacks --kernel-verbose --hooks --rate 10k \
+	--memory 48M
+check on profctl on --session storm
+end=$((SECONDS + seconds))
+for actor in verbs noise churn; do
+	start_actor $actor "$WORKLOADS/storm" $actor "$seconds" 1
+done
+for actor in toggle_cpu cycle_modules save_interval; do
+	start_actor $actor repeat $actor
+done
+for actor in "${!actors[@]}"; do
+	if wait "${actors[$actor]}"; then
+		assert_between "rounds of $actor" "$(<"$actor.out")" 1 1000000000
+	else
+		fail "rounds of $actor" "$(<"$actor.err")"
+	fi
+done
+
+check off profctl off --session storm
+check 'the last interval balances' save_interval
+assert_between 'one CPU, at least, ticked throughout' "$(awk '{ sum += $1 } END { print sum }' intervals)" \
+	$((seconds * 9000)) $((SECONDS * 20000))
+check free profctl free --session storm
+finish
