@@ -58,7 +58,7 @@ static const char *append_type(struct name *name, const char *signature, bool wi
 
 void names_class(jvmtiEnv *jvmti, jclass class, char text[NAME_SIZE])
 {
-	struct name name = { text };
+	struct name name = { .text = text };
 	char *signature = NULL;
 
 	if ((*jvmti)->GetClassSignature(jvmti, class, &signature, NULL))
@@ -82,7 +82,7 @@ static void append_parameters(struct name *name, const char *signature)
 static uint32_t modifiers_text(jvmtiEnv *jvmti, jmethodID id)
 {
 	char text[NAME_SIZE] = "";
-	struct name name = { text };
+	struct name name = { .text = text };
 	jint modifiers = 0;
 
 	(*jvmti)->GetMethodModifiers(jvmti, id, &modifiers);
@@ -100,7 +100,7 @@ static void describe_method(jvmtiEnv *jvmti, jmethodID id, jclass class, struct 
 {
 	char *own_name = NULL, *signature = NULL, *file = NULL;
 	char text[NAME_SIZE];
-	struct name name = { text };
+	struct name name = { .text = text };
 
 	if ((*jvmti)->GetMethodName(jvmti, id, &own_name, &signature, NULL))
 		return;

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+/* The parts of the JVM's collector. Each reads one journal. */
+#ifndef COLLECT_JVM_H
+#define COLLECT_JVM_H
+
+#include "collect/collector.h"
+
+/* For a sample that is about the JVM rather than a place in the code: one frame, called @name. */
+const struct stack *jvm_subject(struct profile *profile, const char *name);
+
+/* Names the ticks that fell in the process's generated code. */
+void jvm_name_ticks(struct journal_reader *journal, struct profile *profile);
+
+void jvm_read_allocations(struct journal_reader *journal, struct profile *profile);
+void jvm_read_live_objects(struct journal_reader *journal, struct profile *profile);
+
+#endif
