@@ -40,6 +40,14 @@ PKG_CHECK_EXISTS([libcurl], [], [PROFCTL_MISSING([libcurl])])
 AC_CHECK_PROG([PROTOC_C], [protoc-c], [protoc-c])
 AS_IF([test -z "$PROTOC_C"], [PROFCTL_MISSING([protoc-c])])
 
+# The JVM agent needs only a JDK's headers, and is left out without them.
+AC_PATH_PROG([JAVAC], [javac])
+AS_IF([test -n "$JAVAC"], [jdk_include=$(dirname "$(dirname "$(realpath "$JAVAC")")")/include])
+AS_IF([test -f "$jdk_include/jvmti.h"],
+	[JDK_CFLAGS="-isystem $jdk_include -isystem $jdk_include/linux"])
+AC_SUBST([JDK_CFLAGS])
+AM_CONDITIONAL([HAVE_JDK], [test -n "$JDK_CFLAGS"])
+
 # Only the unit tests need it.
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [CMOCKA_LIBS=-lcmocka])
 
