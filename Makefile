@@ -69,6 +69,15 @@ $(TREES:%=build/%/config.status): build/%/config.status: build/src/configure
 	@mkdir -p $(@D)
 	@cd $(@D) && ../src/configure --quiet --no-create $(configure_$*)
 
+# A JDK that is installed later is a reason to configure again.
+ifneq ($(shell command -v javac),)
+build/user/config.status: build/has-jdk
+endif
+
+build/has-jdk:
+	@mkdir -p $(@D)
+	@touch $@
+
 $(TREES:%=build/%/Makefile): build/%/Makefile: build/%/config.status build/src/user.mk.in \
 		scripts/flags.mk.in
 	@cd $(@D) && ./config.status --quiet
