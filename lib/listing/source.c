@@ -1,0 +1,336 @@
+// SPDX-License-Identifier: MIT
+/* The view source: a function's lines, with their ticks beside them. */
+#include <string.h>
+
+#include "listing/listing.h"
+#include "profile/hash.h"
+#include "views/views.h"
+
+#define DEFAULT_CONTEXT 5
+#define PAGE_FUNCTIONS 10
+#define PAGE_CANDIDATES 50
+
+/* A line that has ticks. All but @tally is the key; where the line is not known, @number is 0. */
+struct ticked_line {
+	const struct frame *frame;
+	const char *file;
+	uint32_t number;
+	struct tally tally;
+};
+
+struct subject {
+	const struct frame *frame;
+	GPtrArray *lines; /* struct ticked_line: the function's own file first, unknown lines last */
+	GPtrArray *mappings;
+};
+
+/* The lines of a subject that are in one file. */
+struct excerpt {
+	struct listing *listing;
+	const struct frame *frame;
+	struct ticked_line *const *lines;
+	unsigned int count;
+	const struct source_file *file;
+	uint32_t start; /* of the function, or 0 if that is not in this file */
+	struct table *table;
+};
+
+static guint line_hash(const void *key)
+{
+	const struct ticked_line *line = key;
+
+	return hash_pointer(hash_pointer(line->number, line->frame), line->file);
+}
+
+static gboolean line_equal(const void *left, const void *right)
+{
+	const struct ticked_line *a = left, *b = right;
+
+	return a->frame == b->frame && a->file == b->file && a->number == b->number;
+}
+
+static int compare_lines(const void *left, const void *right)
+{
+	const struct ticked_line *a = *(struct ticked_line *const *)left;
+	const struct ticked_line *b = *(struct ticked_line *const *)right;
+	const char *home = a->frame->function->file;
+
+	if (!a->number || !b->number)
+		return !a->number - !b->number;
+	if (a->file != b->file)
+		return (b->file == home) - (a->file == home) ?: strcmp(a->file, b->file);
+	return (a->number > b->number) - (a->number < b->number);
+}
+
+static struct tally *find_line(GHashTable *known, struct subject *subject,
+			       const struct location *location, unsigned int index)
+{
+	const struct line *at = &location->lines[index];
+	struct ticked_line key = { subject->frame, .number = *at->file ? at->number : 0 };
+	struct ticked_line *line;
+
+	key.file = key.number ? at->file : NULL;
+	line = g_hash_table_lookup(known, &key);
+	if (!line) {
+		line = g_memdup2(&key, sizeof(key));
+		g_hash_table_add(known, line);
+		g_ptr_array_add(subject->lines, line);
+	}
+	if (!g_ptr_array_find(subject->mappings, location->mapping, NULL))
+		g_ptr_array_add(subject->mappings, location->mapping);
+	return &line->tally;
+}
+
+static void tally_sample(const struct selection *selection, const struct sample *sample,
+			 struct subject *const *by_frame, GHashTable *known)
+{
+	struct amount amount = selection_amount(selection, sample);
+
+	for (uint32_t level = 0; level < sample->stack->depth; level++) {
+		const struct location *location = sample->stack->locations[level];
+		struct frames own = selection_location(selection, location);
+
+		for (unsigned int i = 0; i < location->nr_lines; i++) {
+			struct subject *subject = by_frame[own.frames[i]->index];
+			struct tally *tally;
+
+			if (!subject)
+				continue;
+			tally = find_line(known, subject, location, i);
+			tally_add_total(tally, sample, amount);
+			if (!level && !i)
+				amount_add(&tally->self, amount);
+		}
+	}
+}
+
+static void subject_clear(void *data)
+{
+	struct subject *subject = data;
+
+	g_ptr_array_unref(subject->lines);
+	g_ptr_array_unref(subject->mappings);
+}
+
+/* A struct subject for each of the listing's frames. */
+static GArray *tally_subjects(const struct listing *listing)
+{
+	const struct selection *selection = listing->selection;
+	g_autofree struct subject **by_frame = g_new0(struct subject *, selection->frames->len);
+	g_autoptr(GHashTable) known = g_hash_table_new(line_hash, line_equal);
+	GArray *subjects = g_array_new(false, true, sizeof(struct subject));
+
+	g_array_set_clear_func(subjects, subject_clear);
+	g_array_set_size(subjects, listing->subjects->len);
+	for (unsigned int i = 0; i < subjects->len; i++) {
+		struct subject *subject = &g_array_index(subjects, struct subject, i);
+
+		subject->frame = listing->subjects->pdata[i];
+		subject->lines = g_ptr_array_new_with_free_func(g_free);
+		subject->mappings = g_ptr_array_new();
+		by_frame[subject->frame->index] = subject;
+	}
+	for (unsigned int i = 0; i < selection->samples->len; i++)
+		tally_sample(selection, selection->samples->pdata[i], by_frame, known);
+	for (unsigned int i = 0; i < subjects->len; i++)
+		g_ptr_array_sort(g_array_index(subjects, struct subject, i).lines, compare_lines);
+	return subjects;
+}
+
+static void add_row(const struct excerpt *excerpt, uint32_t number, const struct tally *tally,
+		    const char *text)
+{
+	struct listing *listing = excerpt->listing;
+	struct table *table = excerpt->table;
+
+	listing_add_row(listing, table, tally, &listing->tallies[excerpt->frame->index]);
+	table_put_text(table, number ? excerpt->lines[0]->file : NULL);
+	table_put(table, number ? cell_number(number) : (struct cell){});
+	table_put_text(table, text);
+	table_put_frame(table, excerpt->frame);
+}
+
+static void add_line(const struct excerpt *excerpt, uint32_t number, const struct tally *tally)
+{
+	g_autofree char *text = source_file_line(excerpt->file, number);
+
+	add_row(excerpt, number, tally ?: &(struct tally){}, text);
+}
+
+/* The profile does not say where a function ends, but its closing brace does. */
+static bool closes_function(const struct excerpt *excerpt, uint32_t number)
+{
+	g_autofree char *first = source_file_line(excerpt->file, excerpt->start);
+	g_autofree char *text = source_file_line(excerpt->file, number);
+	size_t indent = text ? strspn(text, " ") : 0;
+
+	return first && text && text[indent] == '}' && indent <= strspn(first, " ");
+}
+
+/* Those between two lines that are shown in any case. @after or @before is 0 if there is none. */
+static void add_context(const struct excerpt *excerpt, uint32_t after, uint32_t before)
+{
+	const struct listing_options *options = excerpt->listing->options;
+	uint64_t context = options->has_context ? options->context : DEFAULT_CONTEXT;
+	uint64_t end = MIN(before ?: UINT32_MAX, excerpt->file->lines->len + 1);
+	uint64_t number = after + 1ULL;
+
+	for (; after && number < end && number - after <= context; number++) {
+		if (!before && closes_function(excerpt, number - 1))
+			return;
+		add_line(excerpt, number, NULL);
+	}
+	if (!before || number >= end)
+		return;
+	/* A mark in place of one line would save nothing. */
+	if (before - number > context + !!after) {
+		if (after)
+			add_row(excerpt, 0, NULL, "...");
+		number = before - context;
+	}
+	for (; number < end; number++)
+		add_line(excerpt, number, NULL);
+}
+
+static void add_excerpt(struct excerpt *excerpt)
+{
+	struct listing *listing = excerpt->listing;
+	uint32_t last = 0;
+
+	excerpt->table = listing_add_table(listing, excerpt->frame,
+					   &listing->tallies[excerpt->frame->index],
+					   excerpt->file->path);
+	table_add_column(excerpt->table, "file", NULL, COLUMN_TEXT);
+	table_add_column(excerpt->table, "line", "Line", COLUMN_ID);
+	table_add_column(excerpt->table, "text", "Source", COLUMN_TEXT);
+	listing_add_frame(excerpt->table);
+
+	if (excerpt->start && excerpt->start < excerpt->lines[0]->number) {
+		last = excerpt->start;
+		add_line(excerpt, last, NULL);
+	}
+	for (unsigned int i = 0; i < excerpt->count; i++) {
+		const struct ticked_line *line = excerpt->lines[i];
+
+		if (last || line->number != excerpt->start)
+			add_context(excerpt, last, line->number);
+		add_line(excerpt, line->number, &line->tally);
+		last = line->number;
+	}
+	add_context(excerpt, last, 0);
+}
+
+/* Lines of several builds share rows, so the file must be older than each of them. */
+static bool find_oldest_build(struct listing *listing, const struct subject *subject,
+			      uint64_t *oldest, GError **error)
+{
+	*oldest = 0;
+	for (unsigned int i = 0; i < subject->mappings->len; i++) {
+		uint64_t built;
+
+		if (!builds_date(listing->builds, subject->mappings->pdata[i], &built, error))
+			return false;
+		if (built && (!*oldest || built < *oldest))
+			*oldest = built;
+	}
+	return true;
+}
+
+static bool explain_no_lines(const struct mapping *mapping, GError **error)
+{
+	if (mapping->kind != MAPPING_FILE)
+		return error_fail(error, "no lines are known in %s; 'report pcs' has its offsets",
+				  mapping->name);
+	if (mapping->names == NAMES_LINES && mapping->bucket > 8)
+		return error_fail(error, "buckets of %u bytes have no lines; record with --bucket 4",
+				  mapping->bucket);
+	return error_fail(error, "its lines are not known; build with -g, or install the debug "
+				 "file and run profctl symbolize; 'report disasm' needs neither");
+}
+
+/*
+ * A page gets passed around, and nobody asked for these files by name. So a profile or a binary
+ * that names a key or a password file as its source must not get that into one.
+ */
+static bool suits_page(struct listing *listing, const struct ticked_line *line)
+{
+	return line->number && source_file_is_code(source_files_get(listing->files, line->file));
+}
+
+static bool list_subject(struct listing *listing, const struct subject *subject, bool for_page,
+			 GError **error)
+{
+	struct ticked_line *const *line = (struct ticked_line *const *)subject->lines->pdata;
+	struct ticked_line *const *end = line + subject->lines->len;
+	const struct function *function = subject->frame->function;
+	const struct mapping *mapping = subject->mappings->pdata[0];
+	struct excerpt excerpt = {};
+	uint64_t built;
+
+	if (!(*line)->number)
+		return explain_no_lines(mapping, error);
+	if (!find_oldest_build(listing, subject, &built, error))
+		return false;
+	while (line < end && (*line)->number) {
+		struct ticked_line *const *first = line;
+
+		while (line < end && (*line)->file == (*first)->file)
+			line++;
+		if (for_page && !suits_page(listing, *first))
+			continue;
+		excerpt = (struct excerpt){
+			.listing = listing,
+			.frame = subject->frame,
+			.lines = first,
+			.count = line - first,
+			.file = source_files_get(listing->files, (*first)->file),
+			.start = (*first)->file == function->file ? function->start_line : 0,
+		};
+		listing_check_source(listing, excerpt.file, line[-1]->number, mapping, built);
+		add_excerpt(&excerpt);
+	}
+	if (line < end && excerpt.table)
+		add_row(&excerpt, 0, &(*line)->tally, "[no line]");
+	return true;
+}
+
+bool source_build(struct selection *selection, struct document *document, GError **error)
+{
+	g_autoptr(Listing) listing = listing_new(selection, document, error);
+	g_autoptr(GArray) subjects = listing ? tally_subjects(listing) : NULL;
+
+	if (!listing)
+		return false;
+	for (unsigned int i = 0; i < subjects->len && listing_has_room(listing); i++) {
+		const struct subject *subject = &g_array_index(subjects, struct subject, i);
+		g_autoptr(GError) refusal = NULL;
+
+		list_subject(listing, subject, false, &refusal);
+		listing_count(listing, subject->frame, refusal);
+	}
+	return listing_finish(listing, error);
+}
+
+bool listing_add_hottest_source(struct selection *selection, struct document *document,
+				GError **error)
+{
+	g_autoptr(Listing) listing = listing_new(selection, document, error);
+	g_autoptr(GArray) subjects = NULL;
+
+	if (!listing)
+		return false;
+	g_ptr_array_set_size(listing->subjects, MIN(listing->subjects->len, PAGE_CANDIDATES));
+	subjects = tally_subjects(listing);
+	for (unsigned int i = 0; i < subjects->len && listing->listed < PAGE_FUNCTIONS; i++) {
+		const struct subject *subject = &g_array_index(subjects, struct subject, i);
+		g_autoptr(GError) refusal = NULL;
+
+		if (!suits_page(listing, subject->lines->pdata[0]))
+			continue;
+		if (list_subject(listing, subject, true, &refusal))
+			listing->listed++;
+		else
+			listing_warn(listing, "%s", refusal->message);
+	}
+	return true;
+}
