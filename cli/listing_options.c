@@ -60,7 +60,8 @@ static bool check_maps(GError **error)
 {
 	for (char **map = source_maps; map && *map; map++) {
 		if (!strchr(*map, '='))
-			return error_usage(error, "'%s' is not OLD=NEW, as in /build/app=src", *map);
+			return error_usage(error, "'%s' is not OLD=NEW, as in /build/app=src",
+					   *map);
 	}
 	return true;
 }

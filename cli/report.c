@@ -2,6 +2,8 @@
 #include <string.h>
 
 #include "cli.h"
+#include "formats/formats.h"
+#include "listing_options.h"
 #include "output.h"
 #include "profile/pprof.h"
 #include "views/views.h"
@@ -12,6 +14,14 @@ static bool may_be_file(const char *operand)
 {
 	return strpbrk(operand, "./") || !strcmp(operand, "-") ||
 	       g_file_test(operand, G_FILE_TEST_EXISTS);
+}
+
+/* Not every file, since a function may well be named like its program. */
+static bool is_profile(const char *operand)
+{
+	return !strcmp(operand, "-") ||
+	       format_find(NULL, operand, NULL)->write_selection == native_write ||
+	       (strchr(operand, '/') && g_file_test(operand, G_FILE_TEST_EXISTS));
 }
 
 /* Takes the view and its argument, and leaves the files. A view's name wins over a file's. */
@@ -26,7 +36,7 @@ static bool take_view(char ***operands, struct report_options *options, GError *
 	if (!view)
 		return false;
 	options->view = *(*operands)++;
-	if (view->argument && **operands)
+	if (view->argument && **operands && !(view->optional && is_profile(**operands)))
 		options->argument = *(*operands)++;
 	return true;
 }
@@ -50,14 +60,15 @@ int cmd_report(int argc, char **argv)
 		.operands = "[VIEW] [FILE...]",
 		.summary = "Show a saved profile, by default profctl.pprof. Several are merged.",
 		.epilogue = epilogue,
-		.options = { output_file_options, output_table_options, output_filter_options },
+		.options = { output_file_options, output_table_options, output_filter_options,
+			     listing_option_entries },
 	};
 	struct report_options options = {};
 	g_autoptr(Profile) profile = NULL;
 	g_autoptr(GError) error = NULL;
 
 	if (!cli_parse(&syntax, &argc, &argv, &error) || !take_view(&argv, &options, &error) ||
-	    !output_options_get(&options, &error))
+	    !output_options_get(&options, &error) || !listing_options_get(&options, &error))
 		return cli_fail(error);
 	take_function_as_argument(&argv, &options);
 	if (!*argv && !g_file_test(default_files[0], G_FILE_TEST_EXISTS))

@@ -124,7 +124,8 @@ static void add_sample(struct writer *writer, const struct sample *sample)
 		writer->entered[call->frame->index] = sample;
 		call->callee = places[level - 1].frame;
 		add_cost(writer, call,
-			 writer->entered[call->callee->index] == sample ? (struct amount){} : amount);
+			 writer->entered[call->callee->index] == sample ? (struct amount){} :
+									  amount);
 	}
 	add_cost(writer, &places[0], amount);
 }
@@ -223,8 +224,8 @@ static void write_head(const struct writer *writer)
 		write_text(writer, "cmd: ", profile->command);
 	head_add_ledger(selection, head, HEAD_NORMAL);
 	if (head->facts->len)
-		write_text(writer, "desc: Ledger: ",
-			   g_array_index(head->facts, struct fact, 0).cell.text);
+		write_text(writer,
+			   "desc: Ledger: ", g_array_index(head->facts, struct fact, 0).cell.text);
 	fputs("desc: Calls: not counted; each is given as 1\npositions: instr line\nevents:",
 	      writer->stream);
 	write_event(writer, selection->measure.noun);
@@ -241,7 +242,9 @@ bool callgrind_write(struct selection *selection, const struct output *output, G
 	g_autoptr(GArray) places = g_array_new(false, false, sizeof(struct cost));
 	g_autofree const struct sample **entered = g_new0(const struct sample *,
 							  selection->frames->len);
-	struct writer writer = { selection, output->stream, costs, known, places, .entered = entered };
+	struct writer writer = {
+		selection, output->stream, costs, known, places, .entered = entered
+	};
 
 	for (unsigned int i = 0; i < selection->samples->len; i++)
 		add_sample(&writer, selection->samples->pdata[i]);

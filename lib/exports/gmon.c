@@ -142,8 +142,10 @@ static bool write_histogram(const struct histogram *histogram, FILE *stream, GEr
 			double count = fmax(round(exact), 0);
 
 			if (count + counts[bin->number - first] > MAX_BIN_COUNT)
-				return error_fail(error, "gprof cannot count over %d ticks at one "
-						  "address; use the callgrind format", MAX_BIN_COUNT);
+				return error_fail(error,
+						  "gprof cannot count over %d ticks at one "
+						  "address; use the callgrind format",
+						  MAX_BIN_COUNT);
 			counts[bin->number - first] += (uint32_t)count;
 			owed = exact - count;
 		}
@@ -186,13 +188,17 @@ bool gmon_write(struct selection *selection, const struct output *output, GError
 	if (!module)
 		return false;
 	if (module->several_builds)
-		return error_fail(error, "the profile has several builds of %s, and gmon.out is for "
-				  "one; export the recordings one by one", module->name);
+		return error_fail(error,
+				  "the profile has several builds of %s, and gmon.out is for "
+				  "one; export the recordings one by one",
+				  module->name);
 	choose_scale(&histogram, selection);
 	left_out = fill_bins(&histogram, selection, module);
 	if (!bins->len)
-		return error_fail(error, "no ticks in %s have an address; choose another module with "
-				  "--module, or run profctl symbolize", module->name);
+		return error_fail(error,
+				  "no ticks in %s have an address; choose another module with "
+				  "--module, or run profctl symbolize",
+				  module->name);
 	if (left_out)
 		document_warn(notes, "%s ticks of %s have no address, and are left out",
 			      display_number(notes, COLUMN_COUNT, left_out), module->name);

@@ -38,9 +38,10 @@ const struct module *one_module_choose(struct selection *selection, struct docum
 			g_ptr_array_add(found, module);
 	}
 	if (!found->len) {
-		error_fail(error, "no program or library%s has %s; 'profctl report modules' lists "
-			   "the modules", named ? " that --module names" : "",
-			   selection->measure.noun);
+		error_fail(error,
+			   "no program or library%s has %s; 'profctl report modules' lists "
+			   "the modules",
+			   named ? " that --module names" : "", selection->measure.noun);
 		return NULL;
 	}
 	g_ptr_array_sort_with_data(found, compare_modules, tallies);
@@ -51,7 +52,8 @@ const struct module *one_module_choose(struct selection *selection, struct docum
 			   first->name, second->name);
 		return NULL;
 	}
-	if (second && (is_library(first) == is_library(second) || !tallies[first->index].self.value))
+	if (second &&
+	    (is_library(first) == is_library(second) || !tallies[first->index].self.value))
 		document_warn(document, "this is for %s; choose another, such as %s, with --module",
 			      first->name, second->name);
 	return first;

@@ -120,8 +120,9 @@ static void append_aliases(GString *sections, const struct entry *entry, GArray 
 static void add_table(const struct order *order, GArray *symbols, struct document *document)
 {
 	const struct selection *selection = order->selection;
-	struct table *table = document_add_table(
-		document, "order", document_printf(document, "Link order of %s", order->module->name));
+	struct table *table = document_add_table(document, "order",
+						 document_printf(document, "Link order of %s",
+								 order->module->name));
 	g_autoptr(GString) sections = g_string_new(NULL);
 
 	table->in_csv = true;
@@ -138,7 +139,8 @@ static void add_table(const struct order *order, GArray *symbols, struct documen
 
 		g_string_truncate(sections, 0);
 		append_sections(sections, entry->symbol);
-		if (symbols && entry->location->mapping->build_id == order->module->mapping->build_id)
+		if (symbols &&
+		    entry->location->mapping->build_id == order->module->mapping->build_id)
 			append_aliases(sections, entry, symbols);
 		table_add_row(table);
 		table_put_text(table, entry->symbol);
@@ -164,7 +166,8 @@ static bool list_entries(const struct order *order, struct document *document, G
 	if (binary)
 		symbols = elf_symbols_read(binary_file(binary), SHT_SYMTAB);
 	if (absence)
-		document_warn(document, "functions with several symbols may stay where they are: %s",
+		document_warn(document,
+			      "functions with several symbols may stay where they are: %s",
 			      absence->message);
 	add_table(order, symbols, document);
 	return true;
@@ -188,7 +191,8 @@ bool order_build(struct selection *selection, struct document *document, GError 
 				  order.module->name);
 	if (order.unnamed.value)
 		document_warn(document, "%s %s of %s are in code without a symbol to order it by",
-			      display_number(document, selection->measure.type, order.unnamed.value),
+			      display_number(document, selection->measure.type,
+					     order.unnamed.value),
 			      selection->measure.noun, order.module->name);
 	g_ptr_array_sort(entries, compare_entries);
 	return list_entries(&order, document, error);

@@ -56,6 +56,8 @@ bool svg_write(struct selection *selection, const struct output *output, GError 
 void svg_write_flame(struct flame *flame, const struct document *document,
 		     const struct output *output);
 bool folded_write(struct selection *selection, const struct output *output, GError **error);
+bool callgrind_write(struct selection *selection, const struct output *output, GError **error);
+bool gmon_write(struct selection *selection, const struct output *output, GError **error);
 bool native_write(struct selection *selection, const struct output *output, GError **error);
 
 #endif

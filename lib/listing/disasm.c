@@ -356,13 +356,13 @@ static void warn_of_doubts(struct listing *listing, const struct piece *piece)
 	const struct measure *measure = &listing->selection->measure;
 
 	if (piece->straddling.value)
-		listing_warn(listing,
-			     "%s: buckets that it shares with a neighbour are left out, with %s %s; "
-			     "record with --bucket 1",
-			     piece->frame->name,
-			     display_number(listing->document, measure->type,
-					    piece->straddling.value),
-			     measure->noun);
+		listing_warn(
+			listing,
+			"%s: buckets that it shares with a neighbour are left out, with %s %s; "
+			"record with --bucket 1",
+			piece->frame->name,
+			display_number(listing->document, measure->type, piece->straddling.value),
+			measure->noun);
 	for (unsigned int i = 0; i < piece->instructions->len; i++) {
 		if (!instruction_at(piece, i)->lost)
 			continue;

@@ -65,7 +65,8 @@ static size_t x86_vector_length(const uint8_t *code, size_t size)
 	length = prefix + 1;
 	if (map != 1 || padded[prefix] != vzeroupper)
 		length += x86_operand_length(&padded[length]);
-	if (map == 3 || (map == 1 && memchr(with_immediate, padded[prefix], sizeof(with_immediate))))
+	if (map == 3 ||
+	    (map == 1 && memchr(with_immediate, padded[prefix], sizeof(with_immediate))))
 		length++;
 	return length <= size ? length : 0;
 }

@@ -35,7 +35,8 @@ static bool find_subjects(struct listing *listing, GError **error)
 
 		if (!frame->function || frame->module->detail != MODULE_SHOW || !tally->last)
 			continue;
-		if (pattern || (frame->listed && (tally->self.value || selection->options->functions)))
+		if (pattern ||
+		    (frame->listed && (tally->self.value || selection->options->functions)))
 			g_ptr_array_add(listing->subjects, frame);
 	}
 	g_ptr_array_sort_with_data(listing->subjects, compare_subjects, listing->tallies);
@@ -107,8 +108,9 @@ bool listing_finish(struct listing *listing, GError **error)
 		return error_fail(error, "%s", (char *)refusals->pdata[0]);
 	if (!listing->listed)
 		return error_fail(error, "there is nothing to list, as %s",
-				  selection->unmatched->len ? (char *)selection->unmatched->pdata[0] :
-							      "no samples are in a known function");
+				  selection->unmatched->len ?
+					  (char *)selection->unmatched->pdata[0] :
+					  "no samples are in a known function");
 	for (unsigned int i = 0; i < refusals->len; i++)
 		listing_warn(listing, "%s", (char *)refusals->pdata[i]);
 	if (listing->omitted)
@@ -140,8 +142,7 @@ void listing_check_source(struct listing *listing, const struct source_file *fil
 	if (file->error)
 		listing_warn(listing, "%s", file->error->message);
 	else if (built_ns && file->modified_ns > built_ns)
-		listing_warn(listing,
-			     "%s is newer than the binary %s, so its lines may have moved",
+		listing_warn(listing, "%s is newer than the binary %s, so its lines may have moved",
 			     file->path, mapping->name);
 	else if (recorded_ns && file->modified_ns > recorded_ns + profile->duration_ns)
 		listing_warn(listing, "%s is newer than the recording, so its lines may have moved",

@@ -20,7 +20,8 @@ struct ticked_line {
 
 struct subject {
 	const struct frame *frame;
-	GPtrArray *lines; /* struct ticked_line: the function's own file first, unknown lines last */
+	GPtrArray
+		*lines; /* struct ticked_line: the function's own file first, unknown lines last */
 	GPtrArray *mappings;
 };
 
@@ -242,7 +243,8 @@ static bool explain_no_lines(const struct mapping *mapping, GError **error)
 		return error_fail(error, "no lines are known in %s; 'report pcs' has its offsets",
 				  mapping->name);
 	if (mapping->names == NAMES_LINES && mapping->bucket > 8)
-		return error_fail(error, "buckets of %u bytes have no lines; record with --bucket 4",
+		return error_fail(error,
+				  "buckets of %u bytes have no lines; record with --bucket 4",
 				  mapping->bucket);
 	return error_fail(error, "its lines are not known; build with -g, or install the debug "
 				 "file and run profctl symbolize; 'report disasm' needs neither");

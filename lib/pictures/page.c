@@ -7,6 +7,7 @@
 #include "pictures/page.h"
 
 #include "formats/html.h"
+#include "listing/listing.h"
 #include "pictures/assets.h"
 #include "pictures/palette.h"
 #include "views/head.h"
@@ -19,6 +20,7 @@ struct page {
 	struct flame *flame;
 	json_t *timeline; /* may be NULL */
 	const char *timeline_hint; /* may be NULL */
+	const struct document *source; /* may be NULL */
 	FILE *stream;
 };
 
@@ -112,6 +114,19 @@ static void write_flame(const struct page *page)
 	fputs("</section>\n", page->stream);
 }
 
+static void write_source(const struct page *page)
+{
+	const struct document *source = page->source;
+
+	if (!source || (!source->tables->len && !source->warnings->len))
+		return;
+	fputs("<section id=\"source\">\n<h2>Source</h2>\n", page->stream);
+	html_write_facts(source, page->stream);
+	for (unsigned int i = 0; i < source->tables->len; i++)
+		html_write_table(source->tables->pdata[i], page->stream);
+	fputs("</section>\n", page->stream);
+}
+
 /* Without a "<", nothing in a script element can end it. */
 static int write_json_part(const char *part, size_t size, void *stream)
 {
@@ -148,7 +163,9 @@ static void write_page(const struct page *page)
 		write_timeline(page);
 	fputs("<div id=\"tables\">\n", page->stream);
 	write_tables(page, false);
-	fputs("</div>\n</main>\n<div id=\"tooltip\" hidden></div>\n", page->stream);
+	fputs("</div>\n", page->stream);
+	write_source(page);
+	fputs("</main>\n<div id=\"tooltip\" hidden></div>\n", page->stream);
 	write_scripts(page);
 	fputs("</html>\n", page->stream);
 }
@@ -162,12 +179,17 @@ void page_write_flame(struct flame *flame, const struct document *document,
 bool page_write(struct selection *selection, const struct output *output, GError **error)
 {
 	g_autoptr(Document) document = document_new("report");
+	g_autoptr(Document) source = document_new("source");
 	g_autoptr(Flame) flame = flame_new();
 	json_auto_t *timeline = timeline_to_json(selection);
-	struct page page = { document, flame, timeline, .stream = output->stream };
+	struct page page = { document, flame, timeline, .source = source,
+			     .stream = output->stream };
 
 	head_build(selection, document, HEAD_FULL);
 	if (!page_add_tables(selection, document, error))
+		return false;
+	if (!selection->options->listing.no_source &&
+	    !listing_add_hottest_source(selection, source, error))
 		return false;
 	flame_add_run(flame, AFTER, selection, NULL, NULL);
 	if (selection->measure.ticks && selection->samples->len &&

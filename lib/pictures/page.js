@@ -2,7 +2,9 @@
 // Brings the page to life. It comes last in the script.
 
 function buildNavigation() {
-	for (const heading of document.querySelectorAll("main > section h2, #tables h2")) {
+	const headings = "main > section h2:not(.source h2), #tables h2";
+
+	for (const heading of document.querySelectorAll(headings)) {
 		const section = /** @type {HTMLElement} */ (heading.closest("section"));
 		const link = element("a", "", heading.textContent ?? "");
 

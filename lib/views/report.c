@@ -26,7 +26,7 @@ static bool make_plan(const struct report_options *options, struct plan *plan, G
 	plan->format = format_find(options->format, options->path, error);
 	if (!plan->format)
 		return false;
-	if (plan->view->argument && !options->argument)
+	if (plan->view->argument && !plan->view->optional && !options->argument)
 		return error_usage(error, "the view %s needs a %s", plan->view->name,
 				   plan->view->argument);
 	if (options->to_ns && options->to_ns <= options->from_ns)
@@ -77,18 +77,23 @@ static bool print_document(const struct plan *plan, struct selection *selection,
 			   const struct output *output, GError **error)
 {
 	const struct report_options *options = selection->options;
+	bool is_text = plan->format->write_document == text_write;
+	bool own_text = is_text && plan->view->write_text;
 	g_autoptr(Document) document = NULL;
 
-	if (!options->top && output->terminal && plan->format->write_document == text_write)
+	if (!options->top && output->terminal && is_text)
 		selection->most_rows = TERMINAL_ROWS;
 	document = view_build(plan->view, selection, error);
 	if (!document ||
 	    !document_arrange(document, options->sort, options->top, selection->most_rows, error))
 		return false;
-	if (plan->format->mute)
+	if (plan->format->mute || own_text)
 		report_pass_on_warnings(document, options);
 	progress_clear();
-	plan->format->write_document(document, output);
+	if (own_text)
+		plan->view->write_text(document, options, output);
+	else
+		plan->format->write_document(document, output);
 	return true;
 }
 

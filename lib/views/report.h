@@ -12,6 +12,19 @@ struct document;
 /* For report_options.top. */
 #define REPORT_ALL_ROWS UINT64_MAX
 
+/* For the views source and disasm, and for whatever else reads source files or binaries. */
+struct listing_options {
+	bool has_hot;
+	double hot_percent; /* a line with this much of its function's ticks is marked */
+	bool has_context;
+	uint32_t context; /* lines or instructions to show around those with ticks */
+	bool with_source; /* between the instructions */
+	bool no_source; /* on the HTML page */
+	bool intel; /* syntax */
+	char **source_maps; /* OLD=NEW */
+	char **debug_paths;
+};
+
 /* Zero or NULL is the default everywhere. The strings stay the caller's. */
 struct report_options {
 	/* "overview" by default; "ticks" is what dump prints, "summary" what record ends with. */
@@ -26,6 +39,8 @@ struct report_options {
 	bool histogram;
 	bool bottom_up;
 	const char *value; /* the value type to report */
+	bool for_gold; /* the view order names sections rather than symbols */
+	struct listing_options listing;
 
 	/* Lists of patterns, each ended by NULL. A sample must match one of every list given. */
 	char **modules;

@@ -21,6 +21,12 @@ static const struct view views[] = {
 	  .argument = "FUNCTION" },
 	{ "callees", "What a function calls", callees_build, .argument = "FUNCTION" },
 	{ "tree", "The call tree, from the entry down or --bottom-up", .build = tree_build },
+	{ "source", "The source of a function, or of the hottest, with ticks", source_build,
+	  .argument = "[FUNCTION]", .optional = true },
+	{ "disasm", "The same for machine code", disasm_build, .argument = "[FUNCTION]",
+	  .optional = true },
+	{ "order", "A module's functions, hottest first, for lld or gold", order_build,
+	  .write_text = order_write },
 };
 
 const struct view *view_find(const char *name, GError **error)

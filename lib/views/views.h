@@ -5,6 +5,8 @@
 
 #include "views/selection.h"
 
+struct output;
+
 /* How much a report says about the profile before its own tables. */
 enum head_size {
 	HEAD_NORMAL, /* the ledger in one line, and the main facts */
@@ -21,6 +23,10 @@ struct view {
 	enum head_size head;
 	/* What it needs in report_options.argument, as help calls it; NULL for nothing. */
 	const char *argument;
+	bool optional; /* it can do without the argument */
+	/* In place of the text format, for a view whose text is another program's input. */
+	void (*write_text)(const struct document *document, const struct report_options *options,
+			   const struct output *output);
 };
 
 /* NULL is the overview. */
@@ -45,5 +51,10 @@ bool cpus_build(struct selection *selection, struct document *document, GError *
 bool callers_build(struct selection *selection, struct document *document, GError **error);
 bool callees_build(struct selection *selection, struct document *document, GError **error);
 bool tree_build(struct selection *selection, struct document *document, GError **error);
+bool source_build(struct selection *selection, struct document *document, GError **error);
+bool disasm_build(struct selection *selection, struct document *document, GError **error);
+bool order_build(struct selection *selection, struct document *document, GError **error);
+void order_write(const struct document *document, const struct report_options *options,
+		 const struct output *output);
 
 #endif
