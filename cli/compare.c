@@ -6,6 +6,7 @@
 #include "base/value.h"
 #include "cli.h"
 #include "diff.h"
+#include "engine_choice.h"
 #include "output.h"
 #include "record.h"
 #include "settings.h"
@@ -67,7 +68,7 @@ static bool parse(int argc, char **argv, struct comparison *comparison, GError *
 			    "  profctl compare 'old/app input' 'new/app input' --fail-over 5%\n"
 			    "  profctl compare 'xz -3 <big.file' 'xz -6 <big.file' -o diff.html\n",
 		.options = { options, diff_verdict_options, output_file_options,
-			     output_table_options, output_filter_options, settings_options },
+			     output_table_options, output_filter_options, settings_options, engine_choice_options },
 	};
 
 	if (!cli_parse(&syntax, &argc, &argv, error) ||
@@ -206,7 +207,7 @@ static int run(struct comparison *comparison)
 	if (!record_probe_output(comparison->options.report.path ?: "-", &error) ||
 	    (comparison->folder && !prepare_folder(comparison, &error)))
 		return cli_fail(error);
-	engine = engine_open_module(&error);
+	engine = engine_choice_open(&error);
 	if (!engine)
 		return cli_fail(error);
 	comparison->recording.engine = engine;

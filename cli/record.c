@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli.h"
+#include "engine_choice.h"
 #include "output.h"
 #include "record_events.h"
 #include "session_choice.h"
@@ -40,7 +41,7 @@ static bool parse(int argc, char **argv, struct request *request, GError **error
 		.epilogue = "Examples:\n"
 			    "  profctl record -- xz -6 big.file\n"
 			    "  profctl record --pid 1234 --for 5s -o flame.svg\n",
-		.options = { output_file_options, options, settings_options,
+		.options = { output_file_options, options, settings_options, engine_choice_options,
 			     session_choice_options, launch_options(), record_events_options },
 		.runs_command = true,
 	};

@@ -4,6 +4,7 @@
 
 #include "base/value.h"
 #include "cli.h"
+#include "engine_choice.h"
 #include "record.h"
 #include "views/report.h"
 
@@ -43,9 +44,13 @@ static struct engine *open_engine(const struct recording *recording, GError **er
 
 	if (recording->ticks == TICKS_NONE)
 		return engine_open_none();
-	engine = engine_open_module(recording->ticks == TICKS_NEEDED ? error : &refusal);
-	if (!refusal)
+	engine = engine_choice_open(&refusal);
+	if (engine)
 		return engine;
+	if (recording->ticks == TICKS_NEEDED || refusal->code == PROFCTL_ERROR_USAGE) {
+		g_propagate_error(error, g_steal_pointer(&refusal));
+		return NULL;
+	}
 	cli_message("recording events, but no ticks; 'profctl doctor' says why there are none");
 	return engine_open_none();
 }

@@ -3,6 +3,7 @@
 
 #include "base/value.h"
 #include "cli.h"
+#include "engine_choice.h"
 #include "record.h"
 #include "session_choice.h"
 #include "settings.h"
@@ -82,7 +83,7 @@ static bool parse(int argc, char **argv, struct watch *watch, GError **error)
 		.epilogue = "Examples:\n"
 			    "  profctl watch --system --every 10s --keep 2h\n"
 			    "  profctl watch --pid 1234 --push http://localhost:4040 --service shop\n",
-		.options = { folder_options, settings_options, session_choice_options },
+		.options = { folder_options, settings_options, engine_choice_options, session_choice_options },
 		.runs_command = true,
 	};
 

@@ -49,6 +49,9 @@ struct engine *engine_open_module(GError **error);
 /* It counts no ticks, and its profiles have no values yet. */
 struct engine *engine_open_none(void);
 
+/* Fails if this process could not even profile itself. */
+struct engine *engine_open_perf(GError **error);
+
 static inline void engine_close(struct engine *engine)
 {
 	engine->ops->close(engine);

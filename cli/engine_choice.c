@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: MIT
+#include "engine_choice.h"
+
+#include <string.h>
+
+#include "cli.h"
+
+#define ENGINE_VARIABLE "PROFCTL_ENGINE"
+
+static char *given;
+
+const GOptionEntry engine_choice_options[] = {
+	{ "engine", 0, 0, G_OPTION_ARG_FILENAME, &given,
+	  "Take ticks from: module, perf, or auto (default: $" ENGINE_VARIABLE ", or auto)", "NAME" },
+	G_OPTION_ENTRY_NULL,
+};
+
+static struct engine *open_either(GError **error)
+{
+	g_autoptr(GError) refusal = NULL;
+	struct engine *engine = engine_open_module(&refusal);
+
+	if (engine)
+		return engine;
+	engine = engine_open_perf(error);
+	/* The remedy comes after the semicolon, and is the doctor's to give. */
+	if (engine)
+		cli_message("using perf events: %.*s (see 'profctl doctor')",
+			    (int)strcspn(refusal->message, ";\n"), refusal->message);
+	else
+		g_prefix_error(error, "%s. Nor can perf events stand in: ", refusal->message);
+	return engine;
+}
+
+struct engine *engine_choice_open(GError **error)
+{
+	const char *name = given ?: g_getenv(ENGINE_VARIABLE) ?: "";
+
+	if ((!given && !*name) || !g_ascii_strcasecmp(name, "auto"))
+		return open_either(error);
+	if (!g_ascii_strcasecmp(name, "module"))
+		return engine_open_module(error);
+	if (!g_ascii_strcasecmp(name, "perf"))
+		return engine_open_perf(error);
+	error_usage(error, "%s: unknown engine '%s'; give module, perf or auto",
+		    given ? "--engine" : ENGINE_VARIABLE, name);
+	return NULL;
+}

@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Code modules, as the kernel module would describe them. Each is counted by the mappings and the
+ * tallies that refer to it, and lets go of its file with the last of them. All is the worker's,
+ * except that other threads may read a code module that has ticks in a frozen tally.
+ */
+#ifndef PERF_CODE_H
+#define PERF_CODE_H
+
+#include "capture/code.h"
+#include "perf/config.h"
+#include "perf/record.h"
+
+struct codes {
+	const struct perf_config *config;
+	uint32_t last_id;
+	uint32_t nr_pins;
+	/* The latest struct code of each file; no references. */
+	GHashTable *files;
+	/* By whether it is that of 32-bit programs. */
+	struct code *vdsos[2];
+	struct code *ranges[PROFCTL_MAX_RANGES];
+};
+
+struct code {
+	struct code_module module;
+	struct codes *codes;
+	/* --only lets it in. */
+	bool measured;
+	/* An O_PATH descriptor of the file, or of the /tmp of anonymous code's process; or -1. */
+	int pin;
+	/* A file's device as the kernel reports it, and its inode. */
+	uint64_t identity[2];
+	bool has_build_id_read;
+	bool has_table_compiled;
+	GBytes *table;
+	/* Of kernel code, or NULL. */
+	struct kallsyms *symbols;
+};
+
+void codes_init(struct codes *codes, const struct perf_config *config);
+
+/* Once all other references are gone. */
+void codes_destroy(struct codes *codes);
+
+/* These return a reference. @label is what --only knows it by, if that is not @name. */
+struct code *code_new(struct codes *codes, enum profctl_module_kind kind, const char *name,
+		      const char *label);
+struct code *code_of_vdso(struct codes *codes, bool compat);
+struct code *code_of_anonymous(struct codes *codes, pid_t pid, const char *comm, uint64_t started);
+struct code *code_ref(struct code *code);
+
+/* NULL is fine. */
+void code_unref(struct code *code);
+
+/* Takes over @fd, which may be -1, and keeps it if the settings and the limit allow. */
+void code_pin(struct code *code, int fd);
+
+/* As PROFCTL_IOC_OPEN_MODULE. */
+int code_open(const struct code *code);
+
+/* Call it before a tally refers to it. Files that never get a tick are never read. */
+void code_identify(struct code *code);
+
+/* Compiles it on first use. NULL if there is none to be had. */
+const void *code_unwind_table(struct code *code);
+
+#endif

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: MIT */
+/* The functions of the kernel image or of one kernel module, from /proc/kallsyms. */
+#ifndef PERF_KALLSYMS_H
+#define PERF_KALLSYMS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include <glib.h>
+
+struct kallsyms {
+	/* The text, which offsets are counted from. */
+	uint64_t base;
+	uint32_t size;
+	GArray *entries;
+	GString *names;
+};
+
+struct kernel_function {
+	uint32_t offset;
+	uint32_t size;
+	const char *name;
+};
+
+/* NULL if addresses are hidden from this user. */
+struct kallsyms *kallsyms_read_image(void);
+
+/* Fills in the empty tables among the values of @modules, whose keys are the modules' names. */
+void kallsyms_read_modules(GHashTable *modules);
+
+/* An empty table for a module whose text starts at @base and has at most @size bytes. */
+struct kallsyms *kallsyms_new(uint64_t base, uint32_t size);
+
+/* NULL is fine. */
+void kallsyms_free(struct kallsyms *symbols);
+
+bool kallsyms_find(const struct kallsyms *symbols, uint64_t offset,
+		   struct kernel_function *function);
+
+#endif

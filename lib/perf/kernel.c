@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: MIT
+/* No record tells of a kernel module's loading, so the list is read again after its ticks. */
+#include "perf/kernel.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "perf/kallsyms.h"
+
+/* NAME SIZE USERS HOLDERS STATE ADDRESS */
+enum {
+	FIELD_NAME = 0,
+	FIELD_SIZE = 1,
+	FIELD_ADDRESS = 5
+};
+
+struct kernel_module {
+	struct code *code;
+	/* Of its folder in /sys/module, which tells one loading from the next. */
+	ino_t inode;
+	/* It was certainly loaded between these two times. */
+	uint64_t since, until;
+	bool has_symbols;
+};
+
+static void free_module(void *data)
+{
+	struct kernel_module *module = data;
+
+	code_unref(module->code);
+	g_free(module);
+}
+
+static void note_module(struct kernel *kernel, char **fields, uint64_t now)
+{
+	g_autofree char *folder = g_strconcat("/sys/module/", fields[FIELD_NAME], NULL);
+	uint64_t base = strtoull(fields[FIELD_ADDRESS], NULL, 16);
+	struct kernel_module *module;
+	struct stat status;
+
+	if (!base || stat(folder, &status))
+		return;
+	for (size_t i = 0; i < kernel->modules->len; i++) {
+		module = kernel->modules->pdata[i];
+		if (module->inode == status.st_ino && module->code->symbols->base == base) {
+			module->until = now;
+			return;
+		}
+	}
+	module = g_new(struct kernel_module, 1);
+	*module = (struct kernel_module){
+		.code = code_new(kernel->codes, PROFCTL_MODULE_KMOD, fields[FIELD_NAME], NULL),
+		.inode = status.st_ino,
+		.since = perf_clock(CLOCK_MONOTONIC),
+		.until = now,
+	};
+	module->code->symbols = kallsyms_new(base, strtoul(fields[FIELD_SIZE], NULL, 10));
+	g_ptr_array_add(kernel->modules, module);
+}
+
+/* A module that is gone stays until the next listing, for the ticks that are on their way. */
+static void list_modules(struct kernel *kernel)
+{
+	g_autofree char *text = NULL;
+	g_auto(GStrv) lines = NULL;
+
+	for (guint i = kernel->modules->len; i--;) {
+		if (((struct kernel_module *)kernel->modules->pdata[i])->until < kernel->listed)
+			g_ptr_array_remove_index_fast(kernel->modules, i);
+	}
+	kernel->listed = perf_clock(CLOCK_MONOTONIC);
+	if (!g_file_get_contents("/proc/modules", &text, NULL, NULL))
+		return;
+	lines = g_strsplit(text, "\n", -1);
+	for (char **line = lines; *line; line++) {
+		g_auto(GStrv) fields = g_strsplit(*line, " ", -1);
+
+		if (g_strv_length(fields) > FIELD_ADDRESS)
+			note_module(kernel, fields, kernel->listed);
+	}
+}
+
+void kernel_init(struct kernel *kernel, struct codes *codes)
+{
+	*kernel = (struct kernel){
+		.codes = codes,
+		.jit = code_new(codes, PROFCTL_MODULE_KERNEL_JIT, "", "[kernel]"),
+		.modules = g_ptr_array_new_with_free_func(free_module),
+	};
+	kernel->jit->module.info.bucket = 0;
+	list_modules(kernel);
+}
+
+void kernel_destroy(struct kernel *kernel)
+{
+	g_ptr_array_unref(kernel->modules);
+	code_unref(kernel->jit);
+	code_unref(kernel->image);
+}
+
+bool kernel_has_symbols(struct kernel *kernel)
+{
+	if (!kernel->image) {
+		kernel->image = code_new(kernel->codes, PROFCTL_MODULE_KERNEL, "", "[kernel]");
+		kernel->image->symbols = kallsyms_read_image();
+		if (!kernel->image->symbols)
+			kernel->image->module.info.bucket = 0;
+	}
+	return kernel->image->symbols;
+}
+
+/* The file is long, so one reading serves all modules. */
+static void read_module_symbols(struct kernel *kernel)
+{
+	g_autoptr(GHashTable) tables = g_hash_table_new(g_str_hash, g_str_equal);
+
+	for (size_t i = 0; i < kernel->modules->len; i++) {
+		struct kernel_module *module = kernel->modules->pdata[i];
+
+		if (!module->has_symbols && module->until == kernel->listed)
+			g_hash_table_insert(tables, (char *)module->code->module.name,
+					    module->code->symbols);
+		module->has_symbols = true;
+	}
+	kallsyms_read_modules(tables);
+}
+
+static bool holds(const struct code *code, uint64_t address)
+{
+	return address - code->symbols->base < code->symbols->size;
+}
+
+struct code *kernel_find(struct kernel *kernel, uint64_t address, uint64_t time)
+{
+	struct code *otherwise = kernel->jit;
+
+	if (!kernel_has_symbols(kernel) || holds(kernel->image, address))
+		return kernel->image;
+	if (time > kernel->listed)
+		list_modules(kernel);
+	for (size_t i = 0; i < kernel->modules->len; i++) {
+		struct kernel_module *module = kernel->modules->pdata[i];
+
+		/* Until then its size is that of its data too. */
+		if (!module->has_symbols && holds(module->code, address))
+			read_module_symbols(kernel);
+		if (!holds(module->code, address))
+			continue;
+		if (module->since <= time && time <= module->until)
+			return module->code;
+		otherwise = NULL;
+	}
+	return otherwise;
+}

@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: MIT
+#include "perf/ring.h"
+
+#include <limits.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* A mapping with the longest path, behind a report of losses. */
+#define MAX_TRACKING_RECORD (PATH_MAX + 256)
+
+struct raw_lost {
+	struct perf_event_header header;
+	uint64_t id, count;
+};
+
+bool ring_map(struct ring *ring, int fd)
+{
+	void *page = mmap(NULL, getpagesize() + ring->size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+
+	if (page == MAP_FAILED)
+		return false;
+	ring->page = page;
+	ring->fd = fd;
+	return true;
+}
+
+void ring_unmap(struct ring *ring)
+{
+	if (ring->page)
+		munmap(ring->page, getpagesize() + ring->size);
+	ring->page = NULL;
+}
+
+static void take(struct ring *ring, const struct perf_event_header *header, GPtrArray *records)
+{
+	struct record *record = record_decode(header, ring->has_stacks);
+
+	if (header->type == PERF_RECORD_LOST)
+		ring->lost += ((const struct raw_lost *)header)->count;
+	if (!record)
+		return;
+	if (record->type == RECORD_SAMPLE)
+		record->sample.cpu = ring->cpu;
+	ring->time = record->time;
+	g_ptr_array_add(records, record);
+}
+
+/* Returns the record's size. */
+static size_t take_at(struct ring *ring, uint64_t position, GPtrArray *records)
+{
+	const char *data = (const char *)ring->page + ring->page->data_offset;
+	size_t before_end = ring->size - position % ring->size;
+	const struct perf_event_header *header = (const void *)(data + ring->size - before_end);
+	g_autofree void *joined = NULL;
+
+	if (header->size > before_end) {
+		joined = g_malloc(header->size);
+		memcpy(mempcpy(joined, header, before_end), data, header->size - before_end);
+	}
+	take(ring, joined ?: header, records);
+	return header->size;
+}
+
+static uint64_t read_head(const struct ring *ring)
+{
+	return __atomic_load_n(&ring->page->data_head, __ATOMIC_SEQ_CST);
+}
+
+void ring_drain(struct ring *ring, GPtrArray *records)
+{
+	uint64_t start = ring->page->data_tail, head = read_head(ring);
+
+	for (uint64_t position = start; position != head;)
+		position += take_at(ring, position, records);
+	__atomic_store_n(&ring->page->data_tail, head, __ATOMIC_SEQ_CST);
+
+	/*
+	 * The kernel's own word of a loss would come too late for the samples that depend on it. So
+	 * a ring that came near to being full, at any time until it was given back, has a gap.
+	 */
+	if (ring->is_tracking && read_head(ring) - start + MAX_TRACKING_RECORD > ring->size)
+		g_ptr_array_add(records, record_new(RECORD_GAP, ring->time, 0));
+}

@@ -1,0 +1,307 @@
+// SPDX-License-Identifier: MIT
+/* No record tells of an unmapping. None is needed: code that runs there later was mapped anew. */
+#include "perf/tasks.h"
+
+#include <string.h>
+
+#include "perf/file.h"
+#include "perf/procfs.h"
+
+/* A thread still runs in the kernel after the record of its exit. */
+#define LINGER_NS 200000000
+
+static void clear_region(void *data)
+{
+	code_unref(((struct region *)data)->code);
+}
+
+static struct process *process_new(uint32_t pid, const char *comm, uint64_t started)
+{
+	struct process *process = g_new(struct process, 1);
+
+	*process = (struct process){ .pid = pid,
+				     .regions = g_array_new(FALSE, FALSE, sizeof(struct region)),
+				     .started = started };
+	memcpy(process->comm, comm, sizeof(process->comm));
+	g_array_set_clear_func(process->regions, clear_region);
+	return process;
+}
+
+static void free_thread(void *data)
+{
+	struct thread *thread = data;
+	struct process *process = thread->process;
+
+	g_free(thread);
+	if (--process->nr_threads)
+		return;
+	g_array_unref(process->regions);
+	code_unref(process->anonymous);
+	g_free(process);
+}
+
+static struct thread *add_thread(struct tasks *tasks, struct process *process, uint32_t tid,
+				 const char *comm)
+{
+	struct thread *thread = g_new(struct thread, 1);
+
+	*thread = (struct thread){ .tid = tid, .process = process };
+	memcpy(thread->comm, comm, sizeof(thread->comm));
+	process->nr_threads++;
+	g_hash_table_insert(tasks->threads, GUINT_TO_POINTER(tid), thread);
+	return thread;
+}
+
+static struct thread *look_up(const struct tasks *tasks, uint32_t pid, uint32_t tid)
+{
+	struct thread *thread = g_hash_table_lookup(tasks->threads, GUINT_TO_POINTER(tid));
+
+	return thread && thread->process->pid == pid ? thread : NULL;
+}
+
+/* The first region that ends after @address. */
+static guint first_after(const GArray *regions, uint64_t address)
+{
+	guint low = 0, high = regions->len;
+
+	while (low < high) {
+		guint middle = (low + high) / 2;
+
+		if (g_array_index(regions, struct region, middle).end <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static struct region copy_region(const struct region *region)
+{
+	struct region copy = *region;
+
+	if (copy.code)
+		code_ref(copy.code);
+	return copy;
+}
+
+/* Makes @address a border between regions, and returns the index of the first after it. */
+static guint split_at(GArray *regions, uint64_t address)
+{
+	guint index = first_after(regions, address);
+	struct region *region, lower;
+
+	if (index == regions->len)
+		return index;
+	region = &g_array_index(regions, struct region, index);
+	if (region->start >= address)
+		return index;
+	lower = copy_region(region);
+	lower.end = address;
+	region->start = address;
+	g_array_insert_val(regions, index, lower);
+	return index + 1;
+}
+
+static struct code *anonymous_code(struct tasks *tasks, struct process *process)
+{
+	if (!process->anonymous)
+		process->anonymous = code_of_anonymous(tasks->codes, (pid_t)process->pid,
+						       process->comm, process->started);
+	return process->anonymous;
+}
+
+static bool is_anonymous(const char *path)
+{
+	return *path != '/' || !strcmp(path, "//anon") || g_str_has_prefix(path, "/anon_hugepage");
+}
+
+static void add_map(struct tasks *tasks, struct process *process, const struct record_map *map,
+		    uint64_t time)
+{
+	struct region region = { .start = map->start, .end = map->end };
+	guint first, end;
+
+	if (!strcmp(map->path, "[vsyscall]"))
+		return;
+	if (!strcmp(map->path, "[vdso]")) {
+		region.code = code_of_vdso(tasks->codes, map->start <= UINT32_MAX);
+		region.bias = map->start;
+		/* It is the last that exec maps. */
+		process->in_exec = false;
+	} else if (is_anonymous(map->path)) {
+		/* While the process is still there to be asked. */
+		anonymous_code(tasks, process);
+	} else {
+		region.code = code_of_file(tasks->codes, (pid_t)process->pid, map, time);
+		region.bias = map->start - map->offset;
+	}
+	first = split_at(process->regions, map->start);
+	end = split_at(process->regions, map->end);
+	if (end > first)
+		g_array_remove_range(process->regions, first, end - first);
+	g_array_insert_val(process->regions, first, region);
+}
+
+struct reading {
+	struct tasks *tasks;
+	struct process *process;
+};
+
+static void add_read_map(const struct record_map *map, void *data)
+{
+	const struct reading *reading = data;
+
+	add_map(reading->tasks, reading->process, map, reading->process->started);
+}
+
+/* Records from before the reading are still applied, and in order they lead to the same. */
+static struct thread *read_process(struct tasks *tasks, uint32_t pid, uint32_t tid)
+{
+	char comm[PROFCTL_COMM_SIZE] = "";
+	bool exists = procfs_read_comm((pid_t)pid, (pid_t)pid, comm);
+	struct process *process = process_new(pid, comm, perf_clock(CLOCK_MONOTONIC));
+	struct thread *leader = add_thread(tasks, process, pid, comm);
+
+	procfs_read_maps((pid_t)pid, (pid_t)tid, add_read_map, &(struct reading){ tasks, process });
+	process->known_since = process->started;
+	if (!exists)
+		leader->exited = process->started;
+	return leader;
+}
+
+struct thread *tasks_find(struct tasks *tasks, uint32_t pid, uint32_t tid)
+{
+	struct thread *thread = look_up(tasks, pid, tid), *leader;
+
+	if (thread)
+		return thread;
+	leader = look_up(tasks, pid, pid) ?: read_process(tasks, pid, tid);
+	if (tid == pid)
+		return leader;
+	thread = add_thread(tasks, leader->process, tid, leader->comm);
+	if (!procfs_read_comm((pid_t)pid, (pid_t)tid, thread->comm))
+		thread->exited = perf_clock(CLOCK_MONOTONIC);
+	return thread;
+}
+
+static void apply_fork(struct tasks *tasks, const struct record *record)
+{
+	const struct thread *parent = tasks_find(tasks, record->parent.pid, record->parent.tid);
+	struct process *process = parent->process;
+	GArray *regions = process->regions;
+
+	if (record->pid != record->parent.pid) {
+		/* What the parent had then is not known, so the child has to be read for itself. */
+		if (record->time < process->known_since) {
+			g_hash_table_remove(tasks->threads, GUINT_TO_POINTER(record->tid));
+			tasks_find(tasks, record->pid, record->tid);
+			return;
+		}
+		process = process_new(record->pid, parent->comm, record->time);
+		for (guint i = 0; i < regions->len; i++) {
+			struct region region = copy_region(&g_array_index(regions, struct region, i));
+
+			g_array_append_val(process->regions, region);
+		}
+	}
+	add_thread(tasks, process, record->tid, parent->comm);
+}
+
+static gboolean is_in_process(void *tid, void *thread, void *pid)
+{
+	return ((struct thread *)thread)->process->pid == GPOINTER_TO_UINT(pid);
+}
+
+static void apply_exec(struct tasks *tasks, const struct record *record)
+{
+	const struct thread *old = look_up(tasks, record->pid, record->pid);
+	struct process *process = process_new(record->pid, record->comm, record->time);
+
+	/* A thread that execs takes its leader's number, and no record ends its own. */
+	if (old && old->process->nr_threads > 1)
+		g_hash_table_foreach_remove(tasks->threads, is_in_process,
+					    GUINT_TO_POINTER(record->pid));
+	process->in_exec = true;
+	add_thread(tasks, process, record->pid, record->comm);
+}
+
+static void apply_rename(struct thread *thread, const char *comm)
+{
+	memcpy(thread->comm, comm, sizeof(thread->comm));
+	if (thread->tid == thread->process->pid)
+		memcpy(thread->process->comm, comm, sizeof(thread->comm));
+}
+
+void tasks_apply(struct tasks *tasks, const struct record *record)
+{
+	struct thread *thread;
+
+	/* 0 stands for all that are outside this PID namespace. */
+	if (!record->pid && record->type != RECORD_GAP)
+		return;
+	switch (record->type) {
+	case RECORD_MAP:
+		thread = tasks_find(tasks, record->pid, record->tid);
+		add_map(tasks, thread->process, &record->map, record->time);
+		break;
+	case RECORD_FORK:
+		apply_fork(tasks, record);
+		break;
+	case RECORD_EXEC:
+		apply_exec(tasks, record);
+		break;
+	case RECORD_RENAME:
+		apply_rename(tasks_find(tasks, record->pid, record->tid), record->comm);
+		break;
+	case RECORD_EXIT:
+		thread = look_up(tasks, record->pid, record->tid);
+		if (thread)
+			thread->exited = record->time;
+		break;
+	default:
+		g_hash_table_remove_all(tasks->threads);
+	}
+}
+
+static gboolean is_long_gone(void *tid, void *value, void *time)
+{
+	const struct thread *thread = value;
+
+	/* The leader is how the others of its process are found. */
+	return thread->exited && thread->exited + LINGER_NS < *(uint64_t *)time &&
+	       (thread->tid != thread->process->pid || thread->process->nr_threads == 1);
+}
+
+void tasks_sweep(struct tasks *tasks, uint64_t time)
+{
+	if (time < tasks->swept + LINGER_NS)
+		return;
+	g_hash_table_foreach_remove(tasks->threads, is_long_gone, &time);
+	tasks->swept = time;
+}
+
+struct code *tasks_resolve(struct tasks *tasks, struct process *process, uint64_t address,
+			   uint64_t time, uint64_t *offset)
+{
+	guint index = first_after(process->regions, address);
+	const struct region *region;
+
+	if (index == process->regions->len || time < process->known_since)
+		return NULL;
+	region = &g_array_index(process->regions, struct region, index);
+	if (address < region->start)
+		return NULL;
+	*offset = address - region->bias;
+	return region->code ?: anonymous_code(tasks, process);
+}
+
+void tasks_init(struct tasks *tasks, struct codes *codes)
+{
+	*tasks = (struct tasks){ .codes = codes,
+				 .threads = g_hash_table_new_full(NULL, NULL, NULL, free_thread) };
+}
+
+void tasks_destroy(struct tasks *tasks)
+{
+	g_hash_table_unref(tasks->threads);
+}

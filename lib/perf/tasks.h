@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: MIT */
+/* The threads, processes and executable mappings as they were at the time of the last record. */
+#ifndef PERF_TASKS_H
+#define PERF_TASKS_H
+
+#include "perf/code.h"
+
+struct region {
+	uint64_t start, end;
+	/* An address less this is an offset in the code module. */
+	uint64_t bias;
+	/* NULL for anonymous memory, whose code module is the process's own. */
+	struct code *code;
+};
+
+/* Counted by its threads. */
+struct process {
+	uint32_t pid;
+	char comm[PROFCTL_COMM_SIZE];
+	/* struct region, in order. */
+	GArray *regions;
+	struct code *anonymous;
+	uint64_t started;
+	/* If @regions were read from /proc, when; they say nothing of earlier times. */
+	uint64_t known_since;
+	/* The registers may be those of one program, and the mappings those of the next. */
+	bool in_exec;
+	uint32_t nr_threads;
+};
+
+struct thread {
+	uint32_t tid;
+	char comm[PROFCTL_COMM_SIZE];
+	struct process *process;
+	/* When it exited, or 0. */
+	uint64_t exited;
+};
+
+struct tasks {
+	struct codes *codes;
+	/* By tid. */
+	GHashTable *threads;
+	/* When exited threads were last removed. */
+	uint64_t swept;
+};
+
+void tasks_init(struct tasks *tasks, struct codes *codes);
+void tasks_destroy(struct tasks *tasks);
+
+/* Takes any record but a sample. */
+void tasks_apply(struct tasks *tasks, const struct record *record);
+
+/* Asks /proc about one that no record has told of. Never NULL; valid until the next record. */
+struct thread *tasks_find(struct tasks *tasks, uint32_t pid, uint32_t tid);
+
+/* Forgets the threads that exited well before @time. */
+void tasks_sweep(struct tasks *tasks, uint64_t time);
+
+/* The code module at @address at @time, with no reference, and the offset in it. Or NULL. */
+struct code *tasks_resolve(struct tasks *tasks, struct process *process, uint64_t address,
+			   uint64_t time, uint64_t *offset);
+
+#endif
