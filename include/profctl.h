@@ -8,6 +8,7 @@
 #ifndef PROFCTL_H
 #define PROFCTL_H
 
+#include <stddef.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -139,6 +140,92 @@ void profctl_session_close(struct profctl_session *session);
  * timeline. Otherwise, or given NULL, it does nothing. Safe in a signal handler; keeps errno.
  */
 void profctl_mark(const char *name);
+
+/*
+ * Timers
+ *
+ * Named regions that nest, with a tree for each thread. They need no set-up, no kernel module and no
+ * privilege. With PROFCTL_TIMERS=FILE in the environment they are saved at exit, and under
+ * "profctl record" they are in its file and label its ticks.
+ *
+ * A name is 1 to 4,096 bytes, and only its text counts. Starting a timer that is running is a
+ * recursion, which is counted but not timed again. Stopping one stops those still running inside it.
+ * Misuse gets one warning on standard error, so results need no check.
+ *
+ * EINVAL: a bad name. ENOENT: the timer to stop is not running in this thread. E2BIG: past a limit.
+ * EBUSY: called from a signal handler or an allocator, in the middle of another of these calls.
+ */
+int profctl_timer_start(const char *name);
+int profctl_timer_stop(const char *name);
+
+/* For names that do not end with a NUL. */
+int profctl_timer_start_n(const char *name, size_t length);
+int profctl_timer_stop_n(const char *name, size_t length);
+
+/* Stands for a name, which then need not be read. It serves every thread, and is never freed. */
+struct profctl_timer;
+
+struct profctl_timer *profctl_timer_handle(const char *name);
+int profctl_timer_start_handle(struct profctl_timer *timer);
+int profctl_timer_stop_handle(struct profctl_timer *timer);
+
+/* Times from here to the end of the block, whether that is left by return, goto or an exception. */
+#define PROFCTL_TIMER_SCOPE(name) PROFCTL_TIMER_SCOPE_AT(name, __COUNTER__)
+
+/* Only for that macro. */
+#define PROFCTL_TIMER_SCOPE_AT(name, number) PROFCTL_TIMER_SCOPE_AS(name, number)
+#define PROFCTL_TIMER_SCOPE_AS(name, number)                            \
+	struct profctl_timer *const profctl_scope_##number              \
+		__attribute__((__cleanup__(profctl_timer_scope_end), __unused__)) = \
+			profctl_timer_scope_begin(name)
+struct profctl_timer *profctl_timer_scope_begin(const char *name);
+void profctl_timer_scope_end(struct profctl_timer *const *timer);
+
+/*
+ * Turns a measure on or off: "wall", which alone is on by default; "user", "system", or "cpu" for
+ * both; or one of the counters "cycles", "instructions", "cache-references", "cache-misses",
+ * "branches", "branch-misses", "page-faults", "context-switches" and "cpu-migrations".
+ * PROFCTL_TIMERS_OPTIONS, a list such as "cpu,cycles,no-wall", has the last word.
+ *
+ * EINVAL: no such option. EBUSY: it would be a change, and a timer has already started.
+ */
+int profctl_timers_set_option(const char *name, int on);
+
+/*
+ * While timers are disabled, no thread's starts count; timers that are running go on until their
+ * stop. Both return the previous state, 1 for enabled and 0 for disabled.
+ */
+int profctl_timers_enable(void);
+int profctl_timers_disable(void);
+
+/* Zeroes the timers of all threads. Those that are running count from now. */
+void profctl_timers_reset(void);
+
+/* CLOCK_MONOTONIC, and the calling thread's CPU time, in nanoseconds. Any may be NULL. */
+void profctl_timers_stamp(int64_t *wall, int64_t *user, int64_t *system);
+
+/* Over all threads, ended ones too, instead of the calling one. */
+#define PROFCTL_TIMER_ALL_THREADS (1U << 0)
+
+/*
+ * One figure of a timer, over all its places in the tree: "calls", "recursions", "wall", "self",
+ * "max", "min", "user", "system" or a counter. Times are in nanoseconds, and a call that is running
+ * counts up to now.
+ *
+ * EINVAL: no such figure. ENOENT: the timer has never run. ENODATA: the figure is not measured, or
+ * is unavailable on this machine.
+ */
+int profctl_timer_query(const char *name, const char *figure, unsigned int flags, int64_t *value);
+
+/*
+ * Writes the timers of all threads to @path, in the format of its ending; they keep running. In
+ * @path, %p is the pid, %r the MPI rank or else the pid, %h the host and %% a percent sign. The work
+ * is done as for profctl_session_dump(), with the same errors.
+ */
+int profctl_timers_save(const char *path);
+
+/* The same as text, on standard output. */
+int profctl_timers_print(void);
 
 #pragma GCC visibility pop
 

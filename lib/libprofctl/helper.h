@@ -5,6 +5,8 @@
 
 /* Tells a command to act on the session that profctl_helper_run() passes. */
 #define PROFCTL_HELPER_SESSION "--fd=3"
+/* Names a file that is passed in its place. */
+#define PROFCTL_HELPER_FILE "/proc/self/fd/3"
 
 /*
  * Runs the program with @argv and waits for it, unseen by the caller's SIGCHLD handler, by its
