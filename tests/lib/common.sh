@@ -46,13 +46,10 @@ csv_column() {
 
 # The first of those cells. Fails if there is none.
 csv_cell() {
-	csv_column "$@" | awk 'NR == 1; END { exit !NR }'
+	LC_ALL=C awk -v mode=first -f "$ROOT/tests/lib/csv.awk" -- "$@"
 }
 
 # Their sum, which is 0 if there is none. Prints nothing if a column is missing.
 csv_sum() {
-	local cells
-
-	cells=$(csv_column "$@") &&
-		awk '{ sum += $0 } END { printf "%.15g\n", sum }' <<<"$cells"
+	LC_ALL=C awk -v mode=sum -f "$ROOT/tests/lib/csv.awk" -- "$@"
 }

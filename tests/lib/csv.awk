@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: MIT
-# Behind csv_column in common.sh. It is awk because Python takes seconds to start in a guest.
+# Behind the csv_ functions of common.sh; the variable "mode" is empty, "first" or "sum". It is one
+# run of awk because programs are slow to start in a guest, and Python takes seconds.
 
 function split_row(row, cells,    count) {
 	for (row = row ","; row != ""; row = substr(row, RLENGTH + 1)) {
@@ -16,6 +17,7 @@ function split_row(row, cells,    count) {
 
 function refuse(message) {
 	print "# " FILENAME ": " message >"/dev/stderr"
+	refused = 1
 	exit 1
 }
 
@@ -53,10 +55,17 @@ BEGIN {
 	for (key in keys)
 		if (cells[column_of(key)] "" != keys[key] "")
 			next
-	print cells[wanted_column]
+	if (mode == "sum")
+		sum += cells[wanted_column]
+	else if (mode != "first" || !found++)
+		print cells[wanted_column]
 }
 
 END {
 	if (!NR)
 		refuse("empty")
+	if (refused || (mode == "first" && !found))
+		exit 1
+	if (mode == "sum")
+		printf "%.15g\n", sum
 }
