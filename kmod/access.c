@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <linux/capability.h>
-#include <linux/sched/coredump.h>
 #include <linux/sched/signal.h>
 #include <linux/security.h>
 #include <linux/user_namespace.h>
@@ -77,7 +76,7 @@ int profctl_access_check_viewer(const struct profctl_owner *owner,
 
 /* The test that ptrace makes, whose own function is not exported. */
 static bool within_privilege(const struct cred *owner, const struct cred *cred,
-			     struct mm_struct *mm)
+			     struct task_struct *task)
 {
 	kuid_t uid = owner->euid;
 	kgid_t gid = owner->egid;
@@ -85,7 +84,7 @@ static bool within_privilege(const struct cred *owner, const struct cred *cred,
 	if (!uid_eq(cred->uid, uid) || !uid_eq(cred->euid, uid) || !uid_eq(cred->suid, uid) ||
 	    !gid_eq(cred->gid, gid) || !gid_eq(cred->egid, gid) || !gid_eq(cred->sgid, gid))
 		return false;
-	if (mm && get_dumpable(mm) != SUID_DUMP_USER)
+	if (task->mm && !profctl_task_is_dumpable(task))
 		return false;
 	if (cred->user_ns == owner->user_ns)
 		return cap_issubset(cred->cap_permitted, owner->cap_permitted);
@@ -116,7 +115,7 @@ int profctl_access_check_target(const struct profctl_owner *owner, struct task_s
 	if (!descends_from_current(target))
 		return -EPERM;
 	task_lock(target);
-	allowed = within_privilege(owner->cred, __task_cred(target), target->mm);
+	allowed = within_privilege(owner->cred, __task_cred(target), target);
 	task_unlock(target);
 	return allowed ? 0 : -EPERM;
 }
@@ -125,7 +124,7 @@ int profctl_access_check_target(const struct profctl_owner *owner, struct task_s
 bool profctl_access_may_watch_current(const struct profctl_owner *owner)
 {
 	/* Not current_cred(), which a file system may have overridden for the moment. */
-	return within_privilege(owner->cred, current_real_cred(), current->mm);
+	return within_privilege(owner->cred, current_real_cred(), current);
 }
 
 /* Sessions with and without CAP_PERFMON are limited apart, so that users cannot lock root out. */

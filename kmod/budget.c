@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <linux/memcontrol.h>
-#include <linux/percpu.h>
 #include <linux/sched/mm.h>
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
@@ -72,12 +71,12 @@ void __percpu *profctl_budget_alloc_percpu(struct profctl_budget *budget, size_t
 	void __percpu *memory;
 
 	if (!charge(budget, total))
-		return (__force void __percpu *)ERR_PTR(-ENOBUFS);
+		return (void __percpu *)(long)-ENOBUFS;
 
 	memory = __alloc_percpu_gfp(size, sizeof(long), GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	if (!memory) {
 		atomic_long_sub(total, &budget->used);
-		return (__force void __percpu *)ERR_PTR(-ENOMEM);
+		return (void __percpu *)(long)-ENOMEM;
 	}
 	return memory;
 }

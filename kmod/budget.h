@@ -5,6 +5,7 @@
 
 #include <linux/atomic.h>
 #include <linux/err.h>
+#include <linux/percpu.h>
 #include <linux/types.h>
 
 struct profctl_budget {
@@ -26,7 +27,7 @@ void profctl_budget_free_percpu(struct profctl_budget *budget, void __percpu *me
 
 static inline int profctl_percpu_error(void __percpu *memory)
 {
-	return PTR_ERR_OR_ZERO((__force void *)memory);
+	return PTR_ERR_OR_ZERO((void *)(__force unsigned long)memory);
 }
 
 #endif

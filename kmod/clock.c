@@ -41,7 +41,7 @@ static DEFINE_PER_CPU(u64, rest_until);
 
 static struct cpu_clock __percpu *clocks_of(const struct profctl_session *session)
 {
-	return (__force struct cpu_clock __percpu *)session->source_data;
+	return (struct cpu_clock __percpu *)(unsigned long)session->source_data;
 }
 
 /* A linear congruential generator (Knuth's MMIX constants), of which the high half is good. */
@@ -189,7 +189,7 @@ static int clock_init(struct profctl_session *session)
 	clocks = profctl_budget_alloc_percpu(&session->budget, sizeof(*clocks));
 	if (profctl_percpu_error(clocks))
 		return profctl_percpu_error(clocks);
-	session->source_data = (__force void *)clocks;
+	session->source_data = (void *)(__force unsigned long)clocks;
 
 	for_each_possible_cpu(cpu) {
 		struct cpu_clock *clock = per_cpu_ptr(clocks, cpu);

@@ -112,7 +112,7 @@ s32 profctl_scope_region_offset(const struct profctl_scope *scope)
 	return slot == PROFCTL_SET_NONE ? 0 : READ_ONCE(scope->region_offsets[slot]);
 }
 
-static void probe_new_task(void *data, struct task_struct *task, unsigned long clone_flags)
+static void probe_new_task(void *data, struct task_struct *task, PROFCTL_CLONE_FLAGS clone_flags)
 {
 	struct profctl_session *session = data;
 
