@@ -1,0 +1,93 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# What stacks cost without frame pointers: a tick, the file, the wait for the start, and memory.
+# guest: icount
+. tests/lib/cost.sh
+
+DATA=$ROOT/tests/data/stacks
+TRACING=/sys/kernel/tracing
+RECORD=(profctl record -o "$TMP/profile.pprof")
+PERF_DWARF=("${PERF_RECORD[@]}" --call-graph dwarf)
+DWARF='perf, DWARF'
+
+kib() {
+	calc "$(stat -c %s "$1") / 1024"
+}
+
+compare_files() {
+	compare "file: $1" KiB "$(kib "$TMP/profile.pprof")" "$DWARF" "$(kib "$TMP/perf.data")" 0.01
+}
+
+# A cheap walk that stops early would prove nothing.
+require_complete() {
+	local complete taken
+
+	profctl report ledger "$TMP/profile.pprof" -o "$TMP/ledger.csv" 2>/dev/null
+	complete=$(csv_cell "$TMP/ledger.csv" ticks name=complete_stacks)
+	taken=$(($(csv_cell "$TMP/ledger.csv" ticks name=taken) -
+		$(csv_cell "$TMP/ledger.csv" ticks name=idle)))
+	[ $((complete * 100)) -ge $((taken * 99)) ] ||
+		bench_abort "only $complete of $taken stacks are complete"
+}
+
+measure_ticks() {
+	local ours
+
+	ours=$(tick_cost "${RECORD[@]}" --system --rate $COST_RATE --)
+	require_complete
+	# perf follows rbp blindly, so only a build with frame pointers makes it walk as far.
+	compare 'tick, 15 frames deep' instructions "$ours" 'perf -g, with frame pointers' \
+		"$(LOOP[0]=$WORKLOADS/fixed-work-fp
+		tick_cost "${PERF_RECORD[@]}" -g -a -F $COST_RATE --)" 1
+	compare 'tick, 15 frames deep' instructions "$ours" "$DWARF" \
+		"$(tick_cost "${PERF_DWARF[@]}" -a -F $COST_RATE --)" 0.3
+	compare_files 'that loop'
+}
+
+# Hardly two of a compiler's ticks have the same stack, which is the worst case for counting them.
+measure_compiler_file() {
+	local compile=(prlimit --cpu=2 gcc -x c -O2 -S -o /dev/null "$DATA/work.i")
+
+	# gcc fails when the limit ends it.
+	"${PERF_DWARF[@]}" -F 999 -- "${compile[@]}" 2>/dev/null
+	"${RECORD[@]}" -- "${compile[@]}" 2>/dev/null
+	require_complete
+	compare_files '2 s of gcc'
+}
+
+# start_ms COMMAND...: until the last exec in it is done. The first run fetches the files.
+start_ms() {
+	elapsed "$@" >/dev/null
+	: >$TRACING/trace
+	echo begin >$TRACING/trace_marker
+	elapsed "$@" >/dev/null
+	awk 'match($0, /[0-9]+\.[0-9]+: /) { time = substr($0, RSTART, RLENGTH - 2) }
+		/tracing_mark_write/ { begin = time }
+		/sched_process_exec/ && !/awk/ { end = time }
+		END { print 1000 * (end - begin) }' $TRACING/trace
+}
+
+measure_starts() {
+	local program
+
+	echo 1 >$TRACING/events/sched/sched_process_exec/enable
+	for program in /bin/true "$(command -v node)"; do
+		compare "to the first instruction of ${program##*/}" ms \
+			"$(start_ms "${RECORD[@]}" -- "$program" --version)" "$DWARF" \
+			"$(start_ms "${PERF_DWARF[@]}" -- "$program" --version)"
+	done
+	echo 0 >$TRACING/events/sched/sched_process_exec/enable
+}
+
+measure_memory() {
+	profctl init --pid $$ --stacks && profctl on && node -e 'require("zlib").gzipSync("")' &&
+		profctl dump -o "$TMP/profile.pprof" 2>/dev/null || bench_abort 'cannot profile node'
+	figure 'unwind tables for node and its libraries' MiB \
+		"$(calc "$(profctl status --format csv | csv_cell - unwind_memory) / 2 ^ 20")"
+	profctl free
+}
+
+measure_ticks
+measure_compiler_file
+measure_starts
+measure_memory
