@@ -3,6 +3,7 @@
 
 #include "cli.h"
 #include "engine_choice.h"
+#include "formats/formats.h"
 #include "output.h"
 #include "record_events.h"
 #include "session_choice.h"
@@ -21,6 +22,21 @@ struct request {
 	uint64_t duration_ns;
 	gboolean paused;
 };
+
+static void settle_output(struct report_options *output)
+{
+	const struct format *format;
+
+	if (!output->path && g_ascii_strcasecmp(output->format ?: "pprof", "pprof"))
+		output->path = "-";
+	if (!output->path)
+		output->path = DEFAULT_PATH;
+	/* Nothing else is saved, so the rows that an overview leaves out would be gone for good. */
+	format = format_find(output->format, output->path, NULL);
+	if (!format->write_selection &&
+	    (format->write_document != text_write || strcmp(output->path, "-")))
+		output->top = REPORT_ALL_ROWS;
+}
 
 static bool parse(int argc, char **argv, struct request *request, GError **error)
 {
@@ -51,10 +67,7 @@ static bool parse(int argc, char **argv, struct request *request, GError **error
 		return false;
 	if (!record_parse_duration("--for", duration, &request->duration_ns, error))
 		return false;
-	if (!request->output.path && g_ascii_strcasecmp(request->output.format ?: "pprof", "pprof"))
-		request->output.path = "-";
-	if (!request->output.path)
-		request->output.path = DEFAULT_PATH;
+	settle_output(&request->output);
 	request->argv = argc ? argv : NULL;
 	request->name = session_choice_name(error);
 	if (!request->name)
