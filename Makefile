@@ -8,8 +8,12 @@ make demo             profile a program in a disposable guest    [CMD='...']
 make install          install the CLI and the library            [DESTDIR=] [prefix=]
 make modules          build the kernel module                    [KDIR=]
 make modules_install  install the kernel module                  [KDIR=] [INSTALL_MOD_PATH=]
+make dkms_install     give the module's sources to DKMS          [DESTDIR=]
+make dist             pack the sources into build/profctl-VERSION.tar.gz
+make deb              build Debian packages in build/deb/
 make check            run the tests                              [T='FILE...'] [K='KERNEL...']
 make check-debug      run the guest tests on a debug kernel      [T='FILE...']
+make check-packages   install from packages, tarball and clone   [T='FILE...']
 make guest            build what tests/vm/run needs              [K='KERNEL...']
 make bench            run the benchmarks                         [BENCH='NAME...']
 make fuzz             run the fuzzers                            [FUZZ='NAME...'] [FUZZ_SECONDS=]
@@ -37,7 +41,7 @@ JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 # One source tree, configured three ways.
 TREES := user asan fuzz
-configure_user :=
+configure_user := $(CONFIGURE_FLAGS)
 configure_asan := --disable-shared CFLAGS='-O1 -g -Werror $(SANITIZE)'
 configure_fuzz := --disable-shared CC=clang CFLAGS='-O1 -g -fsanitize=fuzzer-no-link $(SANITIZE)'
 
@@ -96,6 +100,20 @@ modules:
 
 modules_install: modules
 	+@scripts/install-module '$(KDIR)' '$(INSTALL_MOD_PATH)'
+
+dkms_install:
+	@scripts/install-dkms '$(DESTDIR)'
+
+# Releases
+
+dist:
+	@scripts/make-dist
+
+deb: dist
+	@scripts/install-packages build deb
+	@scripts/make-deb
+
+.PHONY: check-packages deb dist dkms_install
 
 # Guests
 
@@ -163,6 +181,10 @@ check:
 check-debug:
 	@scripts/install-packages debug
 	@$(MAKE) check K=debug
+
+check-packages:
+	@scripts/install-packages build guest check deb check-packages
+	@$(MAKE) check T='$(or $(T),$(wildcard tests/packages/*.sh))'
 
 bench:
 	@scripts/install-packages build guest check bench

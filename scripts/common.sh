@@ -24,6 +24,14 @@ read_list() {
 	sed -E '/^[[:space:]]*(#|$)/d' "$1"
 }
 
+project_version() {
+	sed -n 's/^#define PROFCTL_VERSION "\(.*\)"/\1/p' kmod/version.h
+}
+
+release_date() {
+	sed -n '/^ -- /{ s/.*>  //p; q; }' debian/changelog
+}
+
 # The release that a kernel's build folder makes modules for.
 release_of() {
 	sed -n 's/^#define UTS_RELEASE "\(.*\)"/\1/p' "$1/include/generated/utsrelease.h"
