@@ -27,6 +27,14 @@ static const struct view views[] = {
 	  .optional = true },
 	{ "order", "A module's functions, hottest first, for lld or gold", order_build,
 	  .write_text = order_write },
+	{ "calls", "Counts and times, if recorded with --calls or --jvm=exec",
+	  .build = call_counts_build },
+	{ "jvm-threads", "Java threads, if recorded with --jvm", .build = jvm_threads_build },
+	{ "jvm-gc", "Garbage collections, with --jvm=gc", .build = jvm_gc_build },
+	{ "jvm-alloc", "Objects allocated and freed, with --jvm=alloc", .build = jvm_alloc_build },
+	{ "jvm-live", "Live objects at exit, with --jvm=fields", .build = jvm_live_build },
+	{ "jvm-fields", "The same, and the fields and arrays that hold them",
+	  .build = jvm_fields_build },
 };
 
 const struct view *view_find(const char *name, GError **error)

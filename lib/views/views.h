@@ -51,6 +51,12 @@ bool cpus_build(struct selection *selection, struct document *document, GError *
 bool callers_build(struct selection *selection, struct document *document, GError **error);
 bool callees_build(struct selection *selection, struct document *document, GError **error);
 bool tree_build(struct selection *selection, struct document *document, GError **error);
+bool call_counts_build(struct selection *selection, struct document *document, GError **error);
+bool jvm_threads_build(struct selection *selection, struct document *document, GError **error);
+bool jvm_gc_build(struct selection *selection, struct document *document, GError **error);
+bool jvm_alloc_build(struct selection *selection, struct document *document, GError **error);
+bool jvm_live_build(struct selection *selection, struct document *document, GError **error);
+bool jvm_fields_build(struct selection *selection, struct document *document, GError **error);
 bool source_build(struct selection *selection, struct document *document, GError **error);
 bool disasm_build(struct selection *selection, struct document *document, GError **error);
 bool order_build(struct selection *selection, struct document *document, GError **error);
