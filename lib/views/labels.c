@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The views that group samples by their labels: processes, threads and cpus. */
+/* The views that group samples by their labels: processes, threads, cpus and tags. */
 #include "profile/hash.h"
 #include "views/tally.h"
 #include "views/views.h"
@@ -119,8 +119,7 @@ static bool build(const struct selection *selection, struct document *document,
 	}
 	table_scale_bars(table);
 	if (groups->len == 1 && !is_labelled(groups->pdata[0]))
-		document_warn(document,
-			      "the profile does not tell %s apart; record it with --by %s",
+		document_warn(document, "the profile does not tell %s apart; record it with %s",
 			      grouping->name, grouping->recorded_by);
 	return true;
 }
@@ -130,7 +129,7 @@ bool processes_build(struct selection *selection, struct document *document, GEr
 	static const struct grouping processes = {
 		.name = "processes",
 		.title = "Processes",
-		.recorded_by = "thread",
+		.recorded_by = "--by thread",
 		.columns = { { LABEL_PID, "PID", .type = COLUMN_ID },
 			     { LABEL_PROCESS, "Process", .type = COLUMN_TEXT } },
 		.count = 2,
@@ -144,7 +143,7 @@ bool threads_build(struct selection *selection, struct document *document, GErro
 	static const struct grouping threads = {
 		.name = "threads",
 		.title = "Threads",
-		.recorded_by = "thread",
+		.recorded_by = "--by thread",
 		.columns = { { LABEL_PID, "PID", COLUMN_ID, .dispensable = 1 },
 			     { LABEL_PROCESS, "Process", COLUMN_TEXT, .dispensable = 2 },
 			     { LABEL_TID, "TID", .type = COLUMN_ID },
@@ -160,11 +159,25 @@ bool cpus_build(struct selection *selection, struct document *document, GError *
 	static const struct grouping cpus = {
 		.name = "cpus",
 		.title = "CPUs",
-		.recorded_by = "cpu",
+		.recorded_by = "--by cpu",
 		.columns = { { LABEL_CPU, "CPU", .type = COLUMN_ID },
 			     { NULL, "", .type = COLUMN_TEXT } },
 		.count = 2,
 	};
 
 	return build(selection, document, &cpus);
+}
+
+bool tags_build(struct selection *selection, struct document *document, GError **error)
+{
+	static const struct grouping tags = {
+		.name = "tags",
+		.title = "Tags",
+		.recorded_by = "--hooks",
+		.columns = { { LABEL_TAG, "Tag", .type = COLUMN_ID },
+			     { NULL, "", .type = COLUMN_TEXT } },
+		.count = 2,
+	};
+
+	return build(selection, document, &tags);
 }

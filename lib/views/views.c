@@ -17,6 +17,7 @@ static const struct view views[] = {
 	{ "processes", "Processes, if recorded with --by thread", .build = processes_build },
 	{ "threads", "Threads, if recorded with --by thread", .build = threads_build },
 	{ "cpus", "CPUs, if recorded with --by cpu", .build = cpus_build },
+	{ "tags", "What tick hooks returned, if recorded with --hooks", .build = tags_build },
 	{ "callers", "Who calls a function, and what it calls", callers_build,
 	  .argument = "FUNCTION" },
 	{ "callees", "What a function calls", callees_build, .argument = "FUNCTION" },

@@ -48,6 +48,7 @@ bool pcs_build(struct selection *selection, struct document *document, GError **
 bool processes_build(struct selection *selection, struct document *document, GError **error);
 bool threads_build(struct selection *selection, struct document *document, GError **error);
 bool cpus_build(struct selection *selection, struct document *document, GError **error);
+bool tags_build(struct selection *selection, struct document *document, GError **error);
 bool callers_build(struct selection *selection, struct document *document, GError **error);
 bool callees_build(struct selection *selection, struct document *document, GError **error);
 bool tree_build(struct selection *selection, struct document *document, GError **error);
