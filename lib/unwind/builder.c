@@ -34,13 +34,6 @@ struct builder {
 	struct numbered_rule cache[1 << CACHE_BITS];
 };
 
-const struct profctl_unwind_rule unwind_rule_at_call = {
-	.kind = PROFCTL_UNWIND_OFFSET,
-	.base = PROFCTL_UNWIND_SP,
-	.offset = 8,
-	.saves.slots = { [0 ... PROFCTL_UNWIND_SLOTS - 1] = PROFCTL_UNWIND_UNCHANGED },
-};
-
 static inline guint rule_hash(const void *rule)
 {
 	/* The address differs from run to run, so no file can be made of rules that collide. */

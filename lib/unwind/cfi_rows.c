@@ -1,0 +1,300 @@
+// SPDX-License-Identifier: MIT
+/*
+ * libdw answers for one address at a time, running the FDE from its start for each. This runs each
+ * FDE once, and keeps its state in the shape of a rule, so that most rows are a plain copy.
+ */
+#include "unwind/cfi_rows.h"
+
+#include <dwarf.h>
+
+#include "unwind/expression.h"
+
+#define PRIMARY_OPERATION 0xc0
+#define MAX_CIE_INSTRUCTIONS 256
+/* Of the saved rsp in struct ucontext. */
+#define UCONTEXT_SP 160
+
+/* Where the caller's value of a register is. */
+enum place {
+	PLACE_USUAL, /* see the members of struct cfi_state */
+	PLACE_NOWHERE,
+	PLACE_REGISTER,
+	PLACE_AT_CFA,
+	PLACE_AT_BP,
+	PLACE_OTHER,
+};
+
+const struct profctl_unwind_rule unwind_rule_at_call = {
+	.kind = PROFCTL_UNWIND_OFFSET,
+	.base = PROFCTL_UNWIND_SP,
+	.offset = 8,
+	.saves.slots = { [0 ... PROFCTL_UNWIND_SLOTS - 1] = PROFCTL_UNWIND_UNCHANGED },
+};
+
+/* @value is a distance in bytes or a register, as @place requires. */
+static inline void set_place(struct cfi_state *state, uint64_t column, enum place place, uint64_t value)
+{
+	int slot = unwind_slot_of(column);
+
+	if (place == PLACE_REGISTER && value >= PROFCTL_UNWIND_REGISTERS)
+		place = PLACE_OTHER;
+	if (slot >= 0) {
+		__s8 *distance = &state->rule.saves.slots[slot];
+
+		if (place == PLACE_AT_CFA || place == PLACE_AT_BP)
+			*distance = unwind_slot_at((int64_t)value);
+		else if (place == PLACE_USUAL)
+			*distance = PROFCTL_UNWIND_UNCHANGED;
+		else
+			*distance = PROFCTL_UNWIND_LOST;
+		state->slots_at_bp &= ~(1U << slot);
+		state->slots_at_bp |= (place == PLACE_AT_BP) << slot;
+	} else if (column == EH_FRAME_RETURN_COLUMN) {
+		if (place == PLACE_USUAL)
+			place = PLACE_OTHER;
+		state->return_place = place == PLACE_AT_CFA && value == -8ULL ? PLACE_USUAL : place;
+		state->return_register = place == PLACE_REGISTER ? value : 0;
+	} else if (column == PROFCTL_UNWIND_SP) {
+		state->sp_place = place;
+		state->sp_register = place == PLACE_REGISTER ? value : 0;
+	}
+}
+
+static void restore_place(struct cfi_rows *cfi, uint64_t column)
+{
+	const struct cfi_state *initial = &cfi->initial;
+	struct cfi_state *state = &cfi->state;
+	int slot = unwind_slot_of(column);
+
+	if (slot >= 0) {
+		state->rule.saves.slots[slot] = initial->rule.saves.slots[slot];
+		state->slots_at_bp &= ~(1U << slot);
+		state->slots_at_bp |= initial->slots_at_bp & 1U << slot;
+	} else if (column == EH_FRAME_RETURN_COLUMN) {
+		state->return_place = initial->return_place;
+		state->return_register = initial->return_register;
+	} else if (column == PROFCTL_UNWIND_SP) {
+		set_place(state, column, initial->sp_place, initial->sp_register);
+	}
+}
+
+static void set_cfa_register(struct cfi_state *state, uint64_t number)
+{
+	bool is_general = number < PROFCTL_UNWIND_REGISTERS;
+
+	state->rule.kind = is_general ? PROFCTL_UNWIND_OFFSET : PROFCTL_UNWIND_UNKNOWN;
+	state->rule.base = number;
+	state->rule.other = 0;
+	state->rule.addend = 0;
+	state->plt_push = 0;
+}
+
+static void set_cfa_offset(struct cfi_state *state, uint64_t offset)
+{
+	state->rule.offset = (int32_t)offset;
+	state->offset_unknown = state->rule.offset != (int64_t)offset;
+}
+
+static struct reader read_block(struct reader *program)
+{
+	return reader_take(program, reader_uleb128(program));
+}
+
+static void run_cfa_expression(struct cfi_state *state, struct reader expression)
+{
+	expression_parse_cfa(expression, &state->rule);
+	state->plt_push = expression_parse_plt(expression);
+	state->offset_unknown = false;
+}
+
+/* Runs the instructions whose first operand is a register. Returns false for any other. */
+static bool run_column(struct cfi_rows *cfi, uint8_t operation, struct reader *program)
+{
+	uint64_t column = reader_uleb128(program), scale = cfi->cie->data_alignment;
+	struct cfi_state *state = &cfi->state;
+	int64_t distance;
+
+	switch (operation) {
+	case DW_CFA_def_cfa:
+		set_cfa_register(state, column);
+		set_cfa_offset(state, reader_uleb128(program));
+		return true;
+	case DW_CFA_def_cfa_sf:
+		set_cfa_register(state, column);
+		set_cfa_offset(state, reader_sleb128(program) * scale);
+		return true;
+	case DW_CFA_def_cfa_register:
+		/* After an expression there is no offset to keep. */
+		if (state->rule.kind != PROFCTL_UNWIND_OFFSET)
+			state->offset_unknown = true;
+		set_cfa_register(state, column);
+		return true;
+	case DW_CFA_offset_extended:
+		set_place(state, column, PLACE_AT_CFA, reader_uleb128(program) * scale);
+		return true;
+	case DW_CFA_offset_extended_sf:
+		set_place(state, column, PLACE_AT_CFA, reader_sleb128(program) * scale);
+		return true;
+	case DW_CFA_GNU_negative_offset_extended:
+		set_place(state, column, PLACE_AT_CFA, -reader_uleb128(program) * scale);
+		return true;
+	case DW_CFA_restore_extended:
+		restore_place(cfi, column);
+		return true;
+	case DW_CFA_undefined:
+		set_place(state, column, PLACE_NOWHERE, 0);
+		return true;
+	case DW_CFA_same_value:
+		set_place(state, column, PLACE_USUAL, 0);
+		return true;
+	case DW_CFA_register:
+		set_place(state, column, PLACE_REGISTER, reader_uleb128(program));
+		return true;
+	case DW_CFA_val_offset:
+	case DW_CFA_val_offset_sf:
+		if (!reader_uleb128(program) && column == PROFCTL_UNWIND_SP)
+			set_place(state, column, PLACE_USUAL, 0);
+		else
+			set_place(state, column, PLACE_OTHER, 0);
+		return true;
+	case DW_CFA_expression:
+		if (expression_parse_from_bp(read_block(program), &distance))
+			set_place(state, column, PLACE_AT_BP, distance);
+		else
+			set_place(state, column, PLACE_OTHER, 0);
+		return true;
+	case DW_CFA_val_expression:
+		read_block(program);
+		set_place(state, column, PLACE_OTHER, 0);
+		return true;
+	default:
+		return false;
+	}
+}
+
+/* Runs an instruction that is not among the commonest. Returns how far it advances. */
+static G_GNUC_NO_INLINE uint64_t run_rare(struct cfi_rows *cfi, uint8_t operation,
+					  struct reader *program)
+{
+	switch (operation) {
+	case DW_CFA_advance_loc1:
+		return reader_byte(program);
+	case DW_CFA_advance_loc2:
+		return reader_unsigned(program, 2);
+	case DW_CFA_advance_loc4:
+		return reader_unsigned(program, 4);
+	case DW_CFA_def_cfa_offset_sf:
+		set_cfa_offset(&cfi->state, reader_sleb128(program) * cfi->cie->data_alignment);
+		break;
+	case DW_CFA_def_cfa_expression:
+		run_cfa_expression(&cfi->state, read_block(program));
+		break;
+	case DW_CFA_remember_state:
+		if (cfi->depth < CFI_MAX_REMEMBERED)
+			cfi->remembered[cfi->depth++] = cfi->state;
+		else
+			reader_fail(program);
+		break;
+	case DW_CFA_restore_state:
+		if (cfi->depth)
+			cfi->state = cfi->remembered[--cfi->depth];
+		else
+			reader_fail(program);
+		break;
+	case DW_CFA_GNU_args_size:
+		reader_uleb128(program);
+		break;
+	default:
+		if (!run_column(cfi, operation, program))
+			reader_fail(program);
+	}
+	return 0;
+}
+
+uint64_t cfi_rows_next(struct cfi_rows *cfi, struct reader *program)
+{
+	uint64_t advance = 0;
+
+	while (!advance && program->next != program->end) {
+		uint8_t operation = reader_byte(program);
+		uint8_t operand = operation & ~PRIMARY_OPERATION;
+
+		if (operation == DW_CFA_def_cfa_offset)
+			set_cfa_offset(&cfi->state, reader_uleb128(program));
+		else if ((operation & PRIMARY_OPERATION) == DW_CFA_advance_loc)
+			advance = operand;
+		else if ((operation & PRIMARY_OPERATION) == DW_CFA_offset)
+			set_place(&cfi->state, operand, PLACE_AT_CFA,
+				  reader_uleb128(program) * cfi->cie->data_alignment);
+		else if ((operation & PRIMARY_OPERATION) == DW_CFA_restore)
+			restore_place(cfi, operand);
+		else if (operation != DW_CFA_nop)
+			advance = run_rare(cfi, operation, program);
+	}
+	return advance * cfi->cie->code_alignment;
+}
+
+static void load_cie(struct cfi_rows *cfi, const struct eh_frame_cie *cie)
+{
+	struct reader program = cie->instructions;
+
+	cfi->cie = cie;
+	cfi->initial = (struct cfi_state){
+		.rule = { .kind = PROFCTL_UNWIND_UNKNOWN, .saves = unwind_rule_at_call.saves },
+		.return_place = PLACE_OTHER,
+		.signal_frame = cie->signal_frame,
+	};
+	cfi->state = cfi->initial;
+	cfi->depth = 0;
+	if (cie->return_register == EH_FRAME_RETURN_COLUMN &&
+	    reader_left(&program) <= MAX_CIE_INSTRUCTIONS && !cfi_rows_next(cfi, &program) &&
+	    !reader_failed(&program))
+		cfi->initial = cfi->state;
+}
+
+void cfi_rows_start(struct cfi_rows *cfi, const struct eh_frame_cie *cie)
+{
+	if (cfi->cie != cie)
+		load_cie(cfi, cie);
+	cfi->state = cfi->initial;
+	cfi->depth = 0;
+}
+
+/* A rule measures all of its slots from one place, so the others are lost. */
+static void keep_slots(struct profctl_unwind_saves *saves, unsigned int kept)
+{
+	for (int slot = 0; slot < PROFCTL_UNWIND_SLOTS; slot++) {
+		if (!(kept & 1U << slot) && saves->slots[slot] != PROFCTL_UNWIND_UNCHANGED)
+			saves->slots[slot] = PROFCTL_UNWIND_LOST;
+	}
+}
+
+enum profctl_unwind_kind cfi_express(const struct cfi_state *state, struct profctl_unwind_rule *rule)
+{
+	if (state->return_place == PLACE_NOWHERE)
+		return PROFCTL_UNWIND_ENTRY;
+	if (state->signal_frame && rule->kind == PROFCTL_UNWIND_INDIRECT &&
+	    rule->base == PROFCTL_UNWIND_SP && rule->offset == UCONTEXT_SP)
+		return PROFCTL_UNWIND_SIGNAL;
+	if (state->offset_unknown)
+		return PROFCTL_UNWIND_UNKNOWN;
+	if (state->slots_at_bp) {
+		rule->saves.from_bp = 1;
+		keep_slots(&rule->saves, state->slots_at_bp);
+	}
+	if (state->return_place == PLACE_USUAL && state->sp_place == PLACE_USUAL)
+		return rule->kind;
+	if (state->return_place != PLACE_REGISTER || rule->kind != PROFCTL_UNWIND_OFFSET)
+		return PROFCTL_UNWIND_UNKNOWN;
+
+	rule->other = state->return_register;
+	if (state->sp_place == PLACE_REGISTER) {
+		/* In longjmp the CFA is the jump buffer, not the next stack pointer. */
+		rule->base = state->sp_register;
+		rule->offset = 0;
+		keep_slots(&rule->saves, 0);
+	} else if (state->sp_place != PLACE_USUAL) {
+		return PROFCTL_UNWIND_UNKNOWN;
+	}
+	return PROFCTL_UNWIND_IN_REGISTER;
+}

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: MIT */
+/* Runs call frame instructions. It calls no library, so it also serves inside profiled programs. */
+#ifndef UNWIND_CFI_ROWS_H
+#define UNWIND_CFI_ROWS_H
+
+#include "unwind/builder.h"
+#include "unwind/eh_frame.h"
+
+#define CFI_MAX_REMEMBERED 16
+
+struct cfi_state {
+	struct profctl_unwind_rule rule;
+	/* While all of these are 0, @rule is the whole truth. */
+	union {
+		struct {
+			uint8_t return_place; /* usual: below the CFA */
+			uint8_t return_register;
+			uint8_t sp_place; /* usual: it is the CFA */
+			uint8_t sp_register;
+			uint8_t slots_at_bp; /* a bit for each slot */
+			uint8_t plt_push;
+			bool signal_frame;
+			bool offset_unknown;
+		};
+		uint64_t unusual;
+	};
+};
+
+struct cfi_rows {
+	const struct eh_frame_cie *cie;
+	struct cfi_state initial; /* after the instructions of @cie */
+	struct cfi_state state;
+	struct cfi_state remembered[CFI_MAX_REMEMBERED];
+	unsigned int depth;
+};
+
+/* Before an FDE's first row. @cfi->cie must be NULL at first; a repeated @cie is not run again. */
+void cfi_rows_start(struct cfi_rows *cfi, const struct eh_frame_cie *cie);
+
+/* Runs instructions up to the end of a row. Returns its length, or 0 if it is the last. */
+uint64_t cfi_rows_next(struct cfi_rows *cfi, struct reader *program);
+
+/* Returns the kind, having completed @rule, a copy of @state->rule, if that kind has a CFA. */
+enum profctl_unwind_kind cfi_express(const struct cfi_state *state, struct profctl_unwind_rule *rule);
+
+#endif
