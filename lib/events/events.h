@@ -10,6 +10,8 @@
 #ifndef EVENTS_EVENTS_H
 #define EVENTS_EVENTS_H
 
+#include <dlfcn.h>
+
 #include "journal/journal.h"
 
 /* The program may have functions of the same names. */
@@ -18,6 +20,7 @@
 #pragma redefine_extname events_code_epoch profctl_events_code_epoch
 #pragma redefine_extname events_thread profctl_events_thread
 #pragma redefine_extname events_thread_label profctl_events_thread_label
+#pragma redefine_extname events_setting profctl_events_setting
 #pragma redefine_extname events_now profctl_events_now
 
 /* For what a collector's library exports; all else in it is hidden. */
@@ -50,17 +53,53 @@ uint32_t events_thread_label(void);
 /* CLOCK_MONOTONIC in nanoseconds. */
 uint64_t events_now(void);
 
-/* The definition of @name that the calling library's own hides, looked up on first use. */
-#define EVENTS_NEXT(name)                                                          \
-	({                                                                         \
-		static void *next;                                                 \
-		void *known = __atomic_load_n(&next, __ATOMIC_RELAXED);            \
-                                                                                   \
-		if (__builtin_expect(!known, 0)) {                                 \
-			known = dlsym(RTLD_NEXT, #name);                           \
-			__atomic_store_n(&next, known, __ATOMIC_RELAXED);          \
-		}                                                                  \
-		(__typeof__(&name))known;                                          \
+/* 0 unless the variable holds a number. */
+uint64_t events_setting(const char *variable);
+
+struct events_next {
+	const char *name;
+	const char *version;
+	void *address;
+};
+
+static __always_inline void *events_look_up(struct events_next *next)
+{
+	void *address = __atomic_load_n(&next->address, __ATOMIC_RELAXED);
+
+	if (__builtin_expect(!address, 0)) {
+		address = next->version ? dlvsym(RTLD_NEXT, next->name, next->version) :
+					  dlsym(RTLD_NEXT, next->name);
+		__atomic_store_n(&next->address, address, __ATOMIC_RELAXED);
+	}
+	return address;
+}
+
+#define EVENTS_NEXT_VERSION(name, version)                                            \
+	({                                                                            \
+		static struct events_next slot_ __attribute__((                       \
+			section("events_next"), aligned(8))) = { #name, version, NULL }; \
+                                                                                      \
+		(__typeof__(&name))events_look_up(&slot_);                            \
 	})
+
+/* The definition of @name that the calling library's own hides, looked up on first use. */
+#define EVENTS_NEXT(name) EVENTS_NEXT_VERSION(name, NULL)
+
+extern struct events_next events_next_start[] __asm__("__start_events_next")
+	__attribute__((visibility("hidden")));
+extern struct events_next events_next_stop[] __asm__("__stop_events_next")
+	__attribute__((visibility("hidden")));
+
+/*
+ * For a library's constructor. Later, dlsym() would clear what dlerror() has to say, and could
+ * deadlock in a signal handler or after a fork.
+ */
+static inline void events_look_up_all(void)
+{
+	for (struct events_next *next = events_next_start; next < events_next_stop; next++) {
+		if (!events_look_up(next))
+			dlerror();
+	}
+}
 
 #endif

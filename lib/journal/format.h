@@ -61,6 +61,7 @@ enum journal_type {
 	JOURNAL_FRAME = 5,
 	JOURNAL_STACK = 6,
 	JOURNAL_EXEC = 7,
+	JOURNAL_PRIVATE_BASE = 0x80, /* for the writer's own use */
 
 	JOURNAL_TIMERS_BASE = 0x100,
 	JOURNAL_HEAP_BASE = 0x200,

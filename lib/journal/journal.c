@@ -127,7 +127,7 @@ static void create(struct journal_process *process)
 	struct timespec now;
 	uint64_t start_ns;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
 	start_ns = now.tv_sec * 1000000000ULL + now.tv_nsec;
 	append_hex(append_hex(stpcpy(stpcpy(path, folder), "/"), start_ns), gettid());
 	header = size ? map_file(path, size) : NULL;

@@ -5,6 +5,8 @@
 
 #include "journal/journal.h"
 
+#pragma redefine_extname journal_process profctl_journal_process
+
 #define JOURNAL_ROOT_BITS 14
 
 /* A fork wipes it, which is how the child comes to have no journal. */

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: MIT */
+/* What this library knows about the program's code: its modules, and how to leave each frame. */
+#ifndef EVENTS_CODE_H
+#define EVENTS_CODE_H
+
+#include <link.h>
+
+#include <linux/profctl_unwind.h>
+
+#include "events/events.h"
+
+#define FRAME_CACHE_BITS 13
+
+enum {
+	PRIVATE_ADDRESS = JOURNAL_PRIVATE_BASE,
+	PRIVATE_OBJECT,
+};
+
+/* Most frames can be left with no register but rsp and rbp. */
+enum frame_shape {
+	FRAME_OTHER,
+	FRAME_FROM_SP,
+	FRAME_FROM_BP,
+	FRAME_OUTERMOST,
+};
+
+/* A JOURNAL_FRAME. All up to @epoch is its key, and never changes. */
+struct frame {
+	struct journal_frame saved;
+	struct profctl_unwind_rule rule;
+	uint32_t shape; /* enum frame_shape */
+	/* The last events_code_epoch in which the address was known to mean this code. */
+	uint32_t epoch;
+};
+
+/* References of frames by a hash of their address, in memory that a fork wipes. NULL at first. */
+extern uint32_t *frame_cache __attribute__((visibility("hidden")));
+
+static inline size_t frame_cache_slot(uint64_t address)
+{
+	return address * 0x9e3779b97f4a7c15ULL >> (64 - FRAME_CACHE_BITS);
+}
+
+/* The frame of any address, which is also put in the cache. NULL if there is no room. */
+struct frame *frame_find(uint64_t address, bool is_exact);
+
+/* The JOURNAL_MODULE of @object, or 0; and where in its file @address is. */
+uint32_t module_find(const struct dl_find_object *object, uint64_t address, uint64_t *offset);
+
+/* From the .eh_frame_hdr at @index, which may be NULL. Code that it omits gets frame pointers. */
+struct profctl_unwind_rule rule_find(const uint8_t *index, uint64_t address);
+
+/* Addresses at which a word can be read: @count of them, from @low on. */
+struct profctl_unwind_memory {
+	uint64_t low;
+	uint64_t count;
+};
+
+/* What is known to be readable around @sp, which must be in the calling thread's stack. */
+struct profctl_unwind_memory memory_around(uint64_t sp);
+
+#endif

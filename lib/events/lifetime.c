@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: MIT
+/* Every process has a journal from its start, and marks it at each orderly end. */
+#include "events/lifetime.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+uint64_t events_setting(const char *variable)
+{
+	const char *text = secure_getenv(variable);
+	int saved = errno;
+	uint64_t number = text ? strtoull(text, NULL, 10) : 0;
+
+	errno = saved;
+	return number;
+}
+
+/* Not the program's own clock_gettime(), which may be instrumented. */
+uint64_t events_now(void)
+{
+	struct timespec now;
+
+	EVENTS_NEXT(clock_gettime)(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000000ULL + now.tv_nsec;
+}
+
+void lifetime_set_state(enum journal_state state)
+{
+	struct journal_header *header = journal_open();
+
+	if (!header || header->pid != (uint32_t)getpid())
+		return;
+	threads_refresh_names();
+	header->end_ns = state == JOURNAL_RUNNING ? 0 : events_now();
+	__atomic_store_n(&header->state, state, __ATOMIC_RELEASE);
+}
+
+__attribute__((destructor)) static void note_exit(void)
+{
+	lifetime_set_state(JOURNAL_EXITED);
+}
+
+static void open_journal(void)
+{
+	journal_open();
+}
+
+__attribute__((constructor)) static void start(void)
+{
+	events_look_up_all();
+	open_journal();
+	pthread_atfork(NULL, NULL, open_journal);
+	at_quick_exit(note_exit);
+}
+
+void _exit(int status)
+{
+	note_exit();
+	EVENTS_NEXT(_exit)(status);
+	__builtin_unreachable();
+}
+
+void _Exit(int status)
+{
+	_exit(status);
+}
+
+/* Unless it fails, the parent exits inside it and the child has a new journal. */
+int daemon(int nochdir, int noclose)
+{
+	int result;
+
+	note_exit();
+	result = EVENTS_NEXT(daemon)(nochdir, noclose);
+	lifetime_set_state(JOURNAL_RUNNING);
+	return result;
+}
