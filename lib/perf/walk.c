@@ -10,12 +10,12 @@
 #define RED_ZONE 128
 #define BP_BIT (1U << PROFCTL_UNWIND_BP)
 /* A read further up than this is a wild one, and not of a frame that the copy left out. */
-#define MAX_STACK_SIZE (64 << 20)
+#define MAX_STACK_SIZE (8 << 20)
 
 struct profctl_unwind_memory {
 	const struct record_sample *sample;
-	bool missed_below;
-	bool missed_above;
+	/* Of the last read in this step that failed, or 0. */
+	uint64_t missed;
 };
 
 bool profctl_unwind_read(struct profctl_unwind_memory *memory, __u64 address, __u64 *value)
@@ -27,8 +27,7 @@ bool profctl_unwind_read(struct profctl_unwind_memory *memory, __u64 address, __
 		memcpy(value, sample->stack + offset, sizeof(*value));
 		return true;
 	}
-	memory->missed_below = -offset <= RED_ZONE;
-	memory->missed_above = offset < MAX_STACK_SIZE && sample->stack_size == RECORD_STACK_SIZE;
+	memory->missed = address;
 	return false;
 }
 
@@ -77,12 +76,16 @@ static enum profctl_stack_end walk_kernel(struct sampler *sampler, const struct 
 static enum profctl_unwind_result step(struct profctl_unwind_cursor *cursor, struct code *code,
 				       uint64_t offset, struct profctl_unwind_memory *memory)
 {
+	uint64_t top = memory->sample->registers[PROFCTL_UNWIND_SP], ip = cursor->ip;
 	enum profctl_unwind_result result;
 
-	memory->missed_below = false;
+	memory->missed = 0;
 	result = profctl_unwind_step(cursor, code_unwind_table(code), offset, memory);
+	/* The walker can do without the code. */
+	if (memory->missed == ip)
+		memory->missed = 0;
 	/* The copy starts at the stack pointer. A saved rbp below it has been popped already. */
-	if (memory->missed_below && !(cursor->known & BP_BIT)) {
+	if (top - memory->missed - 1 < RED_ZONE && !(cursor->known & BP_BIT)) {
 		cursor->regs[PROFCTL_UNWIND_BP] = memory->sample->registers[PROFCTL_UNWIND_BP];
 		cursor->known |= BP_BIT;
 	}
@@ -115,7 +118,10 @@ static enum profctl_stack_end walk_user(struct sampler *sampler, const struct re
 	}
 	if (result == PROFCTL_UNWIND_DONE)
 		return PROFCTL_STACK_COMPLETE;
-	return memory.missed_above ? PROFCTL_STACK_CUT : PROFCTL_STACK_BROKEN;
+	/* The copy ends at its limit, or at a page of a large frame that was never touched. */
+	return memory.missed - sample->registers[PROFCTL_UNWIND_SP] < MAX_STACK_SIZE ?
+		       PROFCTL_STACK_CUT :
+		       PROFCTL_STACK_BROKEN;
 }
 
 enum profctl_stack_end walk_callers(struct sampler *sampler, const struct record *record,

@@ -1,0 +1,172 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# profctl watch: its folder, and pushing to a stand-in for Pyroscope on loopback.
+. tests/lib/perf.sh
+
+export no_proxy='*'
+
+# serve FOLDER [CERTIFICATE KEY]: sets port.
+serve() {
+	mkdir -p "$1"
+	python3 "$ROOT/tests/lib/pyroscope.py" "$@" &
+	at_exit "kill $!"
+	eventually test -s "$1/port"
+	port=$(<"$1/port")
+}
+
+# count FOLDER ENDING
+count() {
+	find "$1" -name "*Z$2" 2>/dev/null | wc -l
+}
+
+has_at_least() {
+	[ "$(count "$2" "$3")" -ge "$1" ]
+}
+
+# accepted COLUMN: the different values that the server has seen.
+accepted() {
+	csv_column server/accepted.csv "$1" | sort -u
+}
+
+forget_accepted() {
+	sed -i '2,$d' server/accepted.csv
+}
+
+merge() {
+	profctl report "$1"/*Z.pprof -o merged.pprof 2>>report.log
+	views merged.pprof
+}
+
+# start FOLDER ARGUMENT...: watches a program that spins a little, then waits for "stop".
+start() {
+	rm -f stop
+	profctl watch -o "$1" --every 50ms "${@:2}" -- "$LIFETIME" spin=100 await=stop 2>watch.log &
+	watcher=$!
+}
+
+stop() {
+	touch stop
+	status=0
+	wait "$watcher" || status=$?
+	err=$(<watch.log)
+}
+
+serve server
+url=http://127.0.0.1:$port
+
+# refused STATUS WORDS ARGUMENT...
+refused() {
+	run profctl watch "${@:3}" -- touch ran
+	assert_refused "${*:3}" "$1" "$2"
+}
+
+refused 2 10ms --every 1ms
+refused 2 --keep --keep 0
+refused 2 --keep-size --keep-size lots
+refused 2 'need --push' --tenant a
+refused 2 'give a URL' --push "127.0.0.1:$port"
+refused 2 --auth-file --push "http://me:secret@127.0.0.1:$port"
+assert_lacks 'a password is not repeated' "$err" secret
+refused 2 KEY=VALUE --push "$url" --tag region
+refused 2 'repeat --tag' --push "$url" --tag 'a=b,c=d}'
+refused 2 'no tenant' --push "$url" --tenant $'a\r\nX: y'
+refused 1 'cannot read' --push "$url" --auth-file missing
+refused 1 'choose another' -o probe.pprof/folder
+check 'none of these ran the command' test ! -e ran
+
+# The server is down, and comes back.
+
+printf '\xef\xbb\xbfme:pass word\r\n' >secret
+start outage --push "$url/" --service shop.cart --tag 'region=eu & é' --tag hostname=box \
+	--tenant team-1 --auth-file secret
+eventually has_at_least 4 outage .pprof.unsent
+check 'while the server is down, profiles wait' has_at_least 4 outage .pprof.unsent
+run profctl watch -o outage -- true
+assert_refused 'a folder has one watch' 1 another
+touch server/up
+eventually grep -q 'pushing again' watch.log
+stop
+assert_status 'watch ends with its command' 0
+assert_equal 'the outage is reported once' "$(grep -c 'cannot push' <<<"$err")" 1
+written=$(count outage .pprof)
+assert_contains 'all are sent later' "$err" "pushed $written, refused 0, discarded 0, waiting 0"
+assert_equal 'each once' "$(csv_column server/accepted.csv start_ns | wc -l) $(accepted start_ns | wc -l)" \
+	"$written $written"
+check 'oldest first' sort -cn <(csv_column server/accepted.csv start_ns)
+merge outage
+assert_spun "the intervals add up to the program's time" spin_main 100
+assert_contains 'and to the total that watch gives' "$err" "with $(ledger taken) ticks"
+assert_equal 'the server has decoded the same ticks' "$(csv_sum server/accepted.csv ticks)" "$(ledger taken)"
+assert_contains 'with their names' "$(accepted strings)" spin_main
+assert_equal 'the service' "$(accepted service)" shop.cart
+assert_equal 'the labels' "$(accepted labels)" 'hostname=box,region=eu & é'
+assert_equal 'the rate' "$(accepted rate)" 999
+assert_equal 'the tenant' "$(accepted tenant)" team-1
+assert_equal 'basic authentication' "$(accepted authorization)" "Basic $(printf 'me:pass word' | base64)"
+
+# It stays down for longer than there is room.
+
+forget_accepted
+echo 503 >server/answer
+mkdir full
+touch full/notes.txt
+start full --push "$url" --keep-size 12k
+eventually grep -q '(2 so far)' watch.log
+stop
+written=$(sed -n 's/.*wrote \([0-9]*\) profiles.*/\1/p' <<<"$err")
+assert_equal '--keep-size holds' "$(count full .pprof) $(count full .pprof.unsent)" '3 3'
+assert_contains 'discards are reported' "$err" "discarded $((written - 3)), waiting 3"
+assert_contains "as is the server's answer" "$err" 'answered 503'
+assert_lacks 'as text' "$err" $'\e'
+check 'other files stay' test -e full/notes.txt
+
+rm server/answer
+echo t0ken >secret
+run profctl watch -o full --push "$url/ingest" --auth-file secret -e page-faults -- true
+assert_contains 'the next watch sends what was left' "$err" 'pushed 4, refused 0, discarded 0, waiting 0'
+assert_equal 'a bearer token' "$(accepted authorization)" 'Bearer t0ken'
+assert_equal 'the default service and label' "$(accepted service) $(accepted labels)" "profctl hostname=$HOSTNAME"
+assert_contains 'an event has a name that the server takes' "$(accepted types)" page_faults
+
+echo 401 >server/answer
+run profctl watch -o denied --push "$url" -- true
+assert_refused 'a denial names the remedy, and the profile waits' 0 'check --auth-file' 'waiting 1'
+echo 400 >server/answer
+run profctl watch -o denied --push "$url" -- true
+assert_refused 'what the server refuses is not tried again' 0 'will not be pushed' 'refused 2, discarded 0, waiting 0'
+assert_equal 'but is kept' "$(count denied .pprof)" 2
+
+openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=stand-in \
+	-addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out certificate.pem 2>openssl.log
+mkdir tls
+touch tls/up
+serve tls certificate.pem key.pem
+run profctl watch -o secure --push "https://127.0.0.1:$port" -- true
+assert_refused 'an unknown certificate is not trusted' 0 certificate 'waiting 1'
+run profctl watch -o secure --push "https://127.0.0.1:$port" --ca-file certificate.pem -- true
+assert_contains 'unless --ca-file has it' "$err" 'pushed 2,'
+
+# The folder
+
+mkdir aged
+cp probe.pprof aged/20200101T000000.000Z.pprof
+cp probe.pprof "aged/$(date -u -d '-30 minutes' +%Y%m%dT%H%M%S).000Z.pprof"
+profctl watch -o aged --keep 1h -- true 2>watch.log
+assert_equal '--keep deletes only what is older' "$(count aged .pprof) $(find aged -name '2020*')" '2 '
+
+rm stop
+profctl watch -o moved --every 50ms -- "$LIFETIME" await=gone spin=100 create=spun await=stop 2>watch.log &
+watcher=$!
+eventually has_at_least 1 moved .pprof
+mv moved away
+touch gone
+eventually test -e spun
+eventually grep -q 'in the next profile' watch.log
+mv away moved
+kill -TERM $watcher
+stop
+assert_status 'SIGTERM ends it, and reaches the command' 143
+merge moved
+assert_spun 'ticks that could not be written are in a later profile' spin_main 100
+assert_balanced 'and in its ledger'
+finish
