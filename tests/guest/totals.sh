@@ -1,0 +1,48 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# guest: newest
+# A recording has all of its target's time, however the target lives and ends.
+. tests/lib/recording.sh
+
+# record_steps STEP...: of the workload lifetime, into functions.csv.
+record_steps() {
+	rm -f functions.csv
+	run profctl record --no-stacks -o functions.csv -- "$LIFETIME" "$@"
+}
+
+record_steps orphan=300
+assert_spun 'a child is followed after its parent exits' spin_orphan 300
+
+for ending in raise=15:143 raise=9:137 exit=3:3; do
+	record_steps spin=200 "${ending%:*}"
+	assert_status "${ending%:*}: the exit status is the command's" "${ending#*:}"
+	assert_spun "${ending%:*}: the profile is whole" spin_main 200
+done
+
+# Ctrl-C is typed on a terminal, so it reaches record and the command alike.
+rm functions.csv
+run script -qec "exec profctl record --no-stacks -o functions.csv -- \
+	'$LIFETIME' spin=200 create=spun await=never" /dev/null < <(eventually test -e spun && printf '\3')
+assert_status 'Ctrl-C: the exit status is that of SIGINT' 130
+assert_spun 'Ctrl-C: the profile is whole' spin_main 200
+
+record_steps threads=1600
+assert_between 'eight threads weigh against one as getrusage says' \
+	"$(calc "$(self_ticks spin_shared) / $(self_ticks spin_alone) / $out")" 0.75 1.25
+
+run profctl record -o brood.pprof -- "$LIFETIME" brood=500
+view functions brood.pprof
+view ledger brood.pprof
+assert_balanced '500 brief processes: the ledger balances'
+assert_spun 'all of their time is named' spin_brief 5000
+assert_between 'and next to none is missed' "$(ledger miss)" 0 50
+
+modprobe spin_first
+at_exit 'rmmod spin_first'
+profctl record -o functions.csv -- \
+	sh -c 'echo 300 >/sys/module/spin_first/parameters/spin_masked' 2>/dev/null
+assert_between 'time with interrupts off lands where they are turned on' \
+	"$(self_ticks _raw_spin_unlock_irqrestore)" 240 3000
+assert_between 'under the code that spun' \
+	"$(csv_sum functions.csv total function=set_spin_masked)" 240 3000
+finish
