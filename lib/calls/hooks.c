@@ -139,6 +139,8 @@ static inline struct call *find_returning(struct track *track, const void *funct
 
 void __cyg_profile_func_exit(void *function, void *return_address)
 {
+	/* At once: a copy of the address left on the stack could mislead is_called_below(). */
+	volatile bool jumped = __builtin_return_address(0) == return_address;
 	struct track *track = track_get();
 	struct call *call;
 
@@ -151,8 +153,7 @@ void __cyg_profile_func_exit(void *function, void *return_address)
 		}
 		track->overflow = 0;
 	}
-	call = find_returning(track, function, CALLER_SP,
-			      __builtin_return_address(0) == return_address);
+	call = find_returning(track, function, CALLER_SP, jumped);
 	if (call)
 		track_return_to(track, call - 1);
 }

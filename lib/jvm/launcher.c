@@ -30,9 +30,12 @@ static int add_options(char **argv, bool is_tool)
 	argv[count++] = &"-J-agentlib:profctl"[skip];
 	/* Compiled methods have no unwind tables, so ticks need this for their stacks. */
 	argv[count++] = &"-J-XX:+PreserveFramePointer"[skip];
-	/* Allocations from a thread's buffer can escape the agent. */
+	/*
+	 * The JVM is silent about allocations until the main thread's first buffer is used up. The
+	 * smallest is gone before main() runs. Without buffers, some collectors tell of next to none.
+	 */
 	if (strtoul(features, NULL, 10) & JVM_ALLOC)
-		argv[count++] = &"-J-XX:-UseTLAB"[skip];
+		argv[count++] = &"-J-XX:TLABSize=2k"[skip];
 	return count;
 }
 

@@ -264,7 +264,7 @@ int main(int argc, char **argv)
 	arguments = argv;
 	for (size_t i = 0; argc > 2 && i < sizeof(ways) / sizeof(*ways); i++) {
 		if (!strcmp(argv[1], ways[i].name)) {
-			count = atol(argv[2]);
+			count = strtol(argv[2], NULL, 10);
 			ways[i].run();
 			return 0;
 		}

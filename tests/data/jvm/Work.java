@@ -89,6 +89,11 @@ public class Work {
 		switch (arguments[0]) {
 		case "calls" -> calls();
 		case "heap" -> heap();
+		case "churn" -> {
+			for (int i = 0; i < 30; i++)
+				drop();
+			System.gc();
+		}
 		case "burn" -> burn(Integer.parseInt(arguments[1]));
 		case "killed" -> {
 			leaf();
