@@ -7,7 +7,7 @@
 #include "views/views.h"
 
 #define DEFAULT_CONTEXT 5
-#define PAGE_FUNCTIONS 10
+#define PAGE_FUNCTIONS 5
 #define PAGE_CANDIDATES 50
 
 /* A line that has ticks. All but @tally is the key; where the line is not known, @number is 0. */

@@ -87,4 +87,8 @@ assert_contains 'what may have is pointed out' "$out" 'is unknown, so those just
 flat_profile vector.pprof vector 4 0x8001 5 int3 2
 run profctl report disasm vector vector.pprof
 assert_contains 'and so are buckets across functions' "$out" 'left out, with 2 ticks'
+
+clang --target=aarch64-linux-gnu -O2 -nostdlib -fuse-ld=lld -Wl,--build-id,-e,main -o arm src/app.c
+"$WORKLOADS/namer" --save arm.pprof "$TMP/arm" <<<"$(address_of arm hot)" >/dev/null 2>&1
+assert_matches 'arm64 code is read anywhere' "$(profctl report disasm arm.pprof)" 'bl +#0x[0-9a-f]+ <warm>$'
 finish
