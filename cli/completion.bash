@@ -9,18 +9,17 @@ _profctl_offer() {
 
 # _profctl_value PROGRAM LINE: for the option on that line of the help.
 _profctl_value() {
-	local list='[a-z][a-z-]*(( or |, ?)[a-z][a-z-]*)+' kind=${2#*=}
+	local list='[a-z][a-z-]*((,? or |, ?)[a-z][a-z-]*)+' value=${2#*=}
 
-	case ${kind%% *} in
-	FILE | OUTPUT | PATH) _filedir ;;
-	DIR | FOLDER) _filedir -d ;;
-	PID) _profctl_offer "$(command ls /proc | grep -x '[0-9]*')" ;;
-	EVENT | FORMAT | LABELS)
-		[[ $kind =~ $list ]] && _profctl_offer "$(sed 's/ or /,/; y/,/ /' <<<"${BASH_REMATCH[0]}")"
+	case ${2%%=*}=${value%% *} in
+	*=FILE | *=OUTPUT | *=PATH) _filedir ;;
+	*=FOLDER) _filedir -d ;;
+	*=PID) _profctl_offer "$(cd /proc && echo [0-9]*)" ;;
+	*--session=*)
+		_profctl_offer "$("$1" status --format csv 2>/dev/null | sed '1d; s/,.*//; /^#/d')"
 		;;
-	NAME)
-		[[ $2 = *--session=* ]] &&
-			_profctl_offer "$("$1" status --format csv 2>/dev/null | sed '1d; s/,.*//; /^#/d')"
+	*--engine=* | *=EVENT | *=FORMAT | *=LABELS)
+		[[ $value =~ $list ]] && value=${BASH_REMATCH[0]/ or /,} && _profctl_offer "${value//,/ }"
 		;;
 	esac
 }

@@ -1,0 +1,24 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# guest: newest
+# With kernel addresses hidden even from root, profiles work and show none.
+. tests/lib/recording.sh
+
+at_exit "echo $(</proc/sys/kernel/kptr_restrict) >/proc/sys/kernel/kptr_restrict"
+text=$(awk '$3 == "_stext" { print $1; exit }' /proc/kallsyms)
+echo 2 >/proc/sys/kernel/kptr_restrict
+
+run profctl record -- sh -c "$LIFETIME spin=200; dd if=/dev/urandom of=/dev/null bs=1M count=16"
+assert_status 'record works' 0
+view functions profctl.pprof
+view pcs profctl.pprof
+assert_spun 'user code has its ticks and names' spin_main 200
+assert_matches 'kernel code has names' "$(csv_column pcs.csv function 'module=[kernel]')" '^[a-z_]+$'
+assert_matches 'the kernel lies at the top of memory' "$text" '^ffffffff'
+assert_lacks 'no such address is in a report' "$(<pcs.csv)$err" ffffffff
+
+# As a varint, an address of the top 2 GiB ends in these five bytes, as do small negative numbers.
+top_addresses=$(gzip -dc profctl.pprof | od -An -v -tx1 | tr -d '\n' |
+	grep -oE ' f[89a-e] ff ff ff ff 01' | wc -l)
+assert_equal 'nor in the file' "$top_addresses" 0
+finish
