@@ -18,12 +18,9 @@ static int64_t now_ns(void)
 
 DEFINE_PLACED(count_down);
 
-/* Two instructions a round. */
 static NOT_INLINED void count_down(long instructions)
 {
-	long rounds = instructions / 2;
-
-	asm volatile("1: dec %0; jnz 1b" : "+r"(rounds));
+	execute(instructions);
 }
 
 static double children_ms(void)

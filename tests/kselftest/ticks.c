@@ -64,7 +64,7 @@ TEST(a_bystander_has_no_tick)
 	dump = stop_and_dump(fd);
 	end_process(bystander);
 
-	EXPECT_SPUN(ticks_in(&dump, spin) / 2, 200);
+	EXPECT_SPUN(dump.ledger.taken / 2, 200);
 	EXPECT_EQ(0, ticks_in(&dump, spin_too));
 	EXPECT_EQ(0, dump.ledger.idle);
 	EXPECT_EQ(dump.ledger.user + dump.ledger.kernel, ticks_of_process(&dump, target));

@@ -23,4 +23,12 @@ static inline double thread_ms(void)
 				;                                       \
 	}
 
+/* Executes about so many instructions. An emulator gets through long blocks of no-ops quickest. */
+static inline __attribute__((always_inline)) void execute(long instructions)
+{
+	long rounds = instructions / 100;
+
+	asm volatile("1: .fill 98, 1, 0x90; dec %0; jnz 1b" : "+r"(rounds));
+}
+
 #endif

@@ -25,13 +25,12 @@ static long long now_ns(void)
 	return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
-/* Two instructions a round. */
-static NOT_INLINED void descend(int frames, long rounds)
+static NOT_INLINED void descend(int frames, long instructions)
 {
 	if (frames > 1)
-		descend(frames - 1, rounds);
+		descend(frames - 1, instructions);
 	else
-		asm volatile("1: dec %0; jnz 1b" : "+r"(rounds));
+		execute(instructions);
 	/* Keeps the call from becoming a jump. */
 	asm volatile("");
 }
@@ -54,7 +53,7 @@ int main(int argc, char **argv)
 	long long start = now_ns();
 
 	if (argc == 3 && !strcmp(argv[1], "loop"))
-		descend(FRAMES - 4, atol(argv[2]) / 2);
+		descend(FRAMES - 4, atol(argv[2]));
 	else if (argc == 3 && !strcmp(argv[1], "switch"))
 		switch_often(atol(argv[2]));
 	else
