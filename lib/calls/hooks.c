@@ -32,13 +32,35 @@ static inline const void *word_at(uintptr_t address)
 	return *(const void *const *)address;
 }
 
-/* Whether the return address of @callee is kept below @sp. The search ends in its own frame. */
-static inline bool is_called_below(const struct call_place *callee, uintptr_t sp)
+static inline bool is_near_above(const struct call *call, const struct call_place *callee)
 {
-	if (callee->sp >= sp)
-		return false;
-	if (sp - callee->sp <= NEAR && word_at(sp - sizeof(void *)) == callee->return_address)
-		return true;
+	return call->place.sp - callee->sp - 1 < NEAR;
+}
+
+/* A call leaves its return address just below the caller's frame, unless arguments are between. */
+static inline bool is_called_by(const struct call_place *callee, const struct call *call)
+{
+	return is_near_above(call, callee) &&
+	       word_at(call->place.sp - sizeof(void *)) == callee->return_address;
+}
+
+/* Whether @callee has taken the place of @call, or of one of its callers. */
+static bool displaces(const struct call_place *callee, const struct call *call)
+{
+	for (; is_near_above(call - 1, callee); call--) {
+		if (call->place.return_address != callee->return_address &&
+		    is_called_by(callee, call - 1))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Whether the return address of @callee is kept below @sp. The search ends in its own frame, though
+ * perhaps at a stale copy, which is why this is the last resort.
+ */
+static bool is_called_below(const struct call_place *callee, uintptr_t sp)
+{
 	for (uintptr_t slot = callee->sp; slot < sp; slot += sizeof(void *)) {
 		if (word_at(slot) == callee->return_address)
 			return true;
@@ -51,7 +73,7 @@ static inline bool is_inlined_in(const struct call_place *callee, const struct c
 {
 	uintptr_t sp = host->place.sp;
 
-	if (callee->return_address != host->place.return_address || callee->sp > sp)
+	if (callee->sp > sp)
 		return false;
 	for (; host->place.sp == sp; host--) {
 		if (host->place.entry == callee->entry)
@@ -74,6 +96,10 @@ static inline bool encloses(const struct track *track, const struct call *call,
 	if (__builtin_expect(track->signal_stack_size, 0) &&
 	    on_signal_stack(track, call->place.sp) != on_signal_stack(track, callee->sp))
 		return on_signal_stack(track, callee->sp);
+	if (is_called_by(callee, call))
+		return true;
+	if (callee->return_address != call->place.return_address)
+		return !displaces(callee, call) && is_called_below(callee, call->place.sp);
 	if (is_called_below(callee, call->place.sp))
 		return true;
 	if (!is_inlined_in(callee, call))
@@ -139,8 +165,7 @@ static inline struct call *find_returning(struct track *track, const void *funct
 
 void __cyg_profile_func_exit(void *function, void *return_address)
 {
-	/* At once: a copy of the address left on the stack could mislead is_called_below(). */
-	volatile bool jumped = __builtin_return_address(0) == return_address;
+	bool jumped = __builtin_return_address(0) == return_address;
 	struct track *track = track_get();
 	struct call *call;
 
