@@ -28,6 +28,19 @@ static struct node *intern_node(const struct node *parent, enum calls_kind kind,
 	return node;
 }
 
+static __attribute__((noinline)) struct node *look_up(struct track *track, const struct node *parent, enum calls_kind kind, const void *subject)
+{
+	uint32_t nested = track->lookups;
+	struct node *node;
+
+	if (nested >= MAX_NESTED_LOOKUPS)
+		return NULL;
+	track->lookups = nested + 1;
+	node = intern_node(parent, kind, subject);
+	track->lookups = nested;
+	return node;
+}
+
 static inline struct node *find_child(struct track *track, const struct node *parent,
 				      enum calls_kind kind, const void *subject)
 {
@@ -41,11 +54,7 @@ static inline struct node *find_child(struct track *track, const struct node *pa
 					     __atomic_load_n(&events_code_epoch, __ATOMIC_RELAXED),
 			     1))
 		return node;
-	if (track->lookups >= MAX_NESTED_LOOKUPS)
-		return NULL;
-	track->lookups++;
-	node = intern_node(parent, kind, subject);
-	track->lookups--;
+	node = look_up(track, parent, kind, subject);
 	*slot = node;
 	return node;
 }

@@ -6,6 +6,7 @@
 
 struct slice {
 	const char *label;
+	uint64_t start_ns;
 	uint32_t depth;
 };
 
@@ -60,23 +61,31 @@ static struct timeline_row row_of(struct replay *replay, enum timeline_lane kind
 	return lane->row;
 }
 
-static void end_slices(const struct replay *replay, const struct lane *lane, uint32_t depth)
+/* Importers tell what is inside what by times alone, so no two in a log are the same. */
+static uint64_t next_time(struct replay *replay)
 {
+	return replay->now_ns++;
+}
+
+static void end_slices(struct replay *replay, enum timeline_lane kind, uint32_t depth)
+{
+	const struct lane *lane = &replay->lanes[kind];
+
 	while (lane->open->len) {
 		const struct slice *last = &g_array_index(lane->open, struct slice,
 							  lane->open->len - 1);
 
 		if (last->depth < depth)
 			break;
-		timeline_end(lane->row, last->label, replay->now_ns);
+		timeline_slice(row_of(replay, kind), last->label, last->start_ns, next_time(replay));
 		g_array_set_size(lane->open, lane->open->len - 1);
 	}
 }
 
-static void end_all_slices(const struct replay *replay)
+static void end_all_slices(struct replay *replay)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(replay->lanes); i++)
-		end_slices(replay, &replay->lanes[i], 0);
+		end_slices(replay, i, 0);
 }
 
 static void change_slices(struct replay *replay, enum timeline_lane kind,
@@ -84,11 +93,11 @@ static void change_slices(struct replay *replay, enum timeline_lane kind,
 {
 	struct slice slice = { .depth = event->depth };
 
-	end_slices(replay, &replay->lanes[kind], event->depth);
+	end_slices(replay, kind, event->depth);
 	if (!event->node)
 		return;
 	slice.label = label_of(replay, event->node);
-	timeline_begin(row_of(replay, kind), slice.label, replay->now_ns);
+	slice.start_ns = next_time(replay);
 	g_array_append_val(replay->lanes[kind].open, slice);
 }
 
@@ -105,13 +114,13 @@ static void replay_event(struct replay *replay, const struct calls_event *event)
 		break;
 	case CALLS_LANE_MARKS:
 		timeline_instant(row_of(replay, TIMELINE_CALLS), label_of(replay, event->node),
-				 replay->now_ns);
+				 next_time(replay));
 		break;
 	default:
 		end_all_slices(replay);
 		timeline_instant(row_of(replay, TIMELINE_CALLS),
 				 timeline_label("[--max-events reached]", "[mark]", NULL),
-				 replay->now_ns);
+				 next_time(replay));
 	}
 }
 

@@ -21,8 +21,8 @@ static const struct {
 	{ "exec", JVM_EXEC, VALUE_CALL_TIME, "calls" },
 	{ "exec:light", JVM_EXEC | JVM_EXEC_LIGHT, VALUE_CALL_TIME, "calls" },
 	{ "exec:full", JVM_EXEC | WANTS_TIMELINE, VALUE_CALL_TIME, "calls" },
-	/* It leaves the program its speed, so ticks remain what there is to see. */
-	{ "gc", JVM_GC, NULL, NULL },
+	/* It leaves the program its speed, so reports still show ticks by default. */
+	{ "gc", JVM_GC, NULL, "jvm-gc" },
 	{ "alloc", JVM_ALLOC, VALUE_JVM_ALLOC_SPACE, "jvm-alloc" },
 	{ "fields", JVM_FIELDS, VALUE_JVM_LIVE_SPACE, "jvm-fields" },
 };
@@ -38,8 +38,10 @@ static bool parse_word(const char *word, GError **error)
 		if (g_ascii_strcasecmp(word, words[i].word))
 			continue;
 		features |= words[i].features;
-		first_value = first_value ?: words[i].value;
-		first_view = first_view ?: words[i].view;
+		if (!first_value) {
+			first_value = words[i].value;
+			first_view = words[i].view;
+		}
 		return true;
 	}
 	return error_usage(error,
@@ -154,8 +156,7 @@ static void add_collection(struct journal_reader *journal, struct profile *profi
 		struct timeline_row row = timeline_row(journal, TIMELINE_GC, 0, "Garbage collection");
 		const char *label = timeline_label("GC", "[jvm]", NULL);
 
-		timeline_begin(row, label, collection->start_ns);
-		timeline_end(row, label, collection->end_ns);
+		timeline_slice(row, label, collection->start_ns, collection->end_ns);
 	}
 }
 

@@ -143,8 +143,11 @@ static void *row_key(uint32_t pid, uint32_t tid)
 
 void timeline_name_thread(struct journal_reader *journal, uint32_t tid, const char *name)
 {
-	g_hash_table_insert(timeline.thread_names, row_key(reader_header(journal)->pid, tid),
-			    g_string_chunk_insert_const(timeline.strings, name));
+	void *key = row_key(reader_header(journal)->pid, tid);
+
+	/* A JVM takes its main thread in again as "DestroyJavaVM". */
+	if (!g_hash_table_contains(timeline.thread_names, key))
+		g_hash_table_insert(timeline.thread_names, key, g_string_chunk_insert_const(timeline.strings, name));
 }
 
 struct timeline_row timeline_row(struct journal_reader *journal, enum timeline_lane lane,
@@ -174,26 +177,24 @@ const char *timeline_label(const char *name, const char *category,
 	return g_string_chunk_insert_const(timeline.strings, members->str);
 }
 
-static void write_event(const char *phase, struct timeline_row row, const char *members, uint64_t ns)
-{
-	ns -= MIN(ns, timeline.origin_ns);
-	fprintf(next_event(), "{\"ph\":%s,\"pid\":%u,\"tid\":%u,\"ts\":%" PRIu64 ".%03u,%s}", phase,
-		row.pid, row.tid, ns / 1000, (unsigned int)(ns % 1000), members);
-}
+/* The format counts in microseconds. */
+#define TIME_FORMAT "%" PRIu64 ".%03" PRIu64
 
-void timeline_begin(struct timeline_row row, const char *label, uint64_t ns)
+void timeline_slice(struct timeline_row row, const char *label, uint64_t start_ns, uint64_t end_ns)
 {
-	write_event("\"B\"", row, label, ns);
-}
+	uint64_t time = start_ns - MIN(start_ns, timeline.origin_ns), length = end_ns - start_ns;
 
-void timeline_end(struct timeline_row row, const char *label, uint64_t ns)
-{
-	write_event("\"E\"", row, label, ns);
+	fprintf(next_event(),
+		"{\"ph\":\"X\",\"pid\":%u,\"tid\":%u,\"ts\":" TIME_FORMAT ",\"dur\":" TIME_FORMAT ",%s}",
+		row.pid, row.tid, time / 1000, time % 1000, length / 1000, length % 1000, label);
 }
 
 void timeline_instant(struct timeline_row row, const char *label, uint64_t ns)
 {
-	write_event("\"I\",\"s\":\"t\"", row, label, ns);
+	uint64_t time = ns - MIN(ns, timeline.origin_ns);
+
+	fprintf(next_event(), "{\"ph\":\"I\",\"s\":\"t\",\"pid\":%u,\"tid\":%u,\"ts\":" TIME_FORMAT ",%s}",
+		row.pid, row.tid, time / 1000, time % 1000, label);
 }
 
 static bool finish(struct profile *profile, GError **error)

@@ -26,7 +26,7 @@ void timeline_request(void);
 /* For a collector's read(): whether there is a timeline, without which the rest is not called. */
 bool timeline_open(struct journal_reader *journal);
 
-/* Gives a thread of the journal a better name than the kernel's, before it has a row. */
+/* Gives a thread of the journal a better name than the kernel's, before it has a row. Once. */
 void timeline_name_thread(struct journal_reader *journal, uint32_t tid, const char *name);
 
 struct timeline_row timeline_row(struct journal_reader *journal, enum timeline_lane lane,
@@ -36,9 +36,8 @@ struct timeline_row timeline_row(struct journal_reader *journal, enum timeline_l
 const char *timeline_label(const char *name, const char *category,
 					  const char *detail);
 
-/* Times are CLOCK_MONOTONIC. Within a row they must not go back, and slices must nest. */
-void timeline_begin(struct timeline_row row, const char *label, uint64_t ns);
-void timeline_end(struct timeline_row row, const char *label, uint64_t ns);
+/* Times are CLOCK_MONOTONIC. A row's slices may come in any order, but must nest without ties. */
+void timeline_slice(struct timeline_row row, const char *label, uint64_t start_ns, uint64_t end_ns);
 void timeline_instant(struct timeline_row row, const char *label, uint64_t ns);
 
 #endif

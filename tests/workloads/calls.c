@@ -8,14 +8,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/time.h>
 #include <sys/wait.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #include <profctl.h>
 
 #define APART __attribute__((noinline))
-#define SIGNAL_STACK_SIZE 65536
+#define STACK_SIZE 65536
 
 static char **arguments;
 static long count;
@@ -198,7 +200,7 @@ static void *on_other_stack(void *memory)
 {
 	struct sigaction action = { .sa_handler = handler, .sa_flags = SA_ONSTACK };
 
-	sigaltstack(&(stack_t){ .ss_sp = memory, .ss_size = SIGNAL_STACK_SIZE }, NULL);
+	sigaltstack(&(stack_t){ .ss_sp = memory, .ss_size = STACK_SIZE }, NULL);
 	sigaction(SIGUSR1, &action, NULL);
 	sigaction(SIGUSR2, &action, NULL);
 	provoke(SIGUSR1);
@@ -210,11 +212,40 @@ static void *on_other_stack(void *memory)
 
 static void signal_stack(void)
 {
-	char memory[SIGNAL_STACK_SIZE];
+	char memory[STACK_SIZE];
 	pthread_t id;
 
 	pthread_create(&id, NULL, on_other_stack, memory);
 	pthread_join(id, NULL);
+}
+
+static ucontext_t contexts[2];
+
+static APART void switch_to(int side)
+{
+	swapcontext(&contexts[!side], &contexts[side]);
+}
+
+static void coroutine(void)
+{
+	for (;;) {
+		branch();
+		switch_to(0);
+	}
+}
+
+/* The stack is gone at the end, with calls still open on it. */
+static void coroutines(void)
+{
+	void *stack = mmap(NULL, STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	getcontext(&contexts[1]);
+	contexts[1].uc_stack = (stack_t){ .ss_sp = stack, .ss_size = STACK_SIZE };
+	makecontext(&contexts[1], coroutine, 0);
+	for (long i = 0; i < count; i++)
+		switch_to(1);
+	munmap(stack, STACK_SIZE);
+	roomy();
 }
 
 static void plugins(void)
@@ -258,7 +289,7 @@ int main(int argc, char **argv)
 		{ "deep", deep },	{ "threads", threads }, { "forks", forks },
 		{ "jumps", jumps },	{ "signals", signals }, { "signal-stack", signal_stack },
 		{ "plugins", plugins }, { "dies", dies },	{ "exits", exits },
-		{ "marks", marks },
+		{ "marks", marks }, { "coroutines", coroutines },
 	};
 
 	arguments = argv;

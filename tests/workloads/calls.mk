@@ -3,8 +3,10 @@ CALLS_PLUGINS := $(WORKLOAD)/calls-first.so $(WORKLOAD)/calls-other.so
 CALLS_VARIANTS := $(addprefix $(WORKLOAD)/calls-,O0 clang throw-clang)
 WORKLOADS := $(filter-out $(WORKLOAD)/calls-plugin,$(WORKLOADS)) $(CALLS_PLUGINS) $(CALLS_VARIANTS)
 
-$(addprefix $(WORKLOAD)/,calls calls-throw calls-timers) $(CALLS_PLUGINS) $(CALLS_VARIANTS): \
+$(addprefix $(WORKLOAD)/,calls calls-own-libc calls-throw calls-timers) \
+	$(CALLS_PLUGINS) $(CALLS_VARIANTS): \
 	CFLAGS += -finstrument-functions
+$(WORKLOAD)/calls-own-libc: CFLAGS += -O0 -fno-builtin -rdynamic
 $(WORKLOAD)/calls $(WORKLOAD)/calls-timers: $(LIBPROFCTL)
 
 $(WORKLOAD)/calls-O0: tests/workloads/calls.c $(LIBPROFCTL)

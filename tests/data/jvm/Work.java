@@ -104,6 +104,7 @@ public class Work {
 		}
 		System.out.println("out");
 		System.err.println("err");
-		System.exit(arguments[0].equals("calls") ? 3 : 0);
+		if (arguments[0].equals("calls"))
+			System.exit(3);
 	}
 }
