@@ -164,7 +164,8 @@ eventually test -e spun
 eventually grep -q 'in the next profile' watch.log
 mv away moved
 kill -TERM $watcher
-stop
+status=0
+wait $watcher || status=$?
 assert_status 'SIGTERM ends it, and reaches the command' 143
 merge moved
 assert_spun 'ticks that could not be written are in a later profile' spin_main 100
