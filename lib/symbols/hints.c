@@ -90,7 +90,7 @@ static GArray *weigh_unnamed(const struct profile *profile)
 static void add_hint(struct profile *profile, const GArray *all, enum lack lack)
 {
 	g_autoptr(GString) list = g_string_new(NULL);
-	unsigned int count = 0;
+	unsigned int listed = 0, others = 0;
 	double percent = 0;
 
 	for (size_t i = 0; i < all->len; i++) {
@@ -99,12 +99,14 @@ static void add_hint(struct profile *profile, const GArray *all, enum lack lack)
 		if (unnamed->weight <= 0 || lack_of(unnamed->mapping) != lack)
 			continue;
 		percent += unnamed->weight;
-		if (++count <= MAX_LISTED)
-			g_string_append_printf(list, "%s%s", count > 1 ? ", " : "",
+		if (!listed || (listed < MAX_LISTED && unnamed->weight >= MIN_PERCENT))
+			g_string_append_printf(list, "%s%s", listed++ ? ", " : "",
 					       unnamed->mapping->name);
+		else
+			others++;
 	}
-	if (count > MAX_LISTED)
-		g_string_append_printf(list, " and %u more", count - MAX_LISTED);
+	if (others)
+		g_string_append_printf(list, " and %u more", others);
 	if (percent >= MIN_PERCENT)
 		profile_add_note(profile, NOTE_HINT, NOTE_TOPIC_NAMES, "%s %s %s",
 				 hints[lack].before, list->str, hints[lack].after);

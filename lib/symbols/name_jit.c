@@ -73,8 +73,9 @@ static void apply_claims(struct symbolizer *symbolizer, struct mapping *mapping,
 	for (size_t i = 0; i < locations->len; i++) {
 		symbolizer_set_owners(symbolizer, locations->pdata[i], &claims[i].owners);
 		reused |= claims[i].reused;
+		if (claims[i].owners.count)
+			mapping->names = MAX(mapping->names, NAMES_SYMBOLS);
 	}
-	mapping->names = MAX(mapping->names, NAMES_SYMBOLS);
 	if (reused)
 		profile_add_note(
 			symbolizer->profile, NOTE_WARNING, NOTE_TOPIC_PERF_MAP,

@@ -71,4 +71,7 @@ for format in text csv json html; do
 	done
 done
 
+: >"$TMP/map"
+run "$WORKLOADS/namer" --perf-map "$TMP/map" <<<10
+assert_contains 'a perf map that names nothing leaves a hint' "$err" 'has no names'
 finish
