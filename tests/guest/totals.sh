@@ -37,6 +37,21 @@ assert_balanced '500 brief processes: the ledger balances'
 assert_spun 'all of their time is named' spin_brief 5000
 assert_between 'and next to none is missed' "$(ledger miss)" 0 50
 
+# grow MILLISECONDS: prints the size of the profile and the session's memory after that much more.
+grow() {
+	"$LIFETIME" "spin=$1"
+	profctl dump -s growing -o grown.pprof
+	echo "$(stat -c %s grown.pprof) $(status_of growing memory_used)"
+}
+
+profctl init -s growing --pid $$ --only lifetime
+profctl on -s growing
+read -r size memory < <(grow 200)
+read -r later_size later_memory < <(grow 1800)
+profctl free -s growing
+assert_between 'ten times as long, the file is about the same size' "$later_size" 1 $((size * 3 / 2))
+assert_between 'and so is the memory' "$later_memory" 1 $((memory * 101 / 100))
+
 modprobe spin_first
 at_exit 'rmmod spin_first'
 profctl record -o functions.csv -- \
