@@ -8,7 +8,7 @@
 #include "output.h"
 #include "profile/pprof.h"
 
-static gboolean ratio, inclusive;
+static gboolean ratio, inclusive, timers;
 static char *fail_over;
 
 const GOptionEntry diff_verdict_options[] = {
@@ -18,12 +18,14 @@ const GOptionEntry diff_verdict_options[] = {
 	  NULL },
 	{ "inclusive", 0, 0, G_OPTION_ARG_NONE, &inclusive,
 	  "Count for each function what it calls, too", NULL },
+	{ "timers", 0, 0, G_OPTION_ARG_NONE, &timers, "Compare the program's timers, and not ticks",
+	  NULL },
 	G_OPTION_ENTRY_NULL,
 };
 
 bool diff_options_get(struct diff_options *options, GError **error)
 {
-	*options = (struct diff_options){ .ratio = ratio, .inclusive = inclusive };
+	*options = (struct diff_options){ .ratio = ratio, .inclusive = inclusive, .timers = timers };
 	options->gated = fail_over;
 	if (fail_over && !value_parse_percent(fail_over, &options->fail_over, error)) {
 		g_prefix_error(error, "--fail-over: ");

@@ -44,6 +44,7 @@ const GOptionEntry output_filter_options[] = {
 	LIST("function", given.functions, "Only ticks in or under this function", "PATTERN"),
 	LIST("process", given.processes, "Only this process, by name or pid", "PATTERN"),
 	LIST("thread", given.threads, "Only this thread, by name or tid", "PATTERN"),
+	LIST("region", given.regions, "Only ticks inside this timer", "PATTERN"),
 	LIST("label", given.labels, "Only ticks with this label, as in cpu=3", "KEY=PATTERN"),
 	TEXT("from", 0, from, "Only from this long after the start", "TIME"),
 	TEXT("to", 0, to, "Only until this long after the start", "TIME"),
@@ -116,6 +117,7 @@ bool output_options_get(struct report_options *options, GError **error)
 	options->functions = given.functions;
 	options->processes = given.processes;
 	options->threads = given.threads;
+	options->regions = given.regions;
 	options->labels = given.labels;
 	options->show = given.show;
 	options->hide = given.hide;

@@ -7,9 +7,10 @@
 
 #include "capture/mappings.h"
 #include "libprofctl/options.h"
+#include "profile/timers.h"
 
-/* A process and a thread give two each; then CPU, time and tag. */
-#define MAX_LABELS 7
+/* A process and a thread give two each; then CPU, time, tag and region. */
+#define MAX_LABELS 8
 
 struct builder {
 	const struct dump *dump;
@@ -123,6 +124,9 @@ static size_t node_labels(const struct builder *builder, const struct profctl_no
 		/* The first slice may have begun before the session was turned on. */
 		*labels = (struct label){ .key = LABEL_TIME,
 					  .number = (int64_t)(MAX(node->value, start) - start) };
+		return 1;
+	case PROFCTL_NODE_REGION:
+		*labels = (struct label){ .key = LABEL_REGION, .number = (int64_t)node->value };
 		return 1;
 	case PROFCTL_NODE_TAG:
 		*labels = (struct label){ .key = LABEL_TAG, .number = (int64_t)node->value };

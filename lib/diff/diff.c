@@ -8,6 +8,7 @@
 #include "base/progress.h"
 #include "diff/parts.h"
 #include "profile/merge.h"
+#include "timers/samples.h"
 
 /* The chances of a false verdict, which add up to 5%. */
 #define TOTAL_RISK 0.025
@@ -111,10 +112,23 @@ static bool refuse_run(const struct diff *diff, const struct diff_run *run, GErr
 	return false;
 }
 
+static bool take_timers(const struct diff *diff, struct diff_run *run, GError **error)
+{
+	g_autoptr(Profile) whole = run->profile;
+
+	run->profile = timers_as_samples(whole, diff->options.report.value, error);
+	if (!run->profile)
+		g_prefix_error(error, "%s: ", run->name);
+	return run->profile;
+}
+
 static bool accept_run(struct diff *diff, struct diff_run *run, GError **error)
 {
 	if (diff->design[run->side].runs == DIFF_MAX_RUNS)
 		return error_usage(error, "a side can have at most %d runs", DIFF_MAX_RUNS);
+	if ((diff->options.timers || timers_are_all_it_has(run->profile)) &&
+	    !take_timers(diff, run, error))
+		return false;
 	if (diff->runs->len &&
 	    !profile_check_alike(diff_run(diff, 0)->profile, run->profile, error))
 		return refuse_run(diff, run, error);

@@ -20,6 +20,7 @@ struct diff_options {
 	struct report_options report;
 	bool inclusive; /* a row has the cost of what it calls, too */
 	bool ratio; /* people see ratios rather than deltas */
+	bool timers; /* they are compared in place of the samples */
 	bool gated;
 	double fail_over; /* percent */
 };

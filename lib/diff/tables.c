@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "diff/parts.h"
+#include "profile/timers.h"
 #include "views/tally.h"
 
 #define BRIEF_MODULES 10
@@ -46,6 +47,12 @@ static void add_column(struct table *table, const char *key, const char *title,
 	table_add_column(table, key, title, type)->dispensable = dispensable;
 }
 
+/* For programs, timers are the functions of one module. */
+static bool is_of_timers(const struct diff *diff)
+{
+	return diff->runs->len && profile_is_timers(diff_run(diff, 0)->profile);
+}
+
 static struct table *add_table(const struct diff *diff, struct document *document, const char *name,
 			       const char *title)
 {
@@ -69,10 +76,10 @@ static struct table *add_table(const struct diff *diff, struct document *documen
 		   0);
 	add_column(table, "verdict", has_intervals ? "Verdict" : NULL, COLUMN_TEXT, 0);
 	add_column(table, "unit", NULL, COLUMN_TEXT, 0);
-	add_column(table, "module", "Module", COLUMN_TEXT,
+	add_column(table, "module", is_of_timers(diff) ? NULL : "Module", COLUMN_TEXT,
 		   strcmp(name, "modules") ? DROP_MODULE : 0);
 	add_column(table, "file", "File", COLUMN_TEXT, DROP_TIME);
-	add_column(table, "function", "Function", COLUMN_TEXT, 0);
+	add_column(table, "function", is_of_timers(diff) ? "Timer" : "Function", COLUMN_TEXT, 0);
 	return table;
 }
 
@@ -144,7 +151,8 @@ static void add_rows(const struct diff *diff, struct table *table, const char *l
 		verdicts += row->cost.change.verdict != VERDICT_INCONCLUSIVE;
 	}
 	table->top = top ? MAX(top, verdicts) : 0;
-	table->programs_only = unmatched && !chosen->len;
+	table->programs_only = (unmatched && !chosen->len) ||
+			       (is_of_timers(diff) && rows == diff->module_rows);
 	table_scale_bars(table);
 }
 
@@ -190,7 +198,7 @@ void diff_add_tables(const struct diff *diff, struct document *document, bool br
 	table_scale_bars(total);
 	add_rows(diff, add_table(diff, document, "modules", "Modules"), "module", diff->module_rows,
 		 brief ? BRIEF_MODULES : 0);
-	add_rows(diff, add_table(diff, document, "functions", "Functions"), "function",
+	add_rows(diff, add_table(diff, document, "functions", is_of_timers(diff) ? "Timers" : "Functions"), "function",
 		 diff->function_rows, brief ? BRIEF_FUNCTIONS : 0);
 	add_rows(diff,
 		 add_table(

@@ -3,6 +3,7 @@
 #include "formats/formats.h"
 #include "profile/merge.h"
 #include "profile/pprof.h"
+#include "profile/timers.h"
 #include "views/selection.h"
 
 bool native_write(struct selection *selection, const struct output *output, GError **error)
@@ -16,6 +17,8 @@ bool native_write(struct selection *selection, const struct output *output, GErr
 	if (selection->samples->len == profile->samples->len)
 		return pprof_write(profile, output->stream, error);
 
+	if (profile_is_timers(profile))
+		return error_usage(error, "a pprof file keeps all timers; leave out the filters");
 	part = profile_extract(profile, selection->samples);
 	return pprof_write(part, output->stream, error);
 }

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "profile/timers.h"
+
 #define VARIOUS "(various)"
 
 /* The copies made so far, by the index of the original. */
@@ -205,6 +207,7 @@ bool profile_merge(struct profile *profile, const struct profile *other, GError 
 	merge_ledgers(profile, other);
 	copy_notes(profile, other);
 	copy_samples(profile, other, other->samples);
+	timers_copy(profile, other);
 	return true;
 }
 

@@ -14,7 +14,7 @@ bool profile_check_alike(const struct profile *a, const struct profile *b, GErro
  */
 bool profile_merge(struct profile *profile, const struct profile *other, GError **error);
 
-/* A new profile with just these of its samples. It has no ledger, as that would not add up. */
+/* A new profile with just these of its samples, and no ledger or timers, which would not fit. */
 struct profile *profile_extract(const struct profile *profile, const GPtrArray *samples);
 
 /* Adds the size of each value to its sum. False once some sum of the values could overflow. */

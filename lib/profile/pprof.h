@@ -7,7 +7,10 @@
 
 #include "profile/profile.h"
 
-/* Reads a file of ours or of another tool, gzipped or not. A @path of "-" is standard input. */
+/*
+ * Reads a file of ours or of another tool, gzipped or not, or a program's snapshot of its timers. A
+ * @path of "-" is standard input.
+ */
 struct profile *pprof_read(const char *path, GError **error);
 
 /* Reads files and merges them. There is at least one path, and NULL follows the last. */

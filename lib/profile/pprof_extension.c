@@ -121,6 +121,7 @@ void writer_add_extension(struct writer *writer)
 	pack_ledger_and_notes(writer, &packed, parts);
 	pack_mapping_details(writer, &packed, parts);
 	pack_code_details(writer, &packed, parts);
+	writer_pack_timers(writer, &packed, parts);
 
 	part.extension.len = wire__extension__get_packed_size(&packed);
 	part.extension.data = new_part(parts, part.extension.len, 1);

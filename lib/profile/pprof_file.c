@@ -10,6 +10,7 @@
 #include "profile/merge.h"
 #include "profile/pprof.h"
 #include "profile/wire.h"
+#include "timers/decode.h"
 
 #define BLOCK_SIZE (1U << 20)
 
@@ -38,7 +39,7 @@ static bool read_blocks(gzFile file, const char *path, GByteArray *bytes, GError
 		unsigned int size = bytes->len;
 
 		/* Spares reading all of a large file that is something else. */
-		if (size == BLOCK_SIZE &&
+		if (size == BLOCK_SIZE && !timers_is_snapshot(bytes->data, size) &&
 		    !wire_check_start((struct wire_span){ bytes->data, size }, error))
 			return false;
 		progress_update("Reading %s: %u MiB", path, size >> 20);
@@ -71,7 +72,9 @@ struct profile *pprof_read(const char *path, GError **error)
 	struct profile *profile = NULL;
 
 	if (load(path, bytes, error))
-		profile = pprof_parse(bytes->data, bytes->len, error);
+		profile = timers_is_snapshot(bytes->data, bytes->len) ?
+				  timers_parse_snapshot(bytes->data, bytes->len, error) :
+				  pprof_parse(bytes->data, bytes->len, error);
 	if (!profile)
 		g_prefix_error(error,
 			       "cannot read %s: ", strcmp(path, "-") ? path : "standard input");

@@ -195,7 +195,7 @@ bool reader_read_head(struct reader *reader, GError **error)
 	profile->duration_ns = head->duration_ns;
 	profile->period = head->period;
 	if (reader->extension)
-		return read_extension(reader, error);
+		return read_extension(reader, error) && reader_read_timers(reader, error);
 	recognize_ticks(reader, read_value_type(reader, head->period_type));
 	return true;
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "profile/store.h"
+#include "profile/timers.h"
 
 struct profile *profile_new(const char *kind, const struct value_type *types, size_t nr_types)
 {
@@ -38,6 +39,7 @@ struct profile *profile_new(const char *kind, const struct value_type *types, si
 	profile->stacks = g_ptr_array_new();
 	profile->label_sets = g_ptr_array_new();
 	profile->samples = g_ptr_array_new();
+	profile->timer_trees = g_ptr_array_new_with_free_func(timers_free_tree);
 	return profile;
 }
 
@@ -71,6 +73,7 @@ void profile_free(struct profile *profile)
 	g_ptr_array_unref(profile->stacks);
 	g_ptr_array_unref(profile->label_sets);
 	g_ptr_array_unref(profile->samples);
+	g_ptr_array_unref(profile->timer_trees);
 	store_free(profile->store);
 	g_free(profile);
 }
@@ -301,6 +304,19 @@ const struct label_set *profile_labels(struct profile *profile, const struct lab
 	}
 	qsort(draft->labels, count, sizeof(*labels), compare_labels);
 	return intern(profile, STORE_LABEL_SETS, profile->label_sets, draft);
+}
+
+void profile_name_label(struct profile *profile, const struct label_set *set, const char *key,
+			const char *text)
+{
+	struct label *label = (struct label *)label_set_find(set, key);
+	GHashTable *sets = profile->store->sets[STORE_LABEL_SETS];
+
+	g_hash_table_remove(sets, set);
+	*label = (struct label){ .key = label->key,
+				 .text = profile_string(profile, text),
+				 .unit = profile_string(profile, "") };
+	g_hash_table_add(sets, (void *)set);
 }
 
 const struct label *label_set_find(const struct label_set *set, const char *key)

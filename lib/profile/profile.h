@@ -228,6 +228,7 @@ struct profile {
 	GPtrArray *stacks;
 	GPtrArray *label_sets;
 	GPtrArray *samples;
+	GPtrArray *timer_trees; /* see "profile/timers.h" */
 
 	struct profile_store *store;
 };
@@ -282,6 +283,10 @@ const struct stack *profile_stack(struct profile *profile, struct location *cons
 /* @labels may be in any order. */
 const struct label_set *profile_labels(struct profile *profile, const struct label *labels,
 				       size_t count);
+
+/* Turns a label of @set from a number into a text, which no set may have for another number. */
+void profile_name_label(struct profile *profile, const struct label_set *set, const char *key,
+			const char *text);
 
 /* Adds to the sample with this stack and these labels, which may be NULL for none. */
 void profile_add(struct profile *profile, const struct stack *stack, const struct label_set *labels,

@@ -28,6 +28,9 @@ struct reader {
 
 const char *reader_string(struct reader *reader, uint64_t index);
 
+/* Those of the extension, after the strings. */
+bool reader_read_timers(struct reader *reader, GError **error);
+
 /* Reads the strings and all that is said of the profile as a whole. */
 bool reader_read_head(struct reader *reader, GError **error);
 

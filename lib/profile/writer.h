@@ -31,6 +31,9 @@ void writer_emit(struct writer *writer, const Wire__Profile *part);
 /* The index of @text, which must outlive the writer, in the table of strings. */
 uint64_t writer_string(struct writer *writer, const char *text);
 
+/* What it allocates is added to @parts. */
+void writer_pack_timers(struct writer *writer, Wire__Extension *packed, GPtrArray *parts);
+
 /* After all functions, and before the strings. */
 void writer_add_extension(struct writer *writer);
 

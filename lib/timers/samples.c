@@ -20,6 +20,13 @@ struct profile *timers_new_profile(void)
 	return profile;
 }
 
+bool timers_are_all_it_has(const struct profile *profile)
+{
+	/* A recording in which no collector has named a value is given this one. */
+	return profile_is_timers(profile) ||
+	       (profile->timer_trees->len && !profile_find_value(profile, "events"));
+}
+
 static bool all_measured(const struct profile *profile, enum timer_measure measure)
 {
 	for (unsigned int i = 0; i < profile->timer_trees->len; i++) {

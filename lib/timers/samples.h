@@ -14,6 +14,9 @@
  */
 struct profile *timers_as_samples(const struct profile *profile, const char *value, GError **error);
 
+/* Whether reports and diffs are about its timers without being told. */
+bool timers_are_all_it_has(const struct profile *profile);
+
 /* An empty profile of that kind. */
 struct profile *timers_new_profile(void);
 

@@ -42,8 +42,8 @@ GHashTable *timers_select(const struct selection *selection)
 	g_autoptr(GHashTable) samples = g_hash_table_new(sample_hash, sample_equal);
 	GHashTable *selected = g_hash_table_new(NULL, NULL);
 
-	for (unsigned int i = 0; i < selection->samples->len; i++)
-		g_hash_table_add(samples, selection->samples->pdata[i]);
+	for (unsigned int i = 0; i < selection->passing->len; i++)
+		g_hash_table_add(samples, selection->passing->pdata[i]);
 	for (unsigned int i = 0; i < selection->profile->timer_trees->len; i++) {
 		const struct timer_tree *tree = timers_tree(selection->profile, i);
 

@@ -3,7 +3,9 @@
 
 #include <string.h>
 
+#include "profile/timers.h"
 #include "views/pattern.h"
+#include "views/regions.h"
 
 struct choice {
 	const char *noun;
@@ -79,8 +81,12 @@ static void mark_frames(struct selection *selection)
 {
 	const GPtrArray *frames = selection->frames;
 	g_autofree struct candidate *candidates = frame_candidates(frames);
-	struct choice choice = { "function", STEM_OF_FUNCTION, candidates, frames->len };
-	g_autofree bool *listed = pick(selection, &choice, selection->options->functions, true);
+	bool timers = profile_is_timers(selection->profile);
+	struct choice choice = { timers ? "timer" : "function",
+				 timers ? STEM_NONE : STEM_OF_FUNCTION, candidates, frames->len };
+	char **regions = timers ? selection->options->regions : NULL;
+	g_autofree bool *listed =
+		pick(selection, &choice, regions ?: selection->options->functions, true);
 
 	for (unsigned int i = 0; i < frames->len; i++) {
 		struct frame *frame = frames->pdata[i];
@@ -208,6 +214,7 @@ bool *filters_pick_labels(struct selection *selection, GError **error)
 	if (!count || (narrow_by_label(selection, &process, options->processes, passes, error) &&
 		       narrow_by_label(selection, &thread, options->threads, passes, error) &&
 		       narrow_by_any_labels(selection, passes, error) &&
+		       regions_narrow(selection, passes, error) &&
 		       narrow_by_time(selection, passes, error)))
 		return g_steal_pointer(&passes);
 	return NULL;

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "formats/display.h"
+#include "profile/timers.h"
 
 #define NS_PER_SECOND 1000000000
 
@@ -181,8 +182,10 @@ void head_build(const struct selection *selection, struct document *document, en
 		describe_sampling(selection, document);
 	if (size == HEAD_FULL || size == HEAD_LEDGER)
 		describe_host(profile, document);
-	describe_stacks(selection, document);
-	describe_shares(selection, document);
+	if (!profile_is_timers(profile)) {
+		describe_stacks(selection, document);
+		describe_shares(selection, document);
+	}
 	add_raw_facts(selection, document);
 	head_add_notes(selection, document);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "formats/display.h"
+#include "profile/timers.h"
 #include "views/head.h"
 
 /* Below this, the interval of a share of 50% is wider than ten points each way. */
@@ -153,6 +154,8 @@ void head_add_ledger(const struct selection *selection, struct document *documen
 		document_add_text(document, NULL, "Ledger", "no ticks; only events were recorded");
 		return;
 	}
+	if (!profile->ledger->len && profile_is_timers(profile) && size != HEAD_LEDGER)
+		return;
 	if (!profile->ledger->len) {
 		if (size == HEAD_LEDGER)
 			document_warn(document, "%s", unavailable);

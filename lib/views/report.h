@@ -47,6 +47,7 @@ struct report_options {
 	char **functions;
 	char **processes;
 	char **threads;
+	char **regions;
 	char **labels; /* KEY=PATTERN */
 	uint64_t from_ns;
 	uint64_t to_ns;
