@@ -145,18 +145,21 @@ static struct instruction decode_one(const struct decoder *decoder, const uint8_
 	return instruction;
 }
 
-static bool open_decoder(struct decoder *decoder, bool intel, GError **error)
+static const struct machine *find_machine(const struct elf_file *file, GError **error)
 {
-	const struct elf_file *file = binary_file(decoder->binary);
 	GElf_Ehdr header = {};
 
 	gelf_getehdr(file->elf, &header);
 	for (size_t i = 0; i < G_N_ELEMENTS(machines); i++) {
 		if (machines[i].elf == header.e_machine)
-			decoder->machine = &machines[i];
+			return &machines[i];
 	}
-	if (!decoder->machine)
-		return error_fail(error, "%s is code neither for x86 nor for arm64", file->path);
+	error_fail(error, "%s is code neither for x86 nor for arm64", file->path);
+	return NULL;
+}
+
+static bool open_decoder(struct decoder *decoder, bool intel, GError **error)
+{
 	if (cs_open(decoder->machine->arch, decoder->machine->mode, &decoder->handle) != CS_ERR_OK)
 		return error_fail(error, "cannot load the disassembler; install libcapstone%d",
 				  CS_API_MAJOR);
@@ -189,7 +192,8 @@ GArray *instructions_decode(struct binary *binary, uint64_t address, size_t size
 		error_fail(error, "its code is not in %s", binary_file(binary)->path);
 		return NULL;
 	}
-	if (!open_decoder(&decoder, intel, error))
+	decoder.machine = find_machine(binary_file(binary), error);
+	if (!decoder.machine || !open_decoder(&decoder, intel, error))
 		return NULL;
 
 	instructions = g_array_new(false, false, sizeof(struct instruction));
