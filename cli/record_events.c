@@ -68,6 +68,8 @@ bool record_events_add(const struct launch *launch, const struct command *comman
 		.exited = command->exited && command->exit_status < EXIT_SIGNAL_BASE,
 		.preloaded = launch->libraries->len,
 	};
+	for (unsigned int i = 0; i < launch->value_types->len; i++)
+		profile_add_value_type(profile, &g_array_index(launch->value_types, struct value_type, i));
 	journals = collect_load(launch->folder, profile);
 	finished = collect_read(journals, &outcome, profile, error);
 	preferred = launch->value ? profile_find_value(profile, launch->value) : -1;

@@ -34,6 +34,9 @@ struct collector {
  */
 void launch_enable(struct launch *launch, const char *option, const char *value, const char *view);
 
+/* Gives the profile these values even if no event has one, so that runs can be compared. */
+void launch_expect(struct launch *launch, const struct value_type *types, size_t count);
+
 /* The path of libprofctl-NAME.so, built or installed, for g_free(). Preloads the shared part. */
 char *launch_find_library(struct launch *launch, const char *name, GError **error);
 

@@ -12,6 +12,7 @@ struct journal_reader {
 	/* A bit for each JOURNAL_ALIGNMENT bytes, set where a record starts. */
 	uint8_t *starts;
 	uint32_t owner;
+	uint64_t loaded_ns;
 	bool is_damaged;
 
 	/* While collectors run: the profile, and the sum of each of its values so far. */

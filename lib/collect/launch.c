@@ -52,6 +52,11 @@ void launch_enable(struct launch *launch, const char *option, const char *value,
 	launch->view = launch->view ?: view;
 }
 
+void launch_expect(struct launch *launch, const struct value_type *types, size_t count)
+{
+	g_array_append_vals(launch->value_types, types, count);
+}
+
 static char *locate(const char *name, GError **error)
 {
 	static const char *const places[] = { BUILT_LIBRARIES, INSTALLED_LIBRARIES };
@@ -109,6 +114,7 @@ struct launch *launch_new(uint32_t depth, bool by_thread, GError **error)
 	g_autofree char *frames = g_strdup_printf("%u", depth);
 
 	launch->environment = g_get_environ();
+	launch->value_types = g_array_new(false, false, sizeof(struct value_type));
 	launch->libraries = g_string_new(NULL);
 	for (const struct collector *const *each = collectors; *each; each++) {
 		if ((*each)->prepare && !(*each)->prepare(launch, error))
@@ -163,6 +169,7 @@ void launch_free(struct launch *launch)
 		remove(outer);
 	}
 	g_string_free(launch->libraries, true);
+	g_array_unref(launch->value_types);
 	g_strfreev(launch->environment);
 	g_free(launch->folder);
 	g_free(launch);

@@ -14,6 +14,7 @@ struct launch {
 	const char *option;
 	const char *value;
 	const char *view;
+	GArray *value_types;
 	/* For LD_PRELOAD; empty if there are none. */
 	GString *libraries;
 };

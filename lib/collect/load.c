@@ -80,6 +80,7 @@ struct journal_reader *collect_load_file(int fd)
 		header = (struct journal_header *)journal->bytes;
 	if (header && header->magic == JOURNAL_MAGIC && header->version == JOURNAL_VERSION) {
 		header->process[JOURNAL_NAME_SIZE - 1] = '\0';
+		journal->loaded_ns = g_get_monotonic_time() * 1000;
 		journal->owner = status.st_uid;
 		journal->is_damaged = header->state > JOURNAL_REPLACED;
 		read_records(fd, journal, length);

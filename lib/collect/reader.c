@@ -11,6 +11,11 @@ const struct journal_header *reader_header(const struct journal_reader *journal)
 	return (const struct journal_header *)journal->bytes;
 }
 
+uint64_t reader_end_ns(const struct journal_reader *journal)
+{
+	return reader_header(journal)->end_ns ?: journal->loaded_ns;
+}
+
 uint32_t reader_ref(const struct journal_reader *journal, const void *record)
 {
 	return record ? (const char *)record - journal->bytes : 0;
@@ -105,6 +110,21 @@ const struct stack *reader_stack(struct journal_reader *journal, uint32_t stack)
 		g_hash_table_insert(journal->stacks, GUINT_TO_POINTER(stack), (void *)known);
 	}
 	return known;
+}
+
+const struct stack *reader_stack_outside(struct journal_reader *journal, uint32_t stack,
+					 bool (*inside)(const struct location *location))
+{
+	const struct stack *whole = reader_stack(journal, stack);
+	uint32_t first = 0;
+
+	while (first < whole->depth && inside(whole->locations[first]))
+		first++;
+	/* The entry point alone would say less than the library's frames. */
+	if (!first || first + (whole->end == STACK_COMPLETE) >= whole->depth)
+		return whole;
+	return profile_stack(journal->profile, whole->locations + first, whole->depth - first,
+			     whole->end);
 }
 
 const struct label_set *reader_labels(struct journal_reader *journal, uint32_t thread,

@@ -15,6 +15,9 @@ struct journal_reader;
 /* @process ends with a NUL. */
 const struct journal_header *reader_header(const struct journal_reader *journal);
 
+/* When the process ended or, if it did not say, when it was read. CLOCK_MONOTONIC. */
+uint64_t reader_end_ns(const struct journal_reader *journal);
+
 /* The record of this type and at least @size bytes after @previous, or the first after NULL. */
 const void *reader_next(struct journal_reader *journal, const void *previous, uint32_t type,
 			size_t size);
@@ -33,6 +36,10 @@ const char *reader_text(struct journal_reader *journal, uint32_t ref);
 /* Of a JOURNAL_FRAME or a JOURNAL_STACK. What is neither gives "[unknown]", never NULL. */
 struct location *reader_location(struct journal_reader *journal, uint32_t frame);
 const struct stack *reader_stack(struct journal_reader *journal, uint32_t stack);
+
+/* The same without its innermost frames that are @inside some library, unless that leaves too few. */
+const struct stack *reader_stack_outside(struct journal_reader *journal, uint32_t stack,
+					 bool (*inside)(const struct location *location));
 
 /* The process's labels, those of a JOURNAL_THREAD unless @thread is 0, and @count more. */
 const struct label_set *reader_labels(struct journal_reader *journal, uint32_t thread,

@@ -6,11 +6,12 @@
 
 #include "views/filters.h"
 #include "views/frames.h"
+#include "views/views.h"
 
 /* The normal distribution has 95% of its mass within this many standard deviations. */
 #define Z_95 1.959964
 
-static enum column_type unit_type(const char *unit)
+enum column_type selection_unit_type(const char *unit)
 {
 	if (!strcmp(unit, "nanoseconds"))
 		return COLUMN_NANOSECONDS;
@@ -37,8 +38,11 @@ static bool choose_measure(struct selection *selection, GError **error)
 	const struct profile *profile = selection->profile;
 	bool ticks = !strcmp(profile->kind, PROFILE_KIND_TICKS);
 	unsigned int index = ticks && profile->default_value == 1 ? 0 : profile->default_value;
+	const struct view *view = view_find(selection->options->view, NULL);
 	const char *wanted = selection->options->value;
 
+	if (!wanted && view && view->value && profile_find_value(profile, view->value) >= 0)
+		wanted = view->value;
 	if (wanted && !find_value(profile, wanted, &index, error))
 		return false;
 	ticks &= index == 0;
@@ -46,7 +50,7 @@ static bool choose_measure(struct selection *selection, GError **error)
 		.value_index = index,
 		.weight_index = ticks ? 1 : index,
 		.ticks = ticks,
-		.type = unit_type(profile->value_types[index].unit),
+		.type = selection_unit_type(profile->value_types[index].unit),
 		.noun = ticks ? "ticks" : profile->value_types[index].name,
 	};
 	return true;

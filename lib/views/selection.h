@@ -106,6 +106,9 @@ const struct module *selection_module(const struct selection *selection,
 /* The frames that a user's pattern names, as for --function. The caller unrefs the array. */
 GPtrArray *selection_find_frames(const struct selection *selection, const char *pattern);
 
+/* How values in a unit such as "bytes" are shown. */
+enum column_type selection_unit_type(const char *unit);
+
 /* Whether any selected sample has callers, so that a total can differ from a self. */
 bool selection_has_stacks(const struct selection *selection);
 

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "views/views.h"
 
+#include "heap/format.h"
+#include "io/format.h"
+#include "locks/format.h"
 #include "views/head.h"
 
 /* The first is the default. */
@@ -28,6 +31,14 @@ static const struct view views[] = {
 	  .optional = true },
 	{ "order", "A module's functions, hottest first, for lld or gold", order_build,
 	  .write_text = order_write },
+	{ "heap", "Allocations and their peak, if recorded with --heap", heap_build,
+	  .value = HEAP_ALLOCATED },
+	{ "leaks", "What was still allocated at exit, with --heap", leaks_build,
+	  .value = HEAP_LIVE },
+	{ "io", "Calls, bytes and time by file and stack, with --io", io_build, .value = IO_TIME },
+	{ "descriptors", "The same by descriptor", descriptors_build, .value = IO_TIME },
+	{ "locks", "Waits, and cycles in the order of locks, with --locks", locks_build,
+	  .value = LOCK_TIME },
 	{ "calls", "Counts and times, if recorded with --calls or --jvm=exec",
 	  .build = call_counts_build },
 	{ "jvm-threads", "Java threads, if recorded with --jvm", .build = jvm_threads_build },

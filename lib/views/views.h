@@ -21,6 +21,8 @@ struct view {
 	/* Adds tables to a document that has its head. They are sorted and shortened afterwards. */
 	bool (*build)(struct selection *selection, struct document *document, GError **error);
 	enum head_size head;
+	/* What it measures unless the user says, if the profile has it. May be NULL. */
+	const char *value;
 	/* What it needs in report_options.argument, as help calls it; NULL for nothing. */
 	const char *argument;
 	bool optional; /* it can do without the argument */
@@ -51,6 +53,11 @@ bool cpus_build(struct selection *selection, struct document *document, GError *
 bool tags_build(struct selection *selection, struct document *document, GError **error);
 bool callers_build(struct selection *selection, struct document *document, GError **error);
 bool callees_build(struct selection *selection, struct document *document, GError **error);
+bool heap_build(struct selection *selection, struct document *document, GError **error);
+bool leaks_build(struct selection *selection, struct document *document, GError **error);
+bool io_build(struct selection *selection, struct document *document, GError **error);
+bool descriptors_build(struct selection *selection, struct document *document, GError **error);
+bool locks_build(struct selection *selection, struct document *document, GError **error);
 bool tree_build(struct selection *selection, struct document *document, GError **error);
 bool call_counts_build(struct selection *selection, struct document *document, GError **error);
 bool jvm_threads_build(struct selection *selection, struct document *document, GError **error);

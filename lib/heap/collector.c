@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: MIT
+#include <inttypes.h>
+
+#include "base/value.h"
+#include "collect/collector.h"
+#include "heap/format.h"
+
+#define MAX_SAMPLE (1ULL << 30)
+
+static const struct value_type types[] = {
+	{ HEAP_ALLOCATIONS, "count" }, { HEAP_ALLOCATED, "bytes" }, { HEAP_FREES, "count" },
+	{ HEAP_LIVE_BLOCKS, "count" }, { HEAP_LIVE, "bytes" },	    { HEAP_PEAK, "bytes" },
+};
+
+static gboolean wanted;
+static char *sample;
+static uint64_t sample_bytes;
+
+static const GOptionEntry options[] = {
+	{ "heap", 0, 0, G_OPTION_ARG_NONE, &wanted, "Record allocations, their peak, and leaks",
+	  NULL },
+	{ "heap-sample", 0, 0, G_OPTION_ARG_FILENAME, &sample,
+	  "The same, from about one block in each SIZE allocated, as 512k", "SIZE" },
+	G_OPTION_ENTRY_NULL,
+};
+
+static bool parse_sample(GError **error)
+{
+	if (value_parse_bytes(sample, &sample_bytes, error) &&
+	    ((sample_bytes && sample_bytes <= MAX_SAMPLE) ||
+	     error_usage(error, "'%s' is not between 1 and 1G", sample)))
+		return true;
+	g_prefix_error(error, "--heap-sample: ");
+	return false;
+}
+
+static bool prepare(struct launch *launch, GError **error)
+{
+	g_autofree char *setting = NULL;
+
+	if (!wanted && !sample)
+		return true;
+	if (sample && !parse_sample(error))
+		return false;
+	setting = g_strdup_printf("%" PRIu64, sample_bytes);
+	launch_setenv(launch, HEAP_SAMPLE_VARIABLE, setting);
+	launch_enable(launch, sample ? "--heap-sample" : "--heap", HEAP_ALLOCATED, "heap");
+	launch_expect(launch, types, G_N_ELEMENTS(types));
+	return launch_preload(launch, "heap", error);
+}
+
+static bool is_operator_new(const struct location *location)
+{
+	return location->nr_lines &&
+	       g_str_has_prefix(location->lines[location->nr_lines - 1].function->name,
+				"operator new");
+}
+
+static void add_site(struct journal_reader *journal, const struct heap_site *site,
+		     const struct heap_total *total)
+{
+	/* An exec takes all memory with it, and nobody frees first. */
+	bool can_leak = reader_header(journal)->state != JOURNAL_REPLACED;
+	const int64_t values[] = {
+		site->allocations,
+		site->bytes,
+		site->frees,
+		can_leak ? (int64_t)((uint64_t)site->allocations - site->frees) : 0,
+		can_leak ? site->live_bytes : 0,
+		heap_site_peak(site, total),
+	};
+
+	reader_add(journal, reader_stack_outside(journal, site->key.stack, is_operator_new),
+		   reader_labels(journal, site->key.thread, NULL, 0), types, values,
+		   G_N_ELEMENTS(types));
+}
+
+static void read_journal(struct journal_reader *journal, struct profile *profile)
+{
+	const struct heap_total *total = reader_next(journal, NULL, JOURNAL_HEAP, sizeof(*total));
+	const struct heap_site *site;
+
+	reader_for_each(journal, site, JOURNAL_HEAP_SITE) {
+		if (total)
+			add_site(journal, site, total);
+		else if (site->allocations)
+			reader_damaged(journal);
+	}
+}
+
+static bool finish(struct profile *profile, GError **error)
+{
+	if (sample)
+		profile_add_note(profile, NOTE_WARNING, NULL,
+				 "Heap figures are estimates: blocks under %" PRIu64
+				 " bytes were sampled.",
+				 sample_bytes);
+	return true;
+}
+
+const struct collector heap_collector = { options, prepare, read_journal, finish };

@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The malloc family. C++'s operator new, strdup() and reallocarray() all come through here, so they
+ * are left as they are, with their exceptions and handlers.
+ */
+#include <elf.h>
+#include <errno.h>
+#include <gnu/libc-version.h>
+#include <malloc.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "events/events.h"
+#include "heap/account.h"
+
+/* Of /proc/self/task with one thread: itself, its parent's entry, and the thread. */
+#define LINKS_WHEN_ALONE 3
+#define WARNING_SIZE 512
+#define NAME_LENGTH 200
+
+/* What libc and libstdc++ offer to leak checkers: they free the memory that they keep for good. */
+void release_libc(void) __asm__("__libc_freeres") __attribute__((weak));
+void release_libstdcxx(void) __asm__("_ZN9__gnu_cxx9__freeresEv") __attribute__((weak));
+int add_exit_handler(void (*function)(void *), void *argument, void *library) __asm__("__cxa_atexit");
+
+static bool is_releasing;
+
+static __always_inline void *allocated(void *address, size_t size, const void *caller)
+{
+	if (address)
+		account_allocation(address, size, caller);
+	/* The caller's frame is needed until here, which a tail call would not respect. */
+	__asm__ volatile("" : : "r"(caller));
+	return address;
+}
+
+EVENTS_EXPORT void *malloc(size_t size)
+{
+	return allocated(EVENTS_NEXT(malloc)(size), size, EVENTS_CALLER);
+}
+
+EVENTS_EXPORT void *calloc(size_t nmemb, size_t size)
+{
+	return allocated(EVENTS_NEXT(calloc)(nmemb, size), nmemb * size, EVENTS_CALLER);
+}
+
+EVENTS_EXPORT void *realloc(void *ptr, size_t size)
+{
+	struct block old = account_detach(ptr);
+	void *moved = EVENTS_NEXT(realloc)(ptr, size);
+
+	account_settle(old, moved || !size);
+	return allocated(moved, size, EVENTS_CALLER);
+}
+
+EVENTS_EXPORT void *aligned_alloc(size_t alignment, size_t size)
+{
+	return allocated(EVENTS_NEXT(aligned_alloc)(alignment, size), size, EVENTS_CALLER);
+}
+
+EVENTS_EXPORT void *memalign(size_t alignment, size_t size)
+{
+	return allocated(EVENTS_NEXT(memalign)(alignment, size), size, EVENTS_CALLER);
+}
+
+EVENTS_EXPORT int posix_memalign(void **memptr, size_t alignment, size_t size)
+{
+	int failure = EVENTS_NEXT(posix_memalign)(memptr, alignment, size);
+
+	if (!failure)
+		allocated(*memptr, size, EVENTS_CALLER);
+	return failure;
+}
+
+EVENTS_EXPORT void *valloc(size_t size)
+{
+	return allocated(EVENTS_NEXT(valloc)(size), size, EVENTS_CALLER);
+}
+
+EVENTS_EXPORT void *pvalloc(size_t size)
+{
+	return allocated(EVENTS_NEXT(pvalloc)(size), size, EVENTS_CALLER);
+}
+
+EVENTS_EXPORT void free(void *ptr)
+{
+	account_free(ptr);
+	/* At exit the heap may be in any state, as in a signal handler, and need not be touched. */
+	if (!is_releasing)
+		EVENTS_NEXT(free)(ptr);
+}
+
+/* So that stdio's buffers and the like are not called leaks. Another thread might still use them. */
+static void release_runtime_memory(void *unused)
+{
+	struct stat tasks;
+
+	if (stat("/proc/self/task", &tasks) || tasks.st_nlink != LINKS_WHEN_ALONE)
+		return;
+	is_releasing = true;
+	if (release_libstdcxx)
+		release_libstdcxx();
+	if (release_libc)
+		release_libc();
+}
+
+static const void *library_of(const void *address, const char **name)
+{
+	Dl_info info;
+
+	if (!address || !dladdr(address, &info))
+		return NULL;
+	if (name)
+		*name = basename(info.dli_fname);
+	return info.dli_fbase;
+}
+
+static void warn_of_allocator(const char *name, const char *consequence)
+{
+	char text[WARNING_SIZE];
+	char *end = mempcpy(text, name, strnlen(name, NAME_LENGTH));
+
+	stpcpy(stpcpy(end, " has its own allocator, so --heap "), consequence);
+	journal_warn(text);
+}
+
+static void check_allocator(void)
+{
+	const char *name;
+	/* A program that takes the address of malloc() may have a stub under that name. */
+	void *first = dlsym(RTLD_DEFAULT, "malloc");
+	const void *library = library_of(first, &name);
+	const Elf64_Sym *symbol = NULL;
+	Dl_info info;
+
+	if (library && library != library_of(check_allocator, NULL) &&
+	    dladdr1(first, &info, (void **)&symbol, RTLD_DL_SYMENT) && symbol && symbol->st_shndx) {
+		warn_of_allocator(name, "cannot see its blocks. Build it with libc's malloc.");
+		return;
+	}
+	library = library_of(EVENTS_NEXT(malloc), &name);
+	if (library && library != library_of(EVENTS_NEXT(gnu_get_libc_version), NULL))
+		warn_of_allocator(name, "sees the malloc family, but not its operator new or any "
+					"calls that only it has.");
+}
+
+__attribute__((constructor)) static void start(void)
+{
+	int saved = errno;
+
+	events_look_up_all();
+	check_allocator();
+	/* With no library named, it runs after every destructor. */
+	add_exit_handler(release_runtime_memory, NULL, NULL);
+	errno = saved;
+}

@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: MIT
+/* libc's calls on descriptors, under each of the names that compilers and headers give them. */
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/sendfile.h>
+#include <sys/socket.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "io/account.h"
+
+#define UNWRAP(...) __VA_ARGS__
+
+/* Each declares the function too, as headers have the fortified ones only for some callers. */
+#define HOOK(type, name, parameters)        \
+	EVENTS_EXPORT type name parameters; \
+	type name parameters
+
+#define TRANSFER(operation, name, parameters, arguments)                                  \
+	HOOK(ssize_t, name, (int fd, UNWRAP parameters))                                  \
+	{                                                                                 \
+		return IO_COUNTED(operation, fd, EVENTS_NEXT(name)(fd, UNWRAP arguments)); \
+	}
+
+#define PLAIN(operation, name)                                           \
+	HOOK(int, name, (int fd))                                        \
+	{                                                                \
+		return IO_COUNTED(operation, fd, EVENTS_NEXT(name)(fd)); \
+	}
+
+/* Both files get the bytes. The time goes to the one that is written, so that it counts once. */
+#define COPY(name, parameters, arguments)                                               \
+	HOOK(ssize_t, name, parameters)                                                 \
+	{                                                                               \
+		struct io_site *source = io_site_of(IO_READ, in, EVENTS_CALLER);        \
+		ssize_t bytes = IO_COUNTED(IO_WRITE, out, EVENTS_NEXT(name) arguments); \
+                                                                                        \
+		io_count(source, bytes, 0);                                             \
+		return bytes;                                                           \
+	}
+
+#define OPEN(name, parameters, arguments)                \
+	HOOK(int, name, parameters)                      \
+	{                                                \
+		uint64_t start = events_now();           \
+		int fd = EVENTS_NEXT(name) arguments;    \
+                                                         \
+		io_count_open(fd, start, EVENTS_CALLER); \
+		return fd;                               \
+	}
+
+#define OPEN_STREAM(name, parameters, arguments)                                    \
+	HOOK(FILE *, name, parameters)                                              \
+	{                                                                           \
+		uint64_t start = events_now();                                      \
+		FILE *opened = EVENTS_NEXT(name) arguments;                         \
+                                                                                    \
+		io_count_open(opened ? opened->_fileno : -1, start, EVENTS_CALLER); \
+		return opened;                                                      \
+	}
+
+/* The mode that follows @flags, if they call for one. */
+#define MODE(flags)                                                         \
+	({                                                                  \
+		mode_t mode_ = 0;                                           \
+		va_list rest_;                                              \
+                                                                            \
+		va_start(rest_, flags);                                     \
+		if ((flags) & O_CREAT || ((flags) & O_TMPFILE) == O_TMPFILE) \
+			mode_ = va_arg(rest_, mode_t);                      \
+		va_end(rest_);                                              \
+		mode_;                                                      \
+	})
+
+/* clang-format off */
+TRANSFER(IO_READ, read, (void *to, size_t size), (to, size))
+TRANSFER(IO_READ, __read_chk, (void *to, size_t size, size_t room), (to, size, room))
+TRANSFER(IO_READ, pread, (void *to, size_t size, off_t at), (to, size, at))
+TRANSFER(IO_READ, pread64, (void *to, size_t size, off_t at), (to, size, at))
+TRANSFER(IO_READ, __pread_chk, (void *to, size_t size, off_t at, size_t room), (to, size, at, room))
+TRANSFER(IO_READ, __pread64_chk, (void *to, size_t size, off_t at, size_t room),
+	 (to, size, at, room))
+TRANSFER(IO_READ, readv, (const struct iovec *to, int count), (to, count))
+TRANSFER(IO_READ, preadv, (const struct iovec *to, int count, off_t at), (to, count, at))
+TRANSFER(IO_READ, preadv64, (const struct iovec *to, int count, off_t at), (to, count, at))
+TRANSFER(IO_READ, preadv2, (const struct iovec *to, int count, off_t at, int flags),
+	 (to, count, at, flags))
+TRANSFER(IO_READ, preadv64v2, (const struct iovec *to, int count, off_t at, int flags),
+	 (to, count, at, flags))
+TRANSFER(IO_READ, recv, (void *to, size_t size, int flags), (to, size, flags))
+TRANSFER(IO_READ, __recv_chk, (void *to, size_t size, size_t room, int flags),
+	 (to, size, room, flags))
+TRANSFER(IO_READ, recvfrom,
+	 (void *to, size_t size, int flags, __SOCKADDR_ARG peer, socklen_t *length),
+	 (to, size, flags, peer, length))
+TRANSFER(IO_READ, __recvfrom_chk,
+	 (void *to, size_t size, size_t room, int flags, __SOCKADDR_ARG peer, socklen_t *length),
+	 (to, size, room, flags, peer, length))
+TRANSFER(IO_READ, recvmsg, (struct msghdr *message, int flags), (message, flags))
+
+TRANSFER(IO_WRITE, write, (const void *from, size_t size), (from, size))
+TRANSFER(IO_WRITE, pwrite, (const void *from, size_t size, off_t at), (from, size, at))
+TRANSFER(IO_WRITE, pwrite64, (const void *from, size_t size, off_t at), (from, size, at))
+TRANSFER(IO_WRITE, writev, (const struct iovec *from, int count), (from, count))
+TRANSFER(IO_WRITE, pwritev, (const struct iovec *from, int count, off_t at), (from, count, at))
+TRANSFER(IO_WRITE, pwritev64, (const struct iovec *from, int count, off_t at), (from, count, at))
+TRANSFER(IO_WRITE, pwritev2, (const struct iovec *from, int count, off_t at, int flags),
+	 (from, count, at, flags))
+TRANSFER(IO_WRITE, pwritev64v2, (const struct iovec *from, int count, off_t at, int flags),
+	 (from, count, at, flags))
+TRANSFER(IO_WRITE, send, (const void *from, size_t size, int flags), (from, size, flags))
+TRANSFER(IO_WRITE, sendto,
+	 (const void *from, size_t size, int flags, __CONST_SOCKADDR_ARG peer, socklen_t length),
+	 (from, size, flags, peer, length))
+TRANSFER(IO_WRITE, sendmsg, (const struct msghdr *message, int flags), (message, flags))
+
+COPY(sendfile, (int out, int in, off_t *at, size_t size), (out, in, at, size))
+COPY(sendfile64, (int out, int in, off_t *at, size_t size), (out, in, at, size))
+COPY(splice, (int in, off_t *from, int out, off_t *to, size_t size, unsigned int flags),
+     (in, from, out, to, size, flags))
+COPY(copy_file_range, (int in, off_t *from, int out, off_t *to, size_t size, unsigned int flags),
+     (in, from, out, to, size, flags))
+
+OPEN(open, (const char *path, int flags, ...), (path, flags, MODE(flags)))
+OPEN(open64, (const char *path, int flags, ...), (path, flags, MODE(flags)))
+OPEN(__open_2, (const char *path, int flags), (path, flags))
+OPEN(__open64_2, (const char *path, int flags), (path, flags))
+OPEN(openat, (int folder, const char *path, int flags, ...), (folder, path, flags, MODE(flags)))
+OPEN(openat64, (int folder, const char *path, int flags, ...), (folder, path, flags, MODE(flags)))
+OPEN(__openat_2, (int folder, const char *path, int flags), (folder, path, flags))
+OPEN(__openat64_2, (int folder, const char *path, int flags), (folder, path, flags))
+OPEN(creat, (const char *path, mode_t mode), (path, mode))
+OPEN(creat64, (const char *path, mode_t mode), (path, mode))
+OPEN_STREAM(fopen, (const char *path, const char *mode), (path, mode))
+OPEN_STREAM(fopen64, (const char *path, const char *mode), (path, mode))
+OPEN_STREAM(freopen, (const char *path, const char *mode, FILE *stream), (path, mode, stream))
+OPEN_STREAM(freopen64, (const char *path, const char *mode, FILE *stream), (path, mode, stream))
+
+PLAIN(IO_CLOSE, close)
+PLAIN(IO_SYNC, fsync)
+PLAIN(IO_SYNC, fdatasync)
+/* clang-format on */
+
+static int count_messages(struct io_site *site, uint64_t start, const struct mmsghdr *messages,
+			  int count)
+{
+	ssize_t bytes = 0;
+
+	for (int i = 0; i < count; i++)
+		bytes += messages[i].msg_len;
+	io_count(site, bytes, events_now() - start);
+	return count;
+}
+
+EVENTS_EXPORT int recvmmsg(int fd, struct mmsghdr *vmessages, unsigned int vlen, int flags,
+			   struct timespec *tmo)
+{
+	struct io_site *site = io_site_of(IO_READ, fd, EVENTS_CALLER);
+	uint64_t start = events_now();
+
+	return count_messages(site, start, vmessages,
+			      EVENTS_NEXT(recvmmsg)(fd, vmessages, vlen, flags, tmo));
+}
+
+EVENTS_EXPORT int sendmmsg(int fd, struct mmsghdr *vmessages, unsigned int vlen, int flags)
+{
+	struct io_site *site = io_site_of(IO_WRITE, fd, EVENTS_CALLER);
+	uint64_t start = events_now();
+
+	return count_messages(site, start, vmessages,
+			      EVENTS_NEXT(sendmmsg)(fd, vmessages, vlen, flags));
+}

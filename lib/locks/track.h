@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+/* What the hooks tell about the calling thread. All of these keep errno. */
+#ifndef LOCKS_TRACK_H
+#define LOCKS_TRACK_H
+
+#include <pthread.h>
+
+#include "events/events.h"
+#include "locks/format.h"
+
+struct lock_use order_identify_mutex(pthread_mutex_t *mutex);
+struct lock_use order_identify_rwlock(pthread_rwlock_t *rwlock, enum lock_kind kind);
+
+/* Before a call that could wait for ever, so that a real deadlock is on record too. */
+void order_want(struct lock_use lock, const void *caller);
+void order_hold(struct lock_use lock);
+/* Returns whether it was known to be held. */
+bool order_release(const void *address);
+
+struct lock_wait {
+	struct lock_site *site;
+	uint64_t since_ns;
+};
+
+struct lock_wait wait_begin(enum lock_kind kind, const void *caller);
+void wait_end(const struct lock_wait *wait);
+
+#endif
