@@ -14,11 +14,11 @@ bool native_write(struct selection *selection, const struct output *output, GErr
 	if (selection->options->hide || selection->options->api)
 		return error_usage(error,
 				   "a pprof file keeps all frames; leave out --hide and --api");
-	if (selection->samples->len == profile->samples->len)
+	if (selection->passing->len == profile->samples->len)
 		return pprof_write(profile, output->stream, error);
 
 	if (profile_is_timers(profile))
 		return error_usage(error, "a pprof file keeps all timers; leave out the filters");
-	part = profile_extract(profile, selection->samples);
+	part = profile_extract(profile, selection->passing);
 	return pprof_write(part, output->stream, error);
 }

@@ -10,6 +10,4 @@
  */
 bool regions_narrow(struct selection *selection, bool *passes, GError **error);
 
-bool regions_build(struct selection *selection, struct document *document, GError **error);
-
 #endif

@@ -8,6 +8,7 @@
 #include "base/progress.h"
 #include "formats/display.h"
 #include "formats/formats.h"
+#include "timers/samples.h"
 #include "views/head.h"
 
 /* On a terminal, more rows would only push the hottest out of sight. */
@@ -101,6 +102,7 @@ bool report_print(const struct profile *profile, const struct report_options *op
 		  GError **error)
 {
 	struct output output = output_for_stream(stream, options->width);
+	g_autoptr(Profile) timers = NULL;
 	g_autoptr(Selection) selection = NULL;
 	struct plan plan;
 
@@ -108,6 +110,12 @@ bool report_print(const struct profile *profile, const struct report_options *op
 		return false;
 	if (plan.format->binary && output.terminal)
 		return refuse_terminal(plan.format, error);
+
+	if (plan.view->of_timers || timers_are_all_it_has(profile)) {
+		profile = timers = timers_as_samples(profile, options->value, error);
+		if (!profile)
+			return false;
+	}
 
 	progress_update("Adding up %u samples", profile->samples->len);
 	selection = selection_new(profile, options, error);
@@ -117,6 +125,8 @@ bool report_print(const struct profile *profile, const struct report_options *op
 	if (plan.format->write_selection &&
 	    (!plan.format->write_document || plan.view == view_find(NULL, NULL)))
 		return print_selection(&plan, selection, &output, error);
+	if (timers && !options->view)
+		plan.view = view_find("timers", NULL);
 	return print_document(&plan, selection, &output, error);
 }
 

@@ -26,6 +26,7 @@ struct view {
 	/* What it needs in report_options.argument, as help calls it; NULL for nothing. */
 	const char *argument;
 	bool optional; /* it can do without the argument */
+	bool of_timers; /* it is built from timers_as_samples() */
 	/* In place of the text format, for a view whose text is another program's input. */
 	void (*write_text)(const struct document *document, const struct report_options *options,
 			   const struct output *output);
@@ -51,6 +52,9 @@ bool processes_build(struct selection *selection, struct document *document, GEr
 bool threads_build(struct selection *selection, struct document *document, GError **error);
 bool cpus_build(struct selection *selection, struct document *document, GError **error);
 bool tags_build(struct selection *selection, struct document *document, GError **error);
+bool timers_build(struct selection *selection, struct document *document, GError **error);
+bool imbalance_build(struct selection *selection, struct document *document, GError **error);
+bool regions_build(struct selection *selection, struct document *document, GError **error);
 bool callers_build(struct selection *selection, struct document *document, GError **error);
 bool callees_build(struct selection *selection, struct document *document, GError **error);
 bool heap_build(struct selection *selection, struct document *document, GError **error);
