@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* From an address to its frame: through the cache, an index of all addresses, or the code itself. */
 #include <errno.h>
+#include <sys/auxv.h>
 
 #include "events/code.h"
 
@@ -62,6 +63,10 @@ static struct frame *examine(uint64_t address, bool is_exact)
 		like.saved.module = module_find(&object, inside, &like.saved.offset);
 		like.saved.offset += !is_exact;
 		like.rule = rule_find(object.dlfo_eh_frame, inside);
+		/* The dynamic linker's entry point, from which constructors run, has no rule. */
+		if (like.rule.kind == PROFCTL_UNWIND_FRAME_POINTER &&
+		    (uintptr_t)object.dlfo_map_start == getauxval(AT_BASE))
+			like.rule.kind = PROFCTL_UNWIND_ENTRY;
 	}
 	like.shape = shape_of(&like.rule);
 	errno = saved;
