@@ -82,7 +82,7 @@ static bool parse(int argc, char **argv, struct request *request, GError **error
 static bool save(const struct profile *profile, const struct request *request)
 {
 	const struct report_options summary = { .view = request->launch->view ?: "summary",
-		.top = request->launch->view ? SUMMARY_ROWS : 0 };
+		.top = request->launch->view ? SUMMARY_ROWS : 0, .brief = true };
 	const struct report_options *output = &request->output;
 	g_autoptr(GError) error = NULL;
 

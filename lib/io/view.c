@@ -36,7 +36,7 @@ bool io_build(struct selection *selection, struct document *document, GError **e
 		return false;
 	sums_add_totals(&sums, "I/O");
 	sums_by_labels(&sums, "files", "Files", by_file)->in_csv = true;
-	if (true) {
+	if (!selection->options->brief) {
 		sums_by_labels(&sums, "descriptors", "Descriptors", by_descriptor);
 		sums_by_function(&sums, by_operation);
 	}

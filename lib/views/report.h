@@ -38,6 +38,7 @@ struct report_options {
 	unsigned int width; /* of text; by default the terminal's, or no limit */
 	bool histogram;
 	bool bottom_up;
+	bool brief; /* a short head and the main table, as record ends with */
 	const char *value; /* the value type to report */
 	bool for_gold; /* the view order names sections rather than symbols */
 	struct listing_options listing;

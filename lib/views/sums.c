@@ -298,6 +298,8 @@ void sums_by_stack(const struct sums *sums)
 	struct table *table;
 	unsigned int first;
 
+	if (options->brief)
+		return;
 	groups = add_up(sums, whole_stack, NULL);
 	table = add_table(sums, "stacks", "Heaviest stacks");
 	first = table_add_stack(table);

@@ -83,7 +83,7 @@ struct document *view_build(const struct view *view, struct selection *selection
 {
 	g_autoptr(Document) document = document_new(view->name);
 
-	head_build(selection, document, view->head);
+	head_build(selection, document, selection->options->brief ? HEAD_BRIEF : view->head);
 	if (view->build && !view->build(selection, document, error))
 		return NULL;
 	return g_steal_pointer(&document);
