@@ -4,6 +4,8 @@
  * These stand-ins keep it out of the link, and load it at the first cs_open(). A call to a function
  * that is missing here still works, but links the library again.
  */
+#include "base/capstone.h"
+
 #include <dlfcn.h>
 
 #include <capstone.h>
@@ -21,9 +23,14 @@ static struct {
 	typeof(cs_insn_group) *cs_insn_group;
 } real;
 
+/* Guards the next two, and the writing of the above. */
+static GMutex lock;
+static void *loaded;
+static unsigned int nr_handles;
+
 #define IMPORT(library, name) (real.name = dlsym(library, #name))
 
-static void *load(void *unused)
+static void *load(void)
 {
 	void *library = dlopen(SONAME, RTLD_LAZY);
 
@@ -42,14 +49,29 @@ static void *load(void *unused)
 /* All the others need the handle that this gives. */
 cs_err cs_open(cs_arch arch, cs_mode mode, csh *handle)
 {
-	static GOnce once = G_ONCE_INIT;
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+	cs_err result;
 
-	return g_once(&once, load, NULL) ? real.cs_open(arch, mode, handle) : CS_ERR_ARCH;
+	loaded = loaded ?: load();
+	result = loaded ? real.cs_open(arch, mode, handle) : CS_ERR_ARCH;
+	nr_handles += result == CS_ERR_OK;
+	return result;
 }
 
 cs_err cs_close(csh *handle)
 {
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+
+	nr_handles--;
 	return real.cs_close(handle);
+}
+
+void capstone_unload(void)
+{
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+
+	if (!nr_handles)
+		g_clear_pointer(&loaded, dlclose);
 }
 
 cs_err cs_option(csh handle, cs_opt_type type, size_t value)

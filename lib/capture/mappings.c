@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "base/capstone.h"
 #include "base/progress.h"
 #include "symbols/symbols.h"
 
@@ -252,6 +253,8 @@ void mappings_name(struct mappings *mappings)
 	g_autoptr(Symbolizer) symbolizer = symbolizer_new(mappings->profile);
 	g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
 
+	/* Unwind tables needed it. Naming does not, and is when memory peaks. */
+	capstone_unload();
 	for (size_t i = 0; i < mappings->nr_entries; i++) {
 		const struct entry *entry = &mappings->entries[i];
 

@@ -26,7 +26,7 @@ enum record_type {
 	RECORD_EXEC,
 	RECORD_RENAME,
 	RECORD_EXIT,
-	/* Records of the five kinds above may be missing from here on. */
+	/* Records of the five kinds above may be missing, from its time to its @gap_end. */
 	RECORD_GAP,
 };
 
@@ -74,6 +74,7 @@ struct record {
 			uint32_t tid;
 		} parent;
 		char comm[PROFCTL_COMM_SIZE];
+		uint64_t gap_end;
 	};
 	uint64_t data[];
 };

@@ -6,6 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "perf/config.h"
+
 /* A mapping with the longest path, behind a report of losses. */
 #define MAX_TRACKING_RECORD (PATH_MAX + 256)
 
@@ -79,6 +81,10 @@ void ring_drain(struct ring *ring, GPtrArray *records)
 	 * The kernel's own word of a loss would come too late for the samples that depend on it. So
 	 * a ring that came near to being full, at any time until it was given back, has a gap.
 	 */
-	if (ring->is_tracking && read_head(ring) - start + MAX_TRACKING_RECORD > ring->size)
-		g_ptr_array_add(records, record_new(RECORD_GAP, ring->time, 0));
+	if (ring->is_tracking && read_head(ring) - start + MAX_TRACKING_RECORD > ring->size) {
+		struct record *gap = record_new(RECORD_GAP, ring->time, 0);
+
+		gap->gap_end = perf_clock(CLOCK_MONOTONIC);
+		g_ptr_array_add(records, gap);
+	}
 }

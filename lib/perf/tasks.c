@@ -163,7 +163,7 @@ static struct thread *read_process(struct tasks *tasks, uint32_t pid, uint32_t t
 	struct thread *leader = add_thread(tasks, process, pid, comm);
 
 	procfs_read_maps((pid_t)pid, (pid_t)tid, add_read_map, &(struct reading){ tasks, process });
-	process->known_since = process->started;
+	process->known_since = perf_clock(CLOCK_MONOTONIC);
 	if (!exists)
 		leader->exited = process->started;
 	return leader;
@@ -239,6 +239,10 @@ void tasks_apply(struct tasks *tasks, const struct record *record)
 	/* 0 stands for all that are outside this PID namespace. */
 	if (!record->pid && record->type != RECORD_GAP)
 		return;
+	/* What followed and undid it may be among the missing. */
+	if (record->time < tasks->gap_end && record->type != RECORD_GAP &&
+	    record->type != RECORD_EXIT)
+		return;
 	switch (record->type) {
 	case RECORD_MAP:
 		thread = tasks_find(tasks, record->pid, record->tid);
@@ -259,6 +263,7 @@ void tasks_apply(struct tasks *tasks, const struct record *record)
 			thread->exited = record->time;
 		break;
 	default:
+		tasks->gap_end = MAX(tasks->gap_end, record->gap_end);
 		g_hash_table_remove_all(tasks->threads);
 	}
 }

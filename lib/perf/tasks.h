@@ -42,6 +42,8 @@ struct tasks {
 	GHashTable *threads;
 	/* When exited threads were last removed. */
 	uint64_t swept;
+	/* Records from before this time are not all there. */
+	uint64_t gap_end;
 };
 
 void tasks_init(struct tasks *tasks, struct codes *codes);
