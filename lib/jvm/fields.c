@@ -193,6 +193,8 @@ static void JNICALL on_death(jvmtiEnv *jvmti, JNIEnv *jni)
 
 	if ((*jvmti)->GetLoadedClasses(jvmti, &walk.nr_classes, &walk.classes))
 		return;
+	/* Or -Xcheck:jni would complain of them on the program's output. */
+	(*jni)->EnsureLocalCapacity(jni, walk.nr_classes);
 	/* A strong reference would keep a class and all that its static fields hold alive. */
 	for (jint i = 0; i < walk.nr_classes; i++) {
 		jclass strong = walk.classes[i];

@@ -4,6 +4,7 @@
 #include "heap/format.h"
 #include "io/format.h"
 #include "locks/format.h"
+#include "profile/tracing.h"
 #include "views/head.h"
 
 /* The first is the default. */
@@ -44,14 +45,18 @@ static const struct view views[] = {
 	{ "descriptors", "The same by descriptor", descriptors_build, .value = IO_TIME },
 	{ "locks", "Waits, and cycles in the order of locks, with --locks", locks_build,
 	  .value = LOCK_TIME },
-	{ "calls", "Counts and times, if recorded with --calls or --jvm=exec",
-	  .build = call_counts_build },
-	{ "jvm-threads", "Java threads, if recorded with --jvm", .build = jvm_threads_build },
-	{ "jvm-gc", "Garbage collections, with --jvm=gc", .build = jvm_gc_build },
-	{ "jvm-alloc", "Objects allocated and freed, with --jvm=alloc", .build = jvm_alloc_build },
-	{ "jvm-live", "Live objects at exit, with --jvm=fields", .build = jvm_live_build },
-	{ "jvm-fields", "The same, and the fields and arrays that hold them",
-	  .build = jvm_fields_build },
+	{ "calls", "Counts and times, if recorded with --calls or --jvm=exec", call_counts_build,
+	  .value = VALUE_CALL_TIME },
+	{ "jvm-threads", "Java threads, if recorded with --jvm", jvm_threads_build,
+	  .value = VALUE_JVM_THREADS },
+	{ "jvm-gc", "Garbage collections, with --jvm=gc", jvm_gc_build,
+	  .value = VALUE_JVM_GC_TIME },
+	{ "jvm-alloc", "Objects allocated and freed, with --jvm=alloc", jvm_alloc_build,
+	  .value = VALUE_JVM_ALLOC_SPACE },
+	{ "jvm-live", "Live objects at exit, with --jvm=fields", jvm_live_build,
+	  .value = VALUE_JVM_LIVE_SPACE },
+	{ "jvm-fields", "The same, and the fields and arrays that hold them", jvm_fields_build,
+	  .value = VALUE_JVM_LIVE_SPACE },
 };
 
 const struct view *view_find(const char *name, GError **error)

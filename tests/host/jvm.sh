@@ -48,8 +48,8 @@ assert_between 'and it has its ID' "$(cell jvm-threads tid thread=Finalizer)" 1 
 
 # shellcheck disable=SC2016 # these are Java's names
 dropped='class=Work$Dropped' kept='class=Work$Kept' holder='Work$Holder'
-trace --jvm=gc,alloc,fields -- "${WORK[0]}" -Xmn64m -Xlog:gc:gc.log "${WORK[@]:1}" heap
-assert_status 'the heap can be traced' 0
+trace --jvm=gc,alloc,fields -- "${WORK[0]}" -Xcheck:jni -Xmn64m -Xlog:gc:gc.log "${WORK[@]:1}" heap
+assert_equal "the agent passes the JVM's checks of native code" "$status $out" '0 out'
 assert_equal "collections agree with the JVM's own log" \
 	"$(profctl report jvm-gc traced.pprof --format csv | csv_column - pause_ns | wc -l)" \
 	"$(grep -c Pause gc.log)"
