@@ -21,11 +21,11 @@ struct view {
 	/* Adds tables to a document that has its head. They are sorted and shortened afterwards. */
 	bool (*build)(struct selection *selection, struct document *document, GError **error);
 	enum head_size head;
+	bool optional; /* it can do without its @argument */
 	/* What it measures unless the user says, if the profile has it. May be NULL. */
 	const char *value;
 	/* What it needs in report_options.argument, as help calls it; NULL for nothing. */
 	const char *argument;
-	bool optional; /* it can do without the argument */
 	bool of_timers; /* it is built from timers_as_samples() */
 	/* In place of the text format, for a view whose text is another program's input. */
 	void (*write_text)(const struct document *document, const struct report_options *options,
