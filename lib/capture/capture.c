@@ -237,11 +237,24 @@ static void describe(struct profile *profile, const struct profctl_status *statu
 	profile->max_depth = status->depth;
 }
 
-static void add_notes(struct profile *profile, const struct dump *dump)
+static void explain_empty_tables(struct profile *profile, const struct profctl_status *status)
 {
-	if (!dump->status.start_ns)
+	if (!status->start_ns)
 		profile_add_note(profile, NOTE_HINT, NULL,
 				 "The session was not on; start it with 'profctl on'.");
+	else if (!status->ledger.taken && status->event == PROFCTL_EVENT_CPU_TIME)
+		profile_add_note(profile, NOTE_HINT, NULL,
+				 "The target hardly ran, if at all. Record for longer, or see where "
+				 "it waits with --off-cpu.");
+	else if (status->ledger.miss && !status->ledger.user && !status->ledger.kernel)
+		profile_add_note(profile, NOTE_WARNING, NULL,
+				 "No tick fell in the measured code. Record without --only, and "
+				 "'profctl report modules' lists the names that it takes.");
+}
+
+static void add_notes(struct profile *profile, const struct dump *dump)
+{
+	explain_empty_tables(profile, &dump->status);
 	if (!(dump->status.flags & PROFCTL_USEKP))
 		profile_add_note(profile, NOTE_HINT, NULL,
 				 "With --no-tables only the ledger is kept.");

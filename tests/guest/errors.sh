@@ -18,6 +18,11 @@ assert_refused 'no such CPU' 1 --cpus /sys/devices/system/cpu/possible
 run profctl init --system --depth 4096 --memory 64k
 assert_refused 'too small a budget' 1 'too small' 'raise --memory'
 
+run profctl record --no-stacks --only libmissing -- "$LIFETIME" spin=50
+assert_refused 'a name in --only that matches nothing' 0 'No tick fell' 'report modules'
+run profctl record --no-stacks --pid $$ --for 1ms --rate 1
+assert_refused 'a target that does not run' 0 'hardly ran' --off-cpu
+
 profctl init --system
 run profctl dump
 assert_contains 'dump before on' "$out" "start it with 'profctl on'"
