@@ -194,7 +194,9 @@ static void write_cost(struct writer *writer, const struct cost *cost, const str
 		write_name(writer, "fi", FILES, cost->file);
 	if (callee) {
 		write_name(writer, "cob", OBJECTS, object_of(callee));
-		write_name(writer, "cfi", FILES, file_of(callee));
+		/* callgrind_annotate cuts the current folder off every file's name but this one. */
+		if (strcmp(file_of(callee), cost->file ?: file_of(cost->frame)) != 0)
+			write_name(writer, "cfi", FILES, file_of(callee));
 		write_name(writer, "cfn", FUNCTIONS, callee->name);
 		/* How often is not known, but with 0 the cost would pass for the caller's own. */
 		fprintf(writer->stream, "calls=1 0 %u\n",

@@ -58,6 +58,8 @@ $libc!memcpy 300000
 END
 profctl report app.pprof -o app.callgrind
 assert_matches 'source lines get their ticks' "$(callgrind_annotate app.callgrind)" '^200,000 .*sink = 0x5001;'
+assert_equal 'in the folder of the source, a function still has one row' \
+	"$(callgrind_annotate --inclusive=yes --auto=no --threshold=100 app.callgrind | grep -c :warm)" 1
 
 run profctl report app.pprof -o gmon.out
 assert_equal "gprof has the program's times, beyond 16 bits of ticks" "$err$(flat app gmon.out)" \
