@@ -6,6 +6,7 @@
 
 #include "base/capstone.h"
 #include "base/progress.h"
+#include "symbols/elf_file.h"
 #include "symbols/symbols.h"
 
 struct entry {
@@ -116,10 +117,21 @@ static uint64_t identify_kernel_code(const struct code_module *module)
 	return g_bytes_hash(notes);
 }
 
+/* Every 64-bit process has the same vDSO, so this one's tells which build it is. */
+static char *find_build_id(const struct code_module *module)
+{
+	g_autoptr(ElfFile) vdso = NULL;
+
+	if (module->info.kind != PROFCTL_MODULE_VDSO || module->info.flags & PROFCTL_MODULE_COMPAT)
+		return code_build_id(module);
+	vdso = elf_file_open_vdso();
+	return vdso ? g_strdup(vdso->build_id) : NULL;
+}
+
 static struct mapping *add_mapping(struct mappings *mappings, const struct code_module *module)
 {
 	const struct profctl_module *info = &module->info;
-	g_autofree char *build_id = code_build_id(module);
+	g_autofree char *build_id = find_build_id(module);
 	struct mapping like = {
 		.kind = info->kind <= PROFCTL_MODULE_RANGE ? (enum mapping_kind)info->kind :
 							     MAPPING_UNKNOWN,

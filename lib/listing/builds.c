@@ -69,6 +69,8 @@ static struct elf_file *open_in_place(const struct mapping *mapping, GError **er
 static bool refuse_other_build(const struct elf_file *file, const struct mapping *mapping,
 			       GError **error)
 {
+	if (!*mapping->build_id && mapping->kind == MAPPING_VDSO)
+		return error_fail(error, "%s has no build ID to find it by", mapping->name);
 	if (!*mapping->build_id)
 		return error_fail(error,
 				  "%s has changed since it ran, when it had no build ID to find it "

@@ -50,4 +50,7 @@ assert_between "gprof has the function's time" \
 touch bare
 run profctl report disasm spin_main
 assert_refused 'a binary without a build ID must be untouched' 1 'has changed since it ran'
+
+profctl record --no-stacks -- "$WORKLOADS/names-clock" 2>/dev/null
+assert_matches 'the vDSO can be listed' "$(profctl report disasm --module vdso)" '^ +>.* 0x[0-9a-f]+ +[a-z]'
 finish
