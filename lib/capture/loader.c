@@ -11,6 +11,7 @@
 
 #include "capture/refusal.h"
 #include "unwind/compile.h"
+#include "unwind/stock.h"
 
 /* A machine that keeps starting new programs must not hold up a dump for ever. */
 #define MAX_ROUNDS 64
@@ -19,11 +20,13 @@
 
 struct loader {
 	struct session *session;
+	struct stock *stock;
 	GThread *thread;
 	int stop_fd;
 };
 
-static GBytes *compile(const struct session *session, const struct code_module *module)
+static GBytes *compile(const struct session *session, struct stock *stock,
+		       const struct code_module *module)
 {
 	GBytes *table;
 	int fd;
@@ -34,14 +37,15 @@ static GBytes *compile(const struct session *session, const struct code_module *
 	fd = code_open_file(&session->source, module);
 	if (fd < 0)
 		return NULL;
-	table = unwind_compile_file(fd, NULL);
+	table = stock_take(stock, fd) ?: unwind_compile_file(fd, NULL);
 	close(fd);
 	return table;
 }
 
-static bool answer(struct session *session, const struct code_module *module, GError **error)
+static bool answer(struct session *session, struct stock *stock, const struct code_module *module,
+		   GError **error)
 {
-	g_autoptr(GBytes) table = compile(session, module);
+	g_autoptr(GBytes) table = compile(session, stock, module);
 	size_t length = 0;
 	const void *data = table ? g_bytes_get_data(table, &length) : NULL;
 	int cause = session_load_table(session, module->info.id, data, length);
@@ -55,7 +59,7 @@ static bool answer(struct session *session, const struct code_module *module, GE
 	return refusal_of_verb(cause, "give an unwind table to", error);
 }
 
-static bool serve_round(struct session *session, GError **error)
+static bool serve_round(struct session *session, struct stock *stock, GError **error)
 {
 	g_autoptr(Dump) dump = session_modules(session, error);
 
@@ -63,7 +67,7 @@ static bool serve_round(struct session *session, GError **error)
 		const struct code_module *module = dump->modules->pdata[i];
 
 		if (module->info.flags & PROFCTL_MODULE_WANTS_TABLE &&
-		    !answer(session, module, error))
+		    !answer(session, stock, module, error))
 			return false;
 	}
 	return dump;
@@ -79,14 +83,14 @@ static bool wants_tables(const struct session *session)
 bool loader_serve(struct session *session, GError **error)
 {
 	for (int round = 0; round < MAX_ROUNDS && wants_tables(session); round++) {
-		if (!serve_round(session, error))
+		if (!serve_round(session, NULL, error))
 			return false;
 	}
 	return true;
 }
 
 /* Returns once the session is gone or @stop_fd, which may be -1, is readable. */
-static void serve_until_stopped(struct session *session, int stop_fd)
+static void serve_until_stopped(struct session *session, struct stock *stock, int stop_fd)
 {
 	struct pollfd events[] = { { .fd = session->fd, .events = POLLIN },
 				   { .fd = stop_fd, .events = POLLIN } };
@@ -95,12 +99,17 @@ static void serve_until_stopped(struct session *session, int stop_fd)
 		if (events[0].revents & ~POLLIN || events[1].revents)
 			return;
 		/* A failure that lasts is met again, and reported, by the dump. */
-		if (!serve_round(session, NULL))
+		if (!serve_round(session, stock, NULL))
 			g_usleep(RETRY_DELAY_US);
 		/* The next table may be days away. */
 		if (stop_fd < 0 && !wants_tables(session))
 			malloc_trim(0);
 	}
+}
+
+static struct stock *stock_for(const struct profctl_status *status)
+{
+	return stock_new(!(status->flags & PROFCTL_USER));
 }
 
 /* Lets go of the terminal, the pipes and the folder of whoever started this process. */
@@ -123,6 +132,7 @@ static bool become_daemon(struct session *session)
 bool loader_detach(struct session *session, GError **error)
 {
 	g_autoptr(Session) own = NULL;
+	g_autoptr(Stock) stock = NULL;
 	struct profctl_status status;
 	pid_t pid;
 
@@ -136,6 +146,7 @@ bool loader_detach(struct session *session, GError **error)
 	if (!own)
 		return false;
 
+	stock = stock_for(&status);
 	pid = fork();
 	if (pid < 0)
 		return error_fail(error, "cannot start the loader of unwind tables: %s",
@@ -144,7 +155,7 @@ bool loader_detach(struct session *session, GError **error)
 		return true;
 	if (!become_daemon(own))
 		_exit(EXIT_FAILURE);
-	serve_until_stopped(own, -1);
+	serve_until_stopped(own, stock, -1);
 	_exit(EXIT_SUCCESS);
 }
 
@@ -152,14 +163,17 @@ static void *run_thread(void *data)
 {
 	struct loader *loader = data;
 
-	serve_until_stopped(loader->session, loader->stop_fd);
+	serve_until_stopped(loader->session, loader->stock, loader->stop_fd);
 	return NULL;
 }
 
 struct loader *loader_start(struct session *session, GError **error)
 {
 	g_autofree struct loader *loader = g_new(struct loader, 1);
+	struct profctl_status status;
 
+	if (!session_status(session, &status, error))
+		return NULL;
 	loader->session = session;
 	loader->stop_fd = eventfd(0, EFD_CLOEXEC);
 	if (loader->stop_fd < 0) {
@@ -167,9 +181,11 @@ struct loader *loader_start(struct session *session, GError **error)
 			   g_strerror(errno));
 		return NULL;
 	}
+	loader->stock = stock_for(&status);
 	loader->thread = g_thread_try_new("profctl-loader", run_thread, loader, error);
 	if (loader->thread)
 		return g_steal_pointer(&loader);
+	stock_free(loader->stock);
 	close(loader->stop_fd);
 	return NULL;
 }
@@ -178,6 +194,7 @@ void loader_stop(struct loader *loader)
 {
 	eventfd_write(loader->stop_fd, 1);
 	g_thread_join(loader->thread);
+	stock_free(loader->stock);
 	close(loader->stop_fd);
 	g_free(loader);
 }
