@@ -97,39 +97,54 @@ bool profctl_unwind_validate(const void *table, size_t size)
 	return true;
 }
 
-static __always_inline const struct profctl_unwind_rule *find_rule(
-	const struct profctl_unwind_header *header, __u64 offset)
-{
+/* The parts of a table, found once for all the frames in a row that lie in its file. */
+struct lookup {
+	__u64 start;
+	__u64 nr_blocks;
+	const __u32 *index;
 	const __u32 *rows;
+	const struct profctl_unwind_rule *rules;
+};
+
+static __always_inline struct lookup open_table(const struct profctl_unwind_header *header)
+{
+	if (unlikely(!header))
+		return (struct lookup){};
+	return (struct lookup){ header->start, header->nr_blocks, table_index(header),
+				table_rows(header), table_rules(header) };
+}
+
+static __always_inline const struct profctl_unwind_rule *find_rule(const struct lookup *table,
+								   __u64 offset)
+{
 	size_t low, high;
 	__u64 block;
 	__u32 key;
 
-	if (unlikely(!header))
-		return &no_rule;
-	offset -= header->start;
+	offset -= table->start;
 	block = offset >> PROFCTL_UNWIND_BLOCK_SHIFT;
-	if (unlikely(block >= header->nr_blocks))
+	if (unlikely(block >= table->nr_blocks))
 		return &no_rule;
 
-	rows = table_rows(header);
 	key = (__u32)offset << PROFCTL_UNWIND_RULE_BITS | PROFCTL_UNWIND_RULE_MASK;
-	low = table_index(header)[block];
-	high = table_index(header)[block + 1];
+	low = table->index[block];
+	high = table->index[block + 1];
 	while (low < high) {
 		size_t middle = (low + high) / 2;
 
-		if (rows[middle] <= key)
+		if (table->rows[middle] <= key)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	return &table_rules(header)[rows[low - 1] & PROFCTL_UNWIND_RULE_MASK];
+	return &table->rules[table->rows[low - 1] & PROFCTL_UNWIND_RULE_MASK];
 }
 
 const struct profctl_unwind_rule *profctl_unwind_find(const void *table, __u64 offset)
 {
-	return find_rule(table, offset);
+	const struct lookup lookup = open_table(table);
+
+	return find_rule(&lookup, offset);
 }
 
 static __always_inline bool read_slot(struct profctl_unwind_memory *memory, __u64 anchor,
@@ -165,7 +180,7 @@ static bool get_register(const struct profctl_unwind_cursor *cursor, unsigned in
 }
 
 /* Every walk ends, because the stack pointer rises in all steps but a few. */
-static __always_inline bool move_stack_pointer(struct profctl_unwind_cursor *cursor, __u64 sp)
+static bool move_stack_pointer(struct profctl_unwind_cursor *cursor, __u64 sp)
 {
 	if (unlikely(sp <= cursor->regs[SP]) && cursor->switches++ >= PROFCTL_UNWIND_MAX_SWITCHES)
 		return false;
@@ -173,21 +188,23 @@ static __always_inline bool move_stack_pointer(struct profctl_unwind_cursor *cur
 	return true;
 }
 
-/* Finishes a step whose return address is already in the cursor. */
-static __always_inline enum profctl_unwind_result leave_frame(
-	struct profctl_unwind_cursor *cursor, const struct profctl_unwind_saves *saves, __u64 cfa,
-	__u64 anchor, struct profctl_unwind_memory *memory)
+static __always_inline void note_return(struct profctl_unwind_cursor *cursor,
+					const struct profctl_unwind_saves *saves, __u64 anchor)
 {
-	struct profctl_unwind_trace *trace;
-
-	if (unlikely(!cursor->ip || !move_stack_pointer(cursor, cfa)))
-		return PROFCTL_UNWIND_BROKEN;
 	cursor->interrupted = false;
 	cursor->known &= PRESERVED_REGISTERS;
+	cursor->trail[cursor->trail_length++ % PROFCTL_UNWIND_TRAIL] =
+		(struct profctl_unwind_trace){ anchor, *saves };
+}
 
-	trace = &cursor->trail[cursor->trail_length++ % PROFCTL_UNWIND_TRAIL];
-	trace->anchor = anchor;
-	trace->saves = *saves;
+/* Finishes a step whose return address is already in the cursor. */
+static enum profctl_unwind_result leave_frame(struct profctl_unwind_cursor *cursor,
+					      const struct profctl_unwind_saves *saves, __u64 cfa,
+					      __u64 anchor, struct profctl_unwind_memory *memory)
+{
+	if (!cursor->ip || !move_stack_pointer(cursor, cfa))
+		return PROFCTL_UNWIND_BROKEN;
+	note_return(cursor, saves, anchor);
 
 	if (saves->slots[PROFCTL_UNWIND_SLOT_BP] == PROFCTL_UNWIND_UNCHANGED)
 		return PROFCTL_UNWIND_STEPPED;
@@ -339,24 +356,49 @@ static noinline enum profctl_unwind_result step_any(struct profctl_unwind_cursor
 	return step_cfa(cursor, rule, memory);
 }
 
-enum profctl_unwind_result profctl_unwind_step(struct profctl_unwind_cursor *cursor,
-					       const void *table, __u64 offset,
-					       struct profctl_unwind_memory *memory)
+/*
+ * Nearly every step, with no call in it. Returns false, having changed nothing, if the rule or the
+ * stack is in any way unusual.
+ */
+static __always_inline bool step_plain(struct profctl_unwind_cursor *cursor,
+				       const struct profctl_unwind_rule *rule,
+				       struct profctl_unwind_memory *memory)
 {
-	/* A call may be the last instruction of its function, so look at the call itself. */
-	const struct profctl_unwind_rule *rule = find_rule(table, offset - !cursor->interrupted);
-	__u64 cfa;
+	__s64 bp_slot = rule->saves.slots[PROFCTL_UNWIND_SLOT_BP];
+	__u64 cfa, ip, bp;
 
 	if (unlikely(rule->kind != PROFCTL_UNWIND_OFFSET || rule->saves.from_bp))
-		return step_any(cursor, rule, memory);
+		return false;
 	if (likely(rule->base == SP))
 		cfa = cursor->regs[SP] + rule->offset;
 	else if (rule->base == BP && cursor->known & REGISTER_BIT(BP))
 		cfa = cursor->regs[BP] + rule->offset;
 	else
-		return step_any(cursor, rule, memory);
+		return false;
+	if (unlikely(cfa <= cursor->regs[SP] || !profctl_unwind_read(memory, cfa - WORD, &ip) || !ip))
+		return false;
 
-	if (unlikely(!profctl_unwind_read(memory, cfa - WORD, &cursor->ip)))
-		return PROFCTL_UNWIND_BROKEN;
-	return leave_frame(cursor, &rule->saves, cfa, cfa, memory);
+	if (bp_slot != PROFCTL_UNWIND_UNCHANGED) {
+		if (unlikely(!read_slot(memory, cfa, bp_slot, &bp)))
+			return false;
+		cursor->regs[BP] = bp;
+		cursor->known |= REGISTER_BIT(BP);
+	}
+	cursor->ip = ip;
+	cursor->regs[SP] = cfa;
+	note_return(cursor, &rule->saves, cfa);
+	return true;
+}
+
+enum profctl_unwind_result profctl_unwind_step(struct profctl_unwind_cursor *cursor,
+					       const void *table, __u64 offset,
+					       struct profctl_unwind_memory *memory)
+{
+	const struct lookup lookup = open_table(table);
+	/* A call may be the last instruction of its function, so look at the call itself. */
+	const struct profctl_unwind_rule *rule = find_rule(&lookup, offset - !cursor->interrupted);
+
+	if (likely(step_plain(cursor, rule, memory)))
+		return PROFCTL_UNWIND_STEPPED;
+	return step_any(cursor, rule, memory);
 }

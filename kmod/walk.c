@@ -30,7 +30,7 @@ __always_inline bool profctl_unwind_read(struct profctl_unwind_memory *memory, u
 	return read_slowly(memory, address, value);
 }
 
-/* Included rather than linked, so that the read above is inlined into it. */
+/* Included rather than linked, so that its plain step is inlined below, with the read above. */
 #include "unwind_walk.c"
 
 static __always_inline bool add_caller(struct profctl_sample *sample, u32 depth,
@@ -76,12 +76,53 @@ static enum profctl_walk_result unresolved(struct profctl_sample *sample, int er
 	return PROFCTL_WALK_DONE;
 }
 
+/*
+ * The loop in which a tick spends most of its time: plain frames of one mapping, from a return
+ * address on, read directly. Returns true if it has moved the cursor to a frame that it could not
+ * add, and false if the cursor's frame needs a full step.
+ */
+static noinline bool run_through_mapping(struct profctl_sample *sample, u32 depth,
+					 const struct profctl_mapping *mapping)
+{
+	const struct lookup table = open_table(mapping->code->unwind);
+	const u32 tag = profctl_tag(PROFCTL_NODE_RETURN, mapping->code->info.id);
+	struct profctl_frame *next = sample->path.callers + sample->path.nr_callers;
+	const struct profctl_frame *end = sample->path.callers + depth - 1;
+	struct profctl_unwind_cursor *cursor = &sample->cursor;
+	struct profctl_unwind_memory memory = { .direct = true };
+	u64 offset = cursor->ip - mapping->bias;
+	bool moved = false;
+
+	while (step_plain(cursor, find_rule(&table, offset - 1), &memory)) {
+		if (unlikely(cursor->ip - 1 - mapping->start >= mapping->length || next == end)) {
+			moved = true;
+			break;
+		}
+		offset = cursor->ip - mapping->bias;
+		*next++ = (struct profctl_frame){ tag, offset };
+	}
+	sample->path.nr_callers = next - sample->path.callers;
+	return moved;
+}
+
+static enum profctl_unwind_result step_on(struct profctl_sample *sample, u32 depth,
+					  const struct profctl_mapping *mapping,
+					  struct profctl_unwind_memory *memory)
+{
+	struct profctl_unwind_cursor *cursor = &sample->cursor;
+
+	if (memory->direct && !cursor->interrupted && run_through_mapping(sample, depth, mapping))
+		return PROFCTL_UNWIND_STEPPED;
+	return profctl_unwind_step(cursor, mapping->code->unwind, cursor->ip - mapping->bias,
+				   memory);
+}
+
 /* The cursor's frame has been resolved and placed. */
 static noinline enum profctl_walk_result walk_callers(struct profctl_sample *sample,
 						      struct profctl_space *space,
 						      struct profctl_unwind_memory *memory)
 {
-	struct profctl_unwind_cursor *cursor = &sample->cursor;
+	const struct profctl_unwind_cursor *cursor = &sample->cursor;
 	const struct profctl_mapping *mapping = &space->last;
 	u32 depth = space->session->config.depth;
 	enum profctl_unwind_state state;
@@ -97,8 +138,7 @@ static noinline enum profctl_walk_result walk_callers(struct profctl_sample *sam
 								PROFCTL_WALK_NEEDS_TABLE;
 		}
 
-		step = profctl_unwind_step(cursor, mapping->code->unwind,
-					   cursor->ip - mapping->bias, memory);
+		step = step_on(sample, depth, mapping, memory);
 		if (step != PROFCTL_UNWIND_STEPPED) {
 			if (step == PROFCTL_UNWIND_DONE)
 				profctl_sample_end_stack(sample, PROFCTL_STACK_COMPLETE);
