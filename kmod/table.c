@@ -25,11 +25,17 @@ static size_t nodes_size(const struct profctl_table *table)
 }
 
 /* With a @size of 0 there is only a ledger. */
-int profctl_table_init(struct profctl_table *table, struct profctl_budget *budget, size_t size)
+int profctl_table_init(struct profctl_table *table, struct profctl_budget *budget, size_t size,
+		       bool stacks)
 {
 	table->ledger = profctl_budget_alloc_percpu(budget, sizeof(*table->ledger));
 	if (profctl_percpu_error(table->ledger) || !size)
 		return profctl_percpu_error(table->ledger);
+
+	if (stacks)
+		table->hints = profctl_budget_alloc_percpu(budget, sizeof(*table->hints));
+	if (profctl_percpu_error(table->hints))
+		return profctl_percpu_error(table->hints);
 
 	table->seed = get_random_u64();
 	table->capacity = size / (sizeof(*table->nodes) + SLOTS_PER_NODE * sizeof(*table->index));
@@ -44,6 +50,7 @@ void profctl_table_destroy(struct profctl_table *table, struct profctl_budget *b
 {
 	profctl_budget_free(budget, table->index, index_size(table));
 	profctl_budget_free(budget, table->nodes, nodes_size(table));
+	profctl_budget_free_percpu(budget, table->hints, sizeof(*table->hints));
 	profctl_budget_free_percpu(budget, table->ledger, sizeof(*table->ledger));
 }
 
@@ -55,8 +62,11 @@ void profctl_table_reset(struct profctl_table *table)
 	if (atomic_read(&table->used))
 		memset(table->index, 0, index_size(table));
 	atomic_set(&table->used, 0);
-	for_each_possible_cpu(cpu)
+	for_each_possible_cpu(cpu) {
 		memset(per_cpu_ptr(table->ledger, cpu), 0, sizeof(*table->ledger));
+		if (table->hints)
+			memset(per_cpu_ptr(table->hints, cpu), 0, sizeof(*table->hints));
+	}
 	WRITE_ONCE(table->start_ns, 0);
 	WRITE_ONCE(table->on_ns, 0);
 }
@@ -118,14 +128,45 @@ static __always_inline u32 child(struct profctl_table *table, u32 limit, u32 par
 	return 0;
 }
 
+/* Moves @node down through the outermost callers while the hints are right. Returns how many. */
+static noinline size_t follow_hints(const struct profctl_table *table,
+				    const struct profctl_table_hints *hints,
+				    const struct profctl_path *path, u32 *node)
+{
+	size_t most = min_t(size_t, path->nr_callers, ARRAY_SIZE(hints->nodes)), level;
+	const struct profctl_frame *frame = path->callers + path->nr_callers;
+	const struct profctl_table_node *nodes = table->nodes;
+	u32 parent = *node;
+
+	for (level = 0; level < most; level++) {
+		/* Pairs with the store in place_stack(), which a worker may make from elsewhere. */
+		size_t hint = smp_load_acquire(&hints->nodes[level]);
+
+		frame--;
+		if (!hint || nodes[hint - 1].value[0] != frame->offset ||
+		    nodes[hint - 1].tag != frame->tag || nodes[hint - 1].parent != parent)
+			break;
+		parent = hint;
+	}
+	*node = parent;
+	return level;
+}
+
 static u32 place_stack(struct profctl_table *table, const struct profctl_path *path)
 {
-	const struct profctl_frame *frame = path->callers + path->nr_callers;
+	struct profctl_table_hints *hints = raw_cpu_ptr(table->hints);
 	u32 limit = profctl_table_stack_limit(table);
 	u32 node = child(table, limit, 0, path->stack, 0, 0);
 
-	while (node && frame-- > path->callers)
+	for (size_t level = follow_hints(table, hints, path, &node);
+	     node && level < path->nr_callers; level++) {
+		const struct profctl_frame *frame = &path->callers[path->nr_callers - 1 - level];
+
 		node = child(table, limit, node, frame->tag, frame->offset, 0);
+		if (level < ARRAY_SIZE(hints->nodes))
+			/* Pairs with the load in follow_hints(). */
+			smp_store_release(&hints->nodes[level], node);
+	}
 	return node ? child(table, limit, node, path->leaf.tag, path->leaf.offset, 0) : 0;
 }
 

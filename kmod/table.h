@@ -67,6 +67,14 @@ struct profctl_table_node {
 	atomic64_t ticks;
 };
 
+/*
+ * The nodes of the outermost callers in a CPU's last stack, most of which its next will share. Each
+ * is 0 or in the index, and is checked before use, so it does not matter who interrupts whom.
+ */
+struct profctl_table_hints {
+	u32 nodes[128];
+};
+
 /**
  * struct profctl_table - ticks
  * @nodes: filled from the start and never freed singly; node n is nodes[n - 1]
@@ -76,6 +84,7 @@ struct profctl_table_node {
  * @used: nodes handed out
  * @epoch: rises each time a table becomes the active one
  * @ledger: per CPU, so that counting shares no cache line
+ * @hints: per CPU; NULL without stacks
  * @start_ns: when it was first on, or 0
  * @on_ns: for how long, not counting a span that is still open
  *
@@ -89,13 +98,15 @@ struct profctl_table {
 	atomic_t used;
 	u64 epoch;
 	struct profctl_ledger __percpu *ledger;
+	struct profctl_table_hints __percpu *hints;
 	u64 start_ns;
 	u64 on_ns;
 };
 
 #define profctl_ledger_add(table, field, count) this_cpu_add((table)->ledger->field, count)
 
-int profctl_table_init(struct profctl_table *table, struct profctl_budget *budget, size_t size);
+int profctl_table_init(struct profctl_table *table, struct profctl_budget *budget, size_t size,
+		       bool stacks);
 void profctl_table_destroy(struct profctl_table *table, struct profctl_budget *budget);
 void profctl_table_reset(struct profctl_table *table);
 bool profctl_table_count(struct profctl_table *table, const struct profctl_path *path, u64 weight);

@@ -13,7 +13,8 @@ int profctl_tally_init(struct profctl_session *session)
 	int err;
 
 	for (int i = 0; i < ARRAY_SIZE(tally->tables); i++) {
-		err = profctl_table_init(&tally->tables[i], &session->budget, size);
+		err = profctl_table_init(&tally->tables[i], &session->budget, size,
+					 session->config.flags & PROFCTL_STACKS);
 		if (err)
 			return err;
 	}

@@ -375,7 +375,8 @@ static __always_inline bool step_plain(struct profctl_unwind_cursor *cursor,
 		cfa = cursor->regs[BP] + rule->offset;
 	else
 		return false;
-	if (unlikely(cfa <= cursor->regs[SP] || !profctl_unwind_read(memory, cfa - WORD, &ip) || !ip))
+	if (unlikely(cfa <= cursor->regs[SP] || !profctl_unwind_read(memory, cfa - WORD, &ip) ||
+		     !ip))
 		return false;
 
 	if (bp_slot != PROFCTL_UNWIND_UNCHANGED) {

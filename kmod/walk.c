@@ -21,11 +21,11 @@ static noinline bool read_slowly(struct profctl_unwind_memory *memory, u64 addre
 	return memory->direct;
 }
 
-/* Page faults are disabled. */
+/* Page faults are disabled. NULL is short for direct, and leaves no trace of the other case. */
 __always_inline bool profctl_unwind_read(struct profctl_unwind_memory *memory, u64 address,
 					 u64 *value)
 {
-	if (likely(memory->direct))
+	if (!memory || likely(memory->direct))
 		return !get_user(*value, (const u64 __user *)address);
 	return read_slowly(memory, address, value);
 }
@@ -89,11 +89,10 @@ static noinline bool run_through_mapping(struct profctl_sample *sample, u32 dept
 	struct profctl_frame *next = sample->path.callers + sample->path.nr_callers;
 	const struct profctl_frame *end = sample->path.callers + depth - 1;
 	struct profctl_unwind_cursor *cursor = &sample->cursor;
-	struct profctl_unwind_memory memory = { .direct = true };
 	u64 offset = cursor->ip - mapping->bias;
 	bool moved = false;
 
-	while (step_plain(cursor, find_rule(&table, offset - 1), &memory)) {
+	while (step_plain(cursor, find_rule(&table, offset - 1), NULL)) {
 		if (unlikely(cursor->ip - 1 - mapping->start >= mapping->length || next == end)) {
 			moved = true;
 			break;
@@ -117,6 +116,20 @@ static enum profctl_unwind_result step_on(struct profctl_sample *sample, u32 dep
 				   memory);
 }
 
+/* A stack keeps coming back to the mapping that it has just left, as from a callback or main(). */
+static int resolve_caller(struct profctl_space *space, struct profctl_mapping *previous,
+			  unsigned long address)
+{
+	if (address - space->last.start < space->last.length)
+		return 0;
+	if (address - previous->start < previous->length) {
+		swap(space->last, *previous);
+		return 0;
+	}
+	*previous = space->last;
+	return profctl_space_look_up(space, address);
+}
+
 /* The cursor's frame has been resolved and placed. */
 static noinline enum profctl_walk_result walk_callers(struct profctl_sample *sample,
 						      struct profctl_space *space,
@@ -125,6 +138,7 @@ static noinline enum profctl_walk_result walk_callers(struct profctl_sample *sam
 	const struct profctl_unwind_cursor *cursor = &sample->cursor;
 	const struct profctl_mapping *mapping = &space->last;
 	u32 depth = space->session->config.depth;
+	struct profctl_mapping previous = {};
 	enum profctl_unwind_state state;
 	enum profctl_unwind_result step;
 	int err;
@@ -145,7 +159,7 @@ static noinline enum profctl_walk_result walk_callers(struct profctl_sample *sam
 			break;
 		}
 
-		err = profctl_resolve(space, profctl_cursor_address(cursor));
+		err = resolve_caller(space, &previous, profctl_cursor_address(cursor));
 		if (unlikely(err)) {
 			sample->placed = false;
 			return unresolved(sample, err);
