@@ -46,13 +46,13 @@ measure_ticks() {
 
 # Hardly two of a compiler's ticks have the same stack, which is the worst case for counting them.
 measure_compiler_file() {
-	local compile=(prlimit --cpu=2 gcc -x c -O2 -S -o /dev/null "$DATA/work.i")
+	local compile=(prlimit --cpu=1 gcc -x c -O2 -S -o /dev/null "$DATA/work.i")
 
 	# gcc fails when the limit ends it.
 	"${PERF_DWARF[@]}" -F 999 -- "${compile[@]}" 2>/dev/null
 	"${RECORD[@]}" -- "${compile[@]}" 2>/dev/null
 	require_complete
-	compare_files '2 s of gcc'
+	compare_files '1 s of gcc'
 }
 
 # start_ms COMMAND...: until the last exec in it is done. The first run fetches the files.
