@@ -51,7 +51,8 @@ static void prepare(void *data)
 	struct perf_engine *perf = data;
 
 	sampler_survey(&perf->sampler);
-	if (perf->config.flags & PROFCTL_VERBOSE)
+	/* In system scope the reading would be in the profile. */
+	if (perf->config.flags & PROFCTL_VERBOSE || !(perf->config.flags & PROFCTL_USER))
 		perf->has_kernel_symbols = kernel_has_symbols(&perf->sampler.kernel);
 }
 
@@ -161,15 +162,20 @@ static void account_for_unsampled(const struct perf_engine *perf, struct profile
 {
 	uint64_t due = ticks_due(perf, &perf->snapshot) - ticks_due(perf, &perf->discarded);
 	uint64_t unsampled = due - MIN(due, profile_counter(profile, "taken"));
+	bool is_notable;
 
-	if (perf->events->samplers.attributes.exclude_kernel)
-		profile_add_note(profile, NOTE_HINT, NULL,
-				 "Time in the kernel was not sampled; run with sudo to see it.");
 	/* What two events have counted was due only once. */
 	if (perf->events->may_overlap)
-		return;
-	profile_add_counter(profile, "unsampled", unsampled);
-	if (unsampled >= NOTABLE_UNSAMPLED && unsampled >= due / 10)
+		unsampled = 0;
+	else
+		profile_add_counter(profile, "unsampled", unsampled);
+	is_notable = unsampled >= NOTABLE_UNSAMPLED && unsampled >= due / 10;
+
+	if (perf->events->samplers.attributes.exclude_kernel)
+		profile_add_note(profile, is_notable ? NOTE_WARNING : NOTE_HINT, NULL,
+				 "Time in the kernel was not sampled, and is in no share; run with "
+				 "sudo to see it.");
+	else if (is_notable)
 		profile_add_note(profile, NOTE_WARNING, NULL,
 				 "A tenth or more of the ticks are 'unsampled' in the ledger, and in "
 				 "no share: perf events pass over short processes and late "

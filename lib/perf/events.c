@@ -94,6 +94,7 @@ static bool settle_for_less(struct perf_event_attr *attributes, const struct per
 
 	if (errno == EACCES && !attributes->exclude_kernel && !needs_kernel) {
 		attributes->exclude_kernel = true;
+		attributes->exclude_callchain_kernel = true;
 		return true;
 	}
 	/* Before Linux 6.0. */

@@ -59,17 +59,31 @@ static void note_module(struct kernel *kernel, char **fields, uint64_t now)
 	g_ptr_array_add(kernel->modules, module);
 }
 
-/* A module that is gone stays until the next listing, for the ticks that are on their way. */
+/* A module that came and went between two listings has still sent its uevents. */
+static void count_uevents(struct kernel *kernel)
+{
+	g_autofree char *text = NULL;
+	uint64_t count = 0;
+
+	if (g_file_get_contents("/sys/kernel/uevent_seqnum", &text, NULL, NULL))
+		count = strtoull(text, NULL, 10);
+	if (count != kernel->uevents)
+		kernel->quiet_since = perf_clock(CLOCK_MONOTONIC);
+	kernel->uevents = count;
+}
+
 static void list_modules(struct kernel *kernel)
 {
 	g_autofree char *text = NULL;
 	g_auto(GStrv) lines = NULL;
 
+	/* Those that were gone last time can have no more ticks on their way. */
 	for (guint i = kernel->modules->len; i--;) {
 		if (((struct kernel_module *)kernel->modules->pdata[i])->until < kernel->listed)
 			g_ptr_array_remove_index_fast(kernel->modules, i);
 	}
 	kernel->listed = perf_clock(CLOCK_MONOTONIC);
+	count_uevents(kernel);
 	if (!g_file_get_contents("/proc/modules", &text, NULL, NULL))
 		return;
 	lines = g_strsplit(text, "\n", -1);
@@ -133,8 +147,6 @@ static bool holds(const struct code *code, uint64_t address)
 
 struct code *kernel_find(struct kernel *kernel, uint64_t address, uint64_t time)
 {
-	struct code *otherwise = kernel->jit;
-
 	if (!kernel_has_symbols(kernel) || holds(kernel->image, address))
 		return kernel->image;
 	if (time > kernel->listed)
@@ -145,11 +157,8 @@ struct code *kernel_find(struct kernel *kernel, uint64_t address, uint64_t time)
 		/* Until then its size is that of its data too. */
 		if (!module->has_symbols && holds(module->code, address))
 			read_module_symbols(kernel);
-		if (!holds(module->code, address))
-			continue;
-		if (module->since <= time && time <= module->until)
+		if (holds(module->code, address) && module->since <= time && time <= module->until)
 			return module->code;
-		otherwise = NULL;
 	}
-	return otherwise;
+	return time >= kernel->quiet_since ? kernel->jit : NULL;
 }

@@ -13,6 +13,9 @@ struct kernel {
 	/* struct kernel_module, as listed at the time @listed. */
 	GPtrArray *modules;
 	uint64_t listed;
+	/* The count of uevents then, and from when on it is known to have been that. */
+	uint64_t uevents;
+	uint64_t quiet_since;
 };
 
 void kernel_init(struct kernel *kernel, struct codes *codes);

@@ -71,8 +71,9 @@ bool perf_refusal(int cause, const struct perf_config *config, GError **error)
 	default:
 		if (cause == ENOENT && config->flags & PROFCTL_CGROUP)
 			return error_fail(error,
-					  "the perf_event controller is not in the hierarchy of %s; "
-					  "give the cgroup's folder in the one that has it",
+					  "cgroup %s has no perf_event controller; enable any "
+					  "controller in the root's cgroup.subtree_control or, with "
+					  "cgroup v1, give its folder under perf_event",
 					  config->options->cgroup);
 		return error_fail(error, "cannot open perf events: %s", g_strerror(cause));
 	}

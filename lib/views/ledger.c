@@ -17,6 +17,8 @@ static const struct entry {
 	/* For a warning, unless the counter is 0. */
 	const char *loss;
 	const char *cause;
+	/* Only some engines keep it. */
+	bool optional;
 } entries[] = {
 	{ "user", "in user code", .in_ticks = true },
 	{ "kernel", "in kernel code", .in_ticks = true },
@@ -35,6 +37,7 @@ static const struct entry {
 	{ "lost_waits", "waits not timed", false, "waits not timed", NO_ROOM },
 	{ "denied_processes", "processes that gained privilege", false,
 	  "processes no longer followed", "they gained privilege, so only root can profile them" },
+	{ "unsampled", "periods without a sample, beside those taken", .optional = true },
 };
 
 /* The first entries are the parts that add up to the next. */
@@ -118,6 +121,8 @@ static void add_rows(const struct selection *selection, struct table *table, boo
 	for (size_t i = 0; i < (every_counter ? G_N_ELEMENTS(entries) : NR_PARTS + 1); i++) {
 		uint64_t count = profile_counter(profile, entries[i].name);
 
+		if (!count && entries[i].optional)
+			continue;
 		add_row(profile, table, &entries[i], count)->strong = i == NR_PARTS;
 	}
 	if (!every_counter)
