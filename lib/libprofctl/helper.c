@@ -24,6 +24,9 @@
 /* As in PROFCTL_HELPER_SESSION. */
 #define SESSION_FD 3
 
+/* clone() by its other name in libc. ThreadSanitizer takes any call of the first for a fork. */
+int __clone(int (*function)(void *), void *stack, int flags, void *argument, ...);
+
 struct job {
 	int session_fd;
 	char *const *argv;
@@ -74,7 +77,7 @@ static int run_hidden(struct job *job)
 
 	if (stack == MAP_FAILED)
 		return errno;
-	pid = clone(go_between, stack + STACK_SIZE, CLONE_VM | CLONE_VFORK, job);
+	pid = __clone(go_between, stack + STACK_SIZE, CLONE_VM | CLONE_VFORK, job);
 	if (pid < 0 || waitpid(pid, &status, __WCLONE) < 0)
 		cause = errno;
 	else

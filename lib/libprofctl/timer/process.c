@@ -57,8 +57,13 @@ void profctl_timer_unlock(void)
 /* Most children only exec, so the rest waits for the child's first timer. */
 static void after_fork_in_child(void)
 {
-	if (process->record)
+	if (process->record) {
 		profctl_timer_threads_disown();
+		*process->last_entry = process->old_entries;
+		process->old_entries = process->entries;
+		*process->last_thread = process->old_threads;
+		process->old_threads = process->threads;
+	}
 	process->record = NULL;
 	process->forked_at = timer_now(process->clock.source) ?: 1;
 	profctl_timer_unlock();
@@ -183,14 +188,15 @@ static void label_ticks(void)
 	close(fd);
 }
 
-bool profctl_timer_process_begin(void)
+void profctl_timer_process_begin(void)
 {
+	static struct timers_process unjournaled;
+
 	if (process->record)
-		return true;
+		return;
+	unjournaled = (struct timers_process){};
 	process->journaled = journal_open();
-	process->record = add_record(sizeof(*process->record));
-	if (!process->record)
-		return false;
+	process->record = profctl_timer_journal_add(sizeof(unjournaled)) ?: &unjournaled;
 	process->nr_names = 0;
 	process->nr_threads = 0;
 	process->entries = NULL;
@@ -207,5 +213,4 @@ bool profctl_timer_process_begin(void)
 	process->record->measures = process->measures;
 	process->record->overhead = profctl_timer_measure_overhead();
 	profctl_timer_publish(process->record, TIMERS_PROCESS);
-	return true;
 }

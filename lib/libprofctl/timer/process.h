@@ -49,6 +49,9 @@ struct timer_process {
 	uint32_t nr_warnings;
 	struct timer_entry *entries, **last_entry; /* names and warnings, oldest first */
 	struct timer_thread *threads, **last_thread;
+	/* Those from before a fork, which a leak checker would otherwise report. */
+	struct timer_entry *old_entries;
+	struct timer_thread *old_threads;
 };
 
 extern struct timer_process profctl_timer_process __attribute__((visibility("hidden")));
@@ -59,8 +62,8 @@ void profctl_timer_lock(void);
 /* Gives errno the value that it had before the lock was taken. */
 void profctl_timer_unlock(void);
 
-/* With the lock: makes the process's record unless it exists. False without memory. */
-bool profctl_timer_process_begin(void);
+/* With the lock: makes the process's record unless it exists. */
+void profctl_timer_process_begin(void);
 
 /* With the lock: brings the clock's rate up to date, and returns the time. */
 uint64_t profctl_timer_process_now(void);

@@ -123,7 +123,7 @@ static const struct timer_name *find_name(const struct timer_thread *thread, con
 	const struct timer_name *name = shared_load(thread->first_name);
 
 	if (thread == profctl_timer_local.thread)
-		return timer_find_text(thread, text, strlen(text));
+		return timer_find_text(thread, timer_key(text, strlen(text)), text);
 	while (name && strcmp(name->text, text) != 0)
 		name = name->next;
 	return name;

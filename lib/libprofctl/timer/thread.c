@@ -39,6 +39,7 @@ static struct timer_thread *create(bool rehearsal)
 		.source = process->measures & MEASURE_BIT(MEASURE_WALL) ? process->clock.source :
 									  TIMER_SOURCE_NONE,
 		.rehearsal = rehearsal,
+		.expected = &thread->first_expected,
 		.last_node = &thread->first_node,
 	};
 	thread->record = profctl_timer_add_record(thread, sizeof(*thread->record));
@@ -138,9 +139,11 @@ static void inherit(struct timer_thread *thread, const struct timer_thread *pare
 
 static struct timer_thread *attach(void)
 {
-	struct timer_thread *thread = profctl_timer_process_begin() ? create(false) : NULL;
 	struct timer_local *local = &profctl_timer_local;
+	struct timer_thread *thread;
 
+	profctl_timer_process_begin();
+	thread = create(false);
 	if (!thread)
 		return NULL;
 	thread->record->number = process->nr_threads++;

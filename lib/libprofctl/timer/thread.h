@@ -29,6 +29,7 @@ struct timer_name {
 	struct timer_key key;
 	struct profctl_timer *timer;
 	struct timer_node *latest; /* the node last started, which is the open one if any is */
+	struct timer_name *successor; /* the name that was started after it last time */
 	/* Shared. */
 	struct timer_node *nodes;
 	struct timer_name *next;
@@ -46,6 +47,7 @@ struct timer_thread {
 	struct timer_frame *top; /* @frames itself if there is none; that one is never used */
 	struct timer_frame *last_frame;
 	struct timer_node *current; /* the innermost that is open, or NULL */
+	struct timer_name **expected; /* the @successor of the name last started */
 	struct timer_table names;
 	enum timer_source source;
 	bool disabled;
@@ -53,6 +55,7 @@ struct timer_thread {
 	bool traced;
 	bool rehearsal; /* it only finds out what timers cost */
 
+	struct timer_name *first_expected;
 	struct timer_frame *frames;
 	struct timer_table nodes; /* by their region */
 	struct timer_meter meter;
@@ -115,17 +118,30 @@ static inline void timer_copy_words(void *to, const void *from, size_t size)
 		((word *)to)[i] = shared_load(((const word *)from)[i]);
 }
 
-static __always_inline struct timer_name *timer_find_text(const struct timer_thread *thread,
-							  const char *text, size_t length)
+static __always_inline bool timer_name_is(const struct timer_name *name, struct timer_key key,
+					  const char *text)
 {
-	struct timer_key key = timer_key(text, length);
+	return !((name->key.head ^ key.head) | (name->key.tail ^ key.tail) |
+		 (name->key.length ^ key.length)) &&
+	       (key.length <= TIMER_SHORT_NAME || !memcmp(name->text, text, key.length));
+}
+
+/* A name's first node and its record follow it, so their cache misses can overlap. */
+static __always_inline void timer_prefetch(const struct timer_name *name)
+{
+	for (int line = 1; line <= 3; line++)
+		__builtin_prefetch((const char *)name + line * CACHE_LINE);
+}
+
+static __always_inline struct timer_name *timer_find_text(const struct timer_thread *thread,
+							  struct timer_key key, const char *text)
+{
 	uint64_t hash = timer_hash(key, text);
 	struct timer_name *name;
 
 	timer_table_for_each(&thread->names, hash, name) {
-		if (likely(name->key.head == key.head && name->key.tail == key.tail &&
-			   name->key.length == length) &&
-		    (length <= TIMER_SHORT_NAME || !memcmp(name->text, text, length)))
+		timer_prefetch(name);
+		if (likely(timer_name_is(name, key, text)))
 			return name;
 	}
 	return NULL;

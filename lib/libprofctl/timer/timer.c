@@ -191,24 +191,41 @@ static __cold struct timer_name *add_text(struct timer_thread *thread, const cha
 	return timer ? profctl_timer_add_name(thread, timer) : NULL;
 }
 
+/* Programs repeat themselves, so the name that came next last time is tried before the table. */
+static __always_inline struct timer_name *expect_after(struct timer_thread *thread,
+						       struct timer_name *name)
+{
+	if (likely(name)) {
+		*thread->expected = name;
+		thread->expected = &name->successor;
+	}
+	return name;
+}
+
 static __always_inline struct timer_name *name_of_text(struct timer_thread *thread,
 						       const char *text, size_t length)
 {
-	struct timer_name *name = likely(text) ? timer_find_text(thread, text, length) : NULL;
+	struct timer_name *name = *thread->expected;
+	struct timer_key key = timer_key(text, text ? length : 0);
 
-	return likely(name) ? name : add_text(thread, text, length);
+	if (unlikely(!name || !timer_name_is(name, key, text)))
+		name = timer_find_text(thread, key, text) ?: add_text(thread, text, length);
+	return expect_after(thread, name);
 }
 
 static __always_inline struct timer_name *name_of_handle(struct timer_thread *thread,
 							 struct profctl_timer *timer)
 {
-	struct timer_name *name;
+	struct timer_name *name = *thread->expected;
 
+	if (likely(name && name->timer == timer))
+		return expect_after(thread, name);
 	timer_table_for_each(&thread->names, timer->hash, name) {
+		timer_prefetch(name);
 		if (likely(name->timer == timer))
-			return name;
+			return expect_after(thread, name);
 	}
-	return profctl_timer_add_name(thread, timer);
+	return expect_after(thread, profctl_timer_add_name(thread, timer));
 }
 
 int profctl_timer_push(struct timer_thread *thread, struct profctl_timer *timer)

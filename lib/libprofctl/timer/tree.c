@@ -156,11 +156,14 @@ bool profctl_timer_grow_stack(struct timer_thread *thread)
 		errno = E2BIG;
 		return false;
 	}
-	frames = profctl_timer_allocate(thread, count * sizeof(*frames));
+	frames = aligned_alloc(CACHE_LINE, count * sizeof(*frames));
 	if (!frames)
-		return false;
+		return lack_memory();
 	if (used)
 		memcpy(frames, thread->frames, used * sizeof(*frames));
+	else
+		*frames = (struct timer_frame){};
+	free(thread->frames);
 	thread->frames = frames;
 	thread->top = used ? frames + used - 1 : frames;
 	thread->last_frame = frames + count - 1;
