@@ -3,9 +3,8 @@
 #ifndef PROFCTL_ARCH_H
 #define PROFCTL_ARCH_H
 
-#include <linux/types.h>
+#include <linux/mm_types.h>
 
-struct mm_struct;
 struct profctl_sample;
 struct profctl_session;
 struct profctl_unwind_cursor;
@@ -19,6 +18,12 @@ struct profctl_vdso {
 	unsigned long size;
 	bool compat;
 };
+
+/* Never that of another address space, past or present. */
+static inline u64 profctl_arch_mm_id(const struct mm_struct *mm)
+{
+	return mm->context.ctx_id;
+}
 
 void profctl_arch_kernel_image(unsigned long *lowest, unsigned long *end);
 bool profctl_arch_find_vdso(struct mm_struct *mm, unsigned long address, struct profctl_vdso *vdso);

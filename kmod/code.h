@@ -153,15 +153,27 @@ int profctl_kernel_symbol(struct profctl_session *session, struct profctl_symbol
 /* build_id.c */
 u32 profctl_read_build_id(struct file *file, u8 build_id[PROFCTL_BUILD_ID_SIZE]);
 
-static inline struct profctl_key profctl_file_key(const struct inode *inode)
+static inline u64 profctl_file_stamp(const struct inode *inode)
 {
 	struct timespec64 ctime = profctl_inode_ctime(inode);
 
+	return (u64)ctime.tv_sec << 32 ^ ctime.tv_nsec;
+}
+
+static inline struct profctl_key profctl_file_key(const struct inode *inode)
+{
 	return (struct profctl_key){
 		(unsigned long)inode,
-		{ inode->i_ino ^ (u64)inode->i_generation << 32,
-		  (u64)ctime.tv_sec << 32 ^ ctime.tv_nsec, i_size_read(inode) },
+		{ inode->i_ino ^ (u64)inode->i_generation << 32, profctl_file_stamp(inode),
+		  i_size_read(inode) },
 	};
+}
+
+/* Whether a pinned file still has the key that @code was made for. */
+static inline bool profctl_code_is_untouched(const struct profctl_code *code)
+{
+	return code->key.detail[1] == profctl_file_stamp(code->inode) &&
+	       code->key.detail[2] == i_size_read(code->inode);
 }
 
 static inline struct hlist_head *profctl_codes_chain(const struct profctl_codes *codes,

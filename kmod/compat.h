@@ -26,6 +26,21 @@
 #define PROFCTL_PF_NO_USER_STATE (PF_KTHREAD | PF_IO_WORKER)
 #endif
 
+#ifndef __uninitialized
+#define __uninitialized
+#endif
+
+/* A number that changes with the mappings. False while they may be changing, or if there is none. */
+static inline bool profctl_mm_version(struct mm_struct *mm, unsigned int *version)
+{
+#if defined(PROFCTL_HAVE_MM_SEQCOUNT) && defined(CONFIG_PER_VMA_LOCK)
+	*version = raw_read_seqcount(&mm->mm_lock_seq);
+	return !(*version & 1);
+#else
+	return false;
+#endif
+}
+
 /* The path that the process opened, rather than that of an overlay's backing file. */
 static inline const struct path *profctl_file_user_path(struct file *file)
 {

@@ -27,24 +27,6 @@ void profctl_process_of_current(struct profctl_process *process)
 	process->comm[sizeof(process->comm) - 1] = '\0';
 }
 
-/*
- * Only a plain hard interrupt can release mmap_lock, which may have to wake a waiter. On
- * PREEMPT_RT not even that: the unlock would turn interrupts on.
- */
-void profctl_space_open_current(struct profctl_space *space, struct profctl_session *session,
-				const struct profctl_table *table)
-{
-	bool locked = !IS_ENABLED(CONFIG_PREEMPT_RT) && session->source->in_hardirq &&
-		      mmap_read_trylock(current->mm);
-
-	space->last.length = 0;
-	space->last.start = 0;
-	space->session = session;
-	space->table = table;
-	space->method = locked ? PROFCTL_BY_VMA : PROFCTL_BY_PAGE;
-	space->mm = current->mm;
-}
-
 /* The caller holds mmap_lock. Only current's address space has to be closed. */
 void profctl_space_open_later(struct profctl_space *space, struct profctl_session *session,
 			      const struct profctl_table *table, struct mm_struct *mm,
@@ -71,17 +53,11 @@ void profctl_space_open_layout(struct profctl_space *space, struct profctl_sessi
 	};
 }
 
-void profctl_space_close(struct profctl_space *space)
-{
-	if (space->method == PROFCTL_BY_VMA)
-		mmap_read_unlock(space->mm);
-}
-
 /* @code is NULL if a tick did not find it, and ERR_PTR if the worker could not add it. */
 static __always_inline int found(struct profctl_space *space, struct profctl_code *code,
 				 unsigned long start, unsigned long length, unsigned long bias)
 {
-	if (unlikely(IS_ERR_OR_NULL(code)))
+	if (IS_ERR_OR_NULL(code))
 		return code ? -ENOSPC : -EAGAIN;
 	profctl_code_touch(code, space->table);
 	space->last = (struct profctl_mapping){ start, length, bias, code };
@@ -248,17 +224,47 @@ static noinline int by_layout(struct profctl_space *space, unsigned long address
 	return 0;
 }
 
-int profctl_space_look_up(struct profctl_space *space, unsigned long address)
+static int by_vma(struct profctl_space *space, unsigned long address)
 {
-	const struct vm_area_struct *vma;
+	const struct vm_area_struct *vma = vma_lookup(space->mm, address);
 
-	if (space->method == PROFCTL_BY_PAGE)
-		return by_page(space, address);
+	return vma && vma->vm_flags & VM_EXEC ? in_vma(space, vma) : -EFAULT;
+}
+
+/*
+ * Only a plain hard interrupt can release mmap_lock, which may have to wake a waiter. On
+ * PREEMPT_RT not even that: the unlock would turn interrupts on.
+ */
+static bool try_lock_in_tick(struct profctl_space *space)
+{
+	return !IS_ENABLED(CONFIG_PREEMPT_RT) && space->session->source->in_hardirq &&
+	       mmap_read_trylock(space->mm);
+}
+
+static noinline int search(struct profctl_space *space, unsigned long address)
+{
+	int err;
+
 	if (space->method == PROFCTL_BY_LAYOUT)
 		return by_layout(space, address);
+	if (space->method == PROFCTL_BY_RECENT)
+		space->method = try_lock_in_tick(space) ? PROFCTL_BY_VMA : PROFCTL_BY_PAGE;
 
-	vma = vma_lookup(space->mm, address);
-	return vma && vma->vm_flags & VM_EXEC ? in_vma(space, vma) : -EFAULT;
+	err = space->method == PROFCTL_BY_PAGE ? by_page(space, address) : by_vma(space, address);
+	if (!err && space->recent)
+		profctl_recent_add(space->recent, &space->last);
+	return err;
+}
+
+int profctl_space_look_up(struct profctl_space *space, unsigned long address)
+{
+	const struct profctl_mapping *known;
+
+	known = space->recent ? profctl_recent_find(space->recent, address) : NULL;
+	if (!known)
+		return search(space, address);
+	space->last = *known;
+	return 0;
 }
 
 static size_t layout_size(size_t capacity)
@@ -271,12 +277,12 @@ struct profctl_layout *profctl_layout_copy(struct profctl_space *space)
 {
 	struct profctl_session *session = space->session;
 	struct profctl_layout *layout;
+	struct vma_iterator iterator;
 	struct vm_area_struct *vma;
-	VMA_ITERATOR(counting, space->mm, 0);
-	VMA_ITERATOR(copying, space->mm, 0);
 	size_t capacity = 0;
 
-	for_each_vma(counting, vma)
+	vma_iter_init(&iterator, space->mm, 0);
+	for_each_vma(iterator, vma)
 		capacity += !!(vma->vm_flags & VM_EXEC);
 	if (session->defer.layout_memory + layout_size(capacity) >
 	    profctl_session_share(session, PROFCTL_SHARE_LAYOUTS))
@@ -287,7 +293,8 @@ struct profctl_layout *profctl_layout_copy(struct profctl_space *space)
 
 	session->defer.layout_memory += layout_size(capacity);
 	layout->capacity = capacity;
-	for_each_vma(copying, vma) {
+	vma_iter_init(&iterator, space->mm, 0);
+	for_each_vma(iterator, vma) {
 		if (vma->vm_flags & VM_EXEC && layout->count < capacity && !in_vma(space, vma))
 			layout->mappings[layout->count++] = space->last;
 	}

@@ -78,6 +78,14 @@ static void free_cpu_callers(struct profctl_session *session)
 			    nr_cpu_ids * sizeof(*session->callers));
 }
 
+static int alloc_recent(struct profctl_session *session)
+{
+	if (!(session->config.flags & PROFCTL_USEKP))
+		return 0;
+	session->recent = profctl_budget_alloc_percpu(&session->budget, sizeof(*session->recent));
+	return profctl_percpu_error(session->recent);
+}
+
 /* Safe in any context. */
 void profctl_session_raise(struct profctl_session *session, enum profctl_signal signal)
 {
@@ -124,6 +132,8 @@ static int build(struct profctl_session *session, pid_t pid)
 	if (!err)
 		err = alloc_cpu_callers(session);
 	if (!err)
+		err = alloc_recent(session);
+	if (!err)
 		err = profctl_defer_init(session);
 	if (!err)
 		err = profctl_source_init(session);
@@ -146,6 +156,7 @@ static void dismantle(struct profctl_session *session)
 	profctl_defer_destroy(session);
 	profctl_codes_destroy(session);
 	profctl_scope_destroy(session);
+	profctl_budget_free_percpu(&session->budget, session->recent, sizeof(*session->recent));
 	free_cpu_callers(session);
 	profctl_tally_destroy(session);
 	profctl_budget_destroy(&session->budget);

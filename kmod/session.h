@@ -25,6 +25,7 @@
 #include "code.h"
 #include "config.h"
 #include "defer.h"
+#include "recent.h"
 #include "scope.h"
 #include "source.h"
 #include "tally.h"
@@ -53,6 +54,7 @@ enum profctl_share {
  * @source: where its ticks come from
  * @source_data: the source's own
  * @callers: per CPU, room for the stack of the tick in progress
+ * @recent: per CPU, the mappings of its last ticks
  * @on: changed with @lock and the hotplug lock held
  * @owner: who made it
  * @scope: whom it watches
@@ -79,6 +81,7 @@ struct profctl_session {
 	const struct profctl_source *source;
 	void *source_data;
 	struct profctl_frame **callers;
+	struct profctl_recent __percpu *recent;
 	bool on;
 	struct profctl_owner owner;
 	struct profctl_scope scope;

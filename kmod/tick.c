@@ -156,7 +156,7 @@ static struct pt_regs *sample_kernel(struct profctl_session *session, struct pro
 static bool sample_user(struct profctl_session *session, struct profctl_sample *sample,
 			struct pt_regs *regs)
 {
-	struct profctl_space space;
+	struct profctl_space space __uninitialized;
 	enum profctl_walk_result result;
 
 	if (session->config.flags & PROFCTL_STACKS) {
@@ -169,7 +169,7 @@ static bool sample_user(struct profctl_session *session, struct profctl_sample *
 	if (sample->placed && !sample->walkable)
 		return true;
 
-	profctl_space_open_current(&space, session, sample->table);
+	profctl_space_open_current(&space, session, session->recent, sample->table);
 	result = profctl_walk_user(sample, &space, NULL);
 	profctl_space_close(&space);
 
@@ -182,7 +182,8 @@ static bool sample_user(struct profctl_session *session, struct profctl_sample *
 static void take_sample(struct profctl_session *session, struct profctl_table *table,
 			struct pt_regs *regs, u64 weight, u64 tag)
 {
-	struct profctl_sample sample;
+	/* Zeroing all of it would be a twentieth of the tick. None of it reaches user space. */
+	struct profctl_sample sample __uninitialized;
 
 	sample.table = table;
 	sample.weight = weight;

@@ -65,14 +65,16 @@ TEST_F(file, a_deleted_file_keeps_its_name_and_can_be_reached)
 	EXPECT_EQ(FD_CLOEXEC, fcntl(pin, F_GETFD));
 }
 
-TEST_F(file, a_file_that_is_written_over_becomes_another_code_module)
+TEST_F(file, a_file_that_is_written_while_mapped_becomes_another_code_module)
 {
 	int fd = start_session(SETTINGS(.flags = OWN_TABLES));
 	const struct profctl_module *old, *new = NULL;
+	void *code = make_code_file(CODE);
 	struct dump dump;
 
-	run_code_file(60);
-	run_code_file(180);
+	spin_at(code, 60);
+	must(write(open(CODE, O_WRONLY), loop_code, sizeof(loop_code)));
+	spin_at(code, 180);
 	dump = stop_and_dump(fd);
 	old = FILE_IN(&dump);
 	ASSERT_NE(NULL, old);
@@ -82,9 +84,23 @@ TEST_F(file, a_file_that_is_written_over_becomes_another_code_module)
 	}
 	ASSERT_NE(NULL, new);
 	EXPECT_NE(0, old->flags & PROFCTL_MODULE_CHANGED);
-	EXPECT_EQ(0, new->flags &PROFCTL_MODULE_CHANGED);
+	EXPECT_EQ(0, new->flags & PROFCTL_MODULE_CHANGED);
 	EXPECT_SPUN(ticks_in_module(&dump, old), 60);
 	EXPECT_SPUN(ticks_in_module(&dump, new), 180);
+}
+
+TEST_F(file, code_that_takes_the_place_of_other_code_gets_its_own_ticks)
+{
+	int fd = start_session(SETTINGS(.flags = OWN_TABLES));
+	void *code = make_code_file(CODE), *other = make_code_file(FOLDER "/other");
+	struct dump dump;
+
+	spin_at(code, 60);
+	ASSERT_EQ(code, mremap(other, 1, 1, MREMAP_MAYMOVE | MREMAP_FIXED, code));
+	spin_at(code, 180);
+	dump = stop_and_dump(fd);
+	EXPECT_SPUN(ticks_in_module(&dump, FILE_IN(&dump)), 60);
+	EXPECT_SPUN(ticks_in_module(&dump, find_module(&dump, PROFCTL_MODULE_FILE, "/other")), 180);
 }
 
 TEST_F(file, a_pin_keeps_the_mount_until_clear_but_no_lock)
