@@ -129,7 +129,7 @@ bool processes_build(struct selection *selection, struct document *document, GEr
 	static const struct grouping processes = {
 		.name = "processes",
 		.title = "Processes",
-		.recorded_by = "--by thread",
+		.recorded_by = "profctl",
 		.columns = { { LABEL_PID, "PID", .type = COLUMN_ID },
 			     { LABEL_PROCESS, "Process", .type = COLUMN_TEXT } },
 		.count = 2,

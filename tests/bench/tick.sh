@@ -14,6 +14,10 @@ in_session() {
 	profctl init "${options[@]}" && profctl on && "${@:2}" && profctl free
 }
 
+in_own_session() {
+	in_session --pid $BASHPID "$@"
+}
+
 # Both ends of each switch are profiled, and ticks are too rare to matter.
 switch_cost() {
 	elapsed "$@" "${SWITCHES[@]:0:2}" 100 >/dev/null
@@ -24,7 +28,7 @@ perf_tick=$(tick_cost "${PERF_RECORD[@]}" -a -F $COST_RATE --)
 compare 'flat tick' instructions "$(tick_cost in_session --system --rate $COST_RATE --)" \
 	'perf record -a' "$perf_tick" 0.7
 compare 'flat tick, process scope' instructions \
-	"$(tick_cost in_session --pid $$ --rate $COST_RATE --)" 'perf record -a' "$perf_tick"
+	"$(tick_cost in_own_session --rate $COST_RATE --)" 'perf record -a' "$perf_tick"
 figure 'tick without tables' instructions \
 	"$(tick_cost in_session --system --no-tables --rate $COST_RATE --)"
 compare 'context switch, process scope' instructions \
