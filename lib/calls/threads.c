@@ -55,7 +55,8 @@ static struct track *map_track(void)
 				   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
 	if (track == MAP_FAILED) {
-		journal_warn("A thread's calls were not recorded: there was no memory for its stack.");
+		journal_warn(
+			"A thread's calls were not recorded: there was no memory for its stack.");
 		return NULL;
 	}
 	/* Only its first pages are used, as a rule. */

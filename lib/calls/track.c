@@ -28,7 +28,9 @@ static struct node *intern_node(const struct node *parent, enum calls_kind kind,
 	return node;
 }
 
-static __attribute__((noinline)) struct node *look_up(struct track *track, const struct node *parent, enum calls_kind kind, const void *subject)
+static __attribute__((noinline)) struct node *look_up(struct track *track,
+						      const struct node *parent,
+						      enum calls_kind kind, const void *subject)
 {
 	uint32_t nested = track->lookups;
 	struct node *node;

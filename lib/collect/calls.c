@@ -27,9 +27,9 @@ static gboolean parse_level(const char *option, const char *value, void *data, G
 	else if (!g_ascii_strcasecmp(value, "full"))
 		level = LEVEL_FULL;
 	else
-		return error_usage(error,
-				   "--calls: '%s' is neither light nor full; a command goes after --",
-				   value);
+		return error_usage(
+			error, "--calls: '%s' is neither light nor full; a command goes after --",
+			value);
 	return true;
 }
 
@@ -83,7 +83,8 @@ struct location *calls_node_location(struct journal_reader *journal, struct prof
 	case CALLS_JAVA:
 		return calls_method_location(journal, profile, what, 0);
 	case CALLS_BLOCK:
-		return calls_named_location(profile, "[timer]", reader_text(journal, what), NULL, 0);
+		return calls_named_location(profile, "[timer]", reader_text(journal, what), NULL,
+					    0);
 	case CALLS_MARK:
 		return calls_named_location(profile, "[mark]", reader_text(journal, what), NULL, 0);
 	case CALLS_DEEPER:
@@ -125,7 +126,8 @@ static struct branch *new_branch(struct journal_reader *journal, struct profile 
 
 	if (node->key.kind == CALLS_ROOT) {
 		branch.parent = NULL;
-		branch.track = reader_at(journal, node->key.what, CALLS_TRACK, sizeof(*branch.track));
+		branch.track = reader_at(journal, node->key.what, CALLS_TRACK,
+					 sizeof(*branch.track));
 	} else if (branch.parent && branch.parent->depth < MAX_LEVELS) {
 		branch.track = branch.parent->track;
 		branch.depth = branch.parent->depth + 1;
@@ -198,9 +200,10 @@ static void read_journal(struct journal_reader *journal, struct profile *profile
 static bool finish(struct profile *profile, GError **error)
 {
 	if (level != LEVEL_UNASKED && !saw_calls)
-		profile_add_note(profile, NOTE_WARNING, NULL,
-				 "No calls were seen. Build the program with -finstrument-functions, "
-				 "link it dynamically, and leave the hooks of that flag undefined.");
+		profile_add_note(
+			profile, NOTE_WARNING, NULL,
+			"No calls were seen. Build the program with -finstrument-functions, "
+			"link it dynamically, and leave the hooks of that flag undefined.");
 	return true;
 }
 

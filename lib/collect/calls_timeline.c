@@ -28,9 +28,11 @@ struct replay {
 
 static const char *make_label(const struct replay *replay, const struct calls_node *node)
 {
-	const struct location *location = calls_node_location(replay->journal, replay->profile, node);
-	const char *name = location->nr_lines ? location->lines[location->nr_lines - 1].function->name :
-						location->mapping->stand_in;
+	const struct location *location = calls_node_location(replay->journal, replay->profile,
+							      node);
+	const char *name = location->nr_lines ?
+				   location->lines[location->nr_lines - 1].function->name :
+				   location->mapping->stand_in;
 
 	return timeline_label(name, location->mapping->name,
 			      calls_node_modifiers(replay->journal, node));
@@ -77,7 +79,8 @@ static void end_slices(struct replay *replay, enum timeline_lane kind, uint32_t 
 
 		if (last->depth < depth)
 			break;
-		timeline_slice(row_of(replay, kind), last->label, last->start_ns, next_time(replay));
+		timeline_slice(row_of(replay, kind), last->label, last->start_ns,
+			       next_time(replay));
 		g_array_set_size(lane->open, lane->open->len - 1);
 	}
 }

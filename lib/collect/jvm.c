@@ -83,7 +83,8 @@ static bool set_classes(struct launch *launch, GError **error)
 	for (char **pattern = patterns; *pattern; pattern++) {
 		g_strdelimit(g_strstrip(*pattern), "/", '.');
 		if (!**pattern || !strcmp(*pattern, "-"))
-			return error_usage(error, "--jvm-classes: '%s' has an empty pattern", given);
+			return error_usage(error, "--jvm-classes: '%s' has an empty pattern",
+					   given);
 	}
 	list = g_strjoinv(",", patterns);
 	launch_setenv(launch, JVM_CLASSES_VARIABLE, list);
@@ -153,7 +154,8 @@ static void add_collection(struct journal_reader *journal, struct profile *profi
 		   reader_labels(journal, 0, labels, G_N_ELEMENTS(labels)), &type,
 		   (int64_t[]){ (int64_t)(collection->end_ns - collection->start_ns) }, 1);
 	if (timeline_open(journal)) {
-		struct timeline_row row = timeline_row(journal, TIMELINE_GC, 0, "Garbage collection");
+		struct timeline_row row = timeline_row(journal, TIMELINE_GC, 0,
+						       "Garbage collection");
 		const char *label = timeline_label("GC", "[jvm]", NULL);
 
 		timeline_slice(row, label, collection->start_ns, collection->end_ns);
@@ -162,7 +164,8 @@ static void add_collection(struct journal_reader *journal, struct profile *profi
 
 static void read_journal(struct journal_reader *journal, struct profile *profile)
 {
-	const struct jvm_machine *machine = reader_next(journal, NULL, JVM_MACHINE, sizeof(*machine));
+	const struct jvm_machine *machine = reader_next(journal, NULL, JVM_MACHINE,
+							sizeof(*machine));
 	const struct jvm_collection *collection;
 	const struct jvm_thread *thread;
 

@@ -48,8 +48,8 @@ static void name_mapping(struct journal_reader *journal, struct profile *profile
 	FILE *map = write_map(journal);
 
 	if (!map) {
-		profile_add_note(profile, NOTE_WARNING, NULL, "Java methods could not be named: %s.",
-				 g_strerror(errno));
+		profile_add_note(profile, NOTE_WARNING, NULL,
+				 "Java methods could not be named: %s.", g_strerror(errno));
 		return;
 	}
 	symbolizer_name_perf_map(symbolizer, mapping, fileno(map));

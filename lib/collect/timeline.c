@@ -33,7 +33,8 @@ static struct {
 
 static const GOptionEntry options[] = {
 	{ "trace", 0, 0, G_OPTION_ARG_FILENAME, &path,
-	  "Write a timeline of calls, timers, collections and marks, as Chrome trace JSON", "FILE" },
+	  "Write a timeline of calls, timers, collections and marks, as Chrome trace JSON",
+	  "FILE" },
 	{ "max-events", 0, 0, G_OPTION_ARG_FILENAME, &max_events,
 	  "Keep this many events of each process for the timeline (2M)", "N" },
 	G_OPTION_ENTRY_NULL,
@@ -147,7 +148,8 @@ void timeline_name_thread(struct journal_reader *journal, uint32_t tid, const ch
 
 	/* A JVM takes its main thread in again as "DestroyJavaVM". */
 	if (!g_hash_table_contains(timeline.thread_names, key))
-		g_hash_table_insert(timeline.thread_names, key, g_string_chunk_insert_const(timeline.strings, name));
+		g_hash_table_insert(timeline.thread_names, key,
+				    g_string_chunk_insert_const(timeline.strings, name));
 }
 
 struct timeline_row timeline_row(struct journal_reader *journal, enum timeline_lane lane,
@@ -166,8 +168,7 @@ struct timeline_row timeline_row(struct journal_reader *journal, enum timeline_l
 	return row;
 }
 
-const char *timeline_label(const char *name, const char *category,
-					  const char *detail)
+const char *timeline_label(const char *name, const char *category, const char *detail)
 {
 	g_autoptr(GString) members = g_string_new("\"name\":");
 
@@ -185,7 +186,8 @@ void timeline_slice(struct timeline_row row, const char *label, uint64_t start_n
 	uint64_t time = start_ns - MIN(start_ns, timeline.origin_ns), length = end_ns - start_ns;
 
 	fprintf(next_event(),
-		"{\"ph\":\"X\",\"pid\":%u,\"tid\":%u,\"ts\":" TIME_FORMAT ",\"dur\":" TIME_FORMAT ",%s}",
+		"{\"ph\":\"X\",\"pid\":%u,\"tid\":%u,\"ts\":" TIME_FORMAT ",\"dur\":" TIME_FORMAT
+		",%s}",
 		row.pid, row.tid, time / 1000, time % 1000, length / 1000, length % 1000, label);
 }
 
@@ -193,7 +195,8 @@ void timeline_instant(struct timeline_row row, const char *label, uint64_t ns)
 {
 	uint64_t time = ns - MIN(ns, timeline.origin_ns);
 
-	fprintf(next_event(), "{\"ph\":\"I\",\"s\":\"t\",\"pid\":%u,\"tid\":%u,\"ts\":" TIME_FORMAT ",%s}",
+	fprintf(next_event(),
+		"{\"ph\":\"I\",\"s\":\"t\",\"pid\":%u,\"tid\":%u,\"ts\":" TIME_FORMAT ",%s}",
 		row.pid, row.tid, time / 1000, time % 1000, label);
 }
 

@@ -33,8 +33,7 @@ struct timeline_row timeline_row(struct journal_reader *journal, enum timeline_l
 				 uint32_t tid, const char *thread_name);
 
 /* What a slice or an instant is called, as JSON that the timeline keeps. @detail may be NULL. */
-const char *timeline_label(const char *name, const char *category,
-					  const char *detail);
+const char *timeline_label(const char *name, const char *category, const char *detail);
 
 /* Times are CLOCK_MONOTONIC. A row's slices may come in any order, but must nest without ties. */
 void timeline_slice(struct timeline_row row, const char *label, uint64_t start_ns, uint64_t end_ns);

@@ -103,5 +103,6 @@ const struct part alloc_part = {
 	.callbacks = { .SampledObjectAlloc = on_allocated,
 		       .ObjectFree = on_freed,
 		       .VMDeath = on_death },
-	.events = { JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, JVMTI_EVENT_OBJECT_FREE, JVMTI_EVENT_VM_DEATH },
+	.events = { JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, JVMTI_EVENT_OBJECT_FREE,
+		    JVMTI_EVENT_VM_DEATH },
 };

@@ -96,7 +96,8 @@ static uint32_t modifiers_text(jvmtiEnv *jvmti, jmethodID id)
 }
 
 /* Threads that race here store the same values. */
-static void describe_method(jvmtiEnv *jvmti, jmethodID id, jclass class, struct calls_method *method)
+static void describe_method(jvmtiEnv *jvmti, jmethodID id, jclass class,
+			    struct calls_method *method)
 {
 	char *own_name = NULL, *signature = NULL, *file = NULL;
 	char text[NAME_SIZE];
@@ -125,7 +126,8 @@ static void describe_method(jvmtiEnv *jvmti, jmethodID id, jclass class, struct 
 const struct calls_method *names_method(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID id)
 {
 	uint64_t key = (uintptr_t)id;
-	struct calls_method *method = journal_intern(CALLS_METHOD, &key, sizeof(key), sizeof(*method));
+	struct calls_method *method = journal_intern(CALLS_METHOD, &key, sizeof(key),
+						     sizeof(*method));
 	jclass class;
 
 	if (!method || __atomic_load_n(&method->name, __ATOMIC_ACQUIRE) ||

@@ -22,8 +22,14 @@ struct layout {
 	struct source sources[MAX_COLUMNS + 1];
 };
 
-#define SUM(key, title, kind, name) { { key, title, .type = COLUMN_##kind }, .value = name }
-#define BY(key, title, kind, name) { { key, title, .type = COLUMN_##kind }, .label = name }
+#define SUM(key, title, kind, name)                                  \
+	{                                                            \
+		{ key, title, .type = COLUMN_##kind }, .value = name \
+	}
+#define BY(key, title, kind, name)                                   \
+	{                                                            \
+		{ key, title, .type = COLUMN_##kind }, .label = name \
+	}
 
 static struct cell key_cell(struct selection *selection, const struct source *source,
 			    const struct sample *sample)
@@ -156,10 +162,10 @@ bool jvm_gc_build(struct selection *selection, struct document *document, GError
 	return true;
 }
 
-#define ALLOCATION_SUMS                                                        \
-	SUM("bytes", "Allocated", BYTES, VALUE_JVM_ALLOC_SPACE),               \
-		SUM("objects", "Objects", COUNT, VALUE_JVM_ALLOC_OBJECTS),     \
-		SUM("freed_bytes", "Freed", BYTES, VALUE_JVM_FREED_SPACE),     \
+#define ALLOCATION_SUMS                                                    \
+	SUM("bytes", "Allocated", BYTES, VALUE_JVM_ALLOC_SPACE),           \
+		SUM("objects", "Objects", COUNT, VALUE_JVM_ALLOC_OBJECTS), \
+		SUM("freed_bytes", "Freed", BYTES, VALUE_JVM_FREED_SPACE), \
 		SUM("freed_objects", "Objects", COUNT, VALUE_JVM_FREED_OBJECTS)
 
 bool jvm_alloc_build(struct selection *selection, struct document *document, GError **error)

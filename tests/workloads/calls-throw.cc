@@ -21,7 +21,7 @@ __attribute__((noinline)) void recover()
 	room[0] = 1;
 	sink = room[0];
 }
-}
+} // namespace shop
 
 int main()
 {

@@ -237,7 +237,8 @@ static void coroutine(void)
 /* The stack is gone at the end, with calls still open on it. */
 static void coroutines(void)
 {
-	void *stack = mmap(NULL, STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	void *stack = mmap(NULL, STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+			   -1, 0);
 
 	getcontext(&contexts[1]);
 	contexts[1].uc_stack = (stack_t){ .ss_sp = stack, .ss_size = STACK_SIZE };
@@ -285,11 +286,20 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*run)(void);
 	} ways[] = {
-		{ "plain", plain },	{ "loop", loop },	{ "fib", fibonacci },
-		{ "deep", deep },	{ "threads", threads }, { "forks", forks },
-		{ "jumps", jumps },	{ "signals", signals }, { "signal-stack", signal_stack },
-		{ "plugins", plugins }, { "dies", dies },	{ "exits", exits },
-		{ "marks", marks }, { "coroutines", coroutines },
+		{ "plain", plain },
+		{ "loop", loop },
+		{ "fib", fibonacci },
+		{ "deep", deep },
+		{ "threads", threads },
+		{ "forks", forks },
+		{ "jumps", jumps },
+		{ "signals", signals },
+		{ "signal-stack", signal_stack },
+		{ "plugins", plugins },
+		{ "dies", dies },
+		{ "exits", exits },
+		{ "marks", marks },
+		{ "coroutines", coroutines },
 	};
 
 	arguments = argv;
