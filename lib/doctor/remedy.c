@@ -37,7 +37,7 @@ struct diagnosis remedy_for_permission(void)
 					   "sudo groupadd --system " GROUP " && " JOIN
 					   " && " SHARE };
 	if (!stat(PROFCTL_DEVICE_PATH, &device) &&
-	    (device.st_gid != group->gr_gid || (~device.st_mode & (S_IRGRP | S_IWGRP))))
+	    (device.st_gid != group->gr_gid || (device.st_mode & 0060) != 0060))
 		return (struct diagnosis){
 			"the udev rule 60-profctl.rules has not given it to group " GROUP, SHARE
 		};

@@ -30,6 +30,8 @@ sed -i '/^profctl:/d' /etc/group /etc/gshadow
 echo "member:x:$MEMBER:$MEMBER::/:/bin/sh" >>/etc/passwd
 chmod 1777 .
 install -D -t bin "$(type -P profctl)"
+
+# shellcheck disable=SC2317 # examine calls it
 as_new_login() {
 	PATH=$TMP/bin:$PATH setpriv --reuid "$MEMBER" --regid "$MEMBER" --init-groups "$@"
 }

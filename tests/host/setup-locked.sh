@@ -3,6 +3,7 @@
 # A kernel that refuses modules stays so until it reboots, so these checks get a guest of their own.
 # needs: build/guest/6.12/release
 # timeout: 600
+# shellcheck disable=SC2119 # examine needs no argument
 if [ -z "${GUEST_KERNEL:-}" ]; then
 	. tests/lib/common.sh
 	openssl req -new -x509 -newkey rsa:2048 -nodes -subj '/CN=Test key' -outform DER \

@@ -6,6 +6,7 @@
 . tests/lib/installed.sh
 
 # An emulated CPU would compile for a quarter of an hour, so DKMS builds here and installs there.
+# shellcheck disable=SC2317 # check calls it
 build_with_dkms() {
 	mkdir "$TMP/dkms"
 	# shellcheck disable=SC2016 # the inner shell expands them
