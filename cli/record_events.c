@@ -18,11 +18,12 @@ static bool check_target(const struct recording *recording, const char *option, 
 			 GError **error)
 {
 	if (!has_command || recording->pid)
-		return error_usage(error,
-				   "%s works only in a command that record starts; give -- COMMAND%s",
-				   option, recording->pid ? " in place of --pid" : "");
+		return error_usage(
+			error, "%s works only in a command that record starts; give -- COMMAND%s",
+			option, recording->pid ? " in place of --pid" : "");
 	if (recording->paused)
-		return error_usage(error, "%s cannot go with --paused, as events count from the start",
+		return error_usage(error,
+				   "%s cannot go with --paused, as events count from the start",
 				   option);
 	if (no_ticks && !recording->targets_command)
 		return error_usage(error, "--no-ticks cannot go with --system or --cgroup");
@@ -43,10 +44,11 @@ struct launch *record_events_prepare(struct recording *recording,
 	if (option && !check_target(recording, option, has_command, error))
 		return NULL;
 	/* Timers write a journal unasked, but ticks are worth having without them. */
-	if (has_command && !recording->pid && !launch_listen(launch, option ? error : NULL) && option)
+	if (has_command && !recording->pid && !launch_listen(launch, option ? error : NULL) &&
+	    option)
 		return NULL;
 	recording->environment = launch->environment;
-	recording->ticks = no_ticks			      ? TICKS_NONE :
+	recording->ticks = no_ticks				? TICKS_NONE :
 			   option && recording->targets_command ? TICKS_IF_POSSIBLE :
 								  TICKS_NEEDED;
 	return g_steal_pointer(&launch);
@@ -69,7 +71,8 @@ bool record_events_add(const struct launch *launch, const struct command *comman
 		.preloaded = launch->libraries->len,
 	};
 	for (unsigned int i = 0; i < launch->value_types->len; i++)
-		profile_add_value_type(profile, &g_array_index(launch->value_types, struct value_type, i));
+		profile_add_value_type(profile,
+				       &g_array_index(launch->value_types, struct value_type, i));
 	journals = collect_load(launch->folder, profile);
 	finished = collect_read(journals, &outcome, profile, error);
 	preferred = launch->value ? profile_find_value(profile, launch->value) : -1;

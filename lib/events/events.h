@@ -74,12 +74,13 @@ static __always_inline void *events_look_up(struct events_next *next)
 	return address;
 }
 
-#define EVENTS_NEXT_VERSION(name, version)                                            \
-	({                                                                            \
-		static struct events_next slot_ __attribute__((                       \
-			section("events_next"), aligned(8))) = { #name, version, NULL }; \
-                                                                                      \
-		(__typeof__(&name))events_look_up(&slot_);                            \
+#define EVENTS_NEXT_VERSION(name, version)                                                      \
+	({                                                                                      \
+		static struct events_next slot_                                                 \
+			__attribute__((section("events_next"), aligned(8))) = { #name, version, \
+										NULL };         \
+                                                                                                \
+		(__typeof__(&name))events_look_up(&slot_);                                      \
 	})
 
 /* The definition of @name that the calling library's own hides, looked up on first use. */

@@ -109,7 +109,7 @@ static void advance_epoch(int calls)
 	uint32_t old = __atomic_load_n(&events_code_epoch, __ATOMIC_RELAXED), new;
 
 	do {
-		new = (old & ~EPOCH_UNLOADING) + EPOCH_STEP + calls * EPOCH_ONE_CALL;
+		new = (old & ~EPOCH_UNLOADING) + EPOCH_STEP + calls *EPOCH_ONE_CALL;
 		new = new % EPOCH_STEP ? new | EPOCH_UNLOADING : new ?: EPOCH_STEP;
 	} while (!__atomic_compare_exchange_n(&events_code_epoch, &old, new, false,
 					      __ATOMIC_ACQ_REL, __ATOMIC_RELAXED));

@@ -182,7 +182,8 @@ uint32_t module_find(const struct dl_find_object *object, uint64_t address, uint
 	known = journal_intern(PRIVATE_OBJECT, &key, sizeof(key), sizeof(*known));
 	if (!known)
 		return 0;
-	module = __atomic_load_n(&known->module, __ATOMIC_ACQUIRE) ?: add_module(&key, address, name);
+	module = __atomic_load_n(&known->module, __ATOMIC_ACQUIRE) ?:
+								     add_module(&key, address, name);
 	__atomic_store_n(&known->module, module, __ATOMIC_RELEASE);
 	return module;
 }

@@ -114,7 +114,9 @@ static __attribute__((noinline)) unsigned int walk_fully(const struct frame_reco
 							 unsigned int room)
 {
 	struct profctl_unwind_memory memory = memory_around((uintptr_t)caller);
-	struct single_table table = { .header.nr_blocks = 1, .header.nr_rows = 1, .index = { 1, 1 } };
+	struct single_table table = { .header.nr_blocks = 1,
+				      .header.nr_rows = 1,
+				      .index = { 1, 1 } };
 	struct profctl_unwind_cursor cursor = {
 		.ip = caller->return_address,
 		.regs[PROFCTL_UNWIND_BP] = caller->bp,

@@ -23,7 +23,8 @@
 /* What libc and libstdc++ offer to leak checkers: they free the memory that they keep for good. */
 void release_libc(void) __asm__("__libc_freeres") __attribute__((weak));
 void release_libstdcxx(void) __asm__("_ZN9__gnu_cxx9__freeresEv") __attribute__((weak));
-int add_exit_handler(void (*function)(void *), void *argument, void *library) __asm__("__cxa_atexit");
+int add_exit_handler(void (*function)(void *), void *argument,
+		     void *library) __asm__("__cxa_atexit");
 
 static bool is_releasing;
 

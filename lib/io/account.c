@@ -43,11 +43,14 @@ static bool read_name(int fd, const struct stat *status, char *path, size_t size
 	length = syscall(SYS_readlink, link, path, size);
 	if (length == (ssize_t)size)
 		return false;
-	if (length > suffix && !status->st_nlink && !memcmp(path + length - suffix, DELETED, suffix))
+	if (length > suffix && !status->st_nlink &&
+	    !memcmp(path + length - suffix, DELETED, suffix))
 		length -= suffix;
 	if (length > 0)
 		path[length] = '\0';
-	*name = journal_text(length <= 0 ? "[unknown]" : !strncmp(path, "pipe:", 5) ? "[pipe]" : path);
+	*name = journal_text(length <= 0		? "[unknown]" :
+			     !strncmp(path, "pipe:", 5) ? "[pipe]" :
+							  path);
 	return true;
 }
 

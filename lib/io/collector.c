@@ -43,7 +43,8 @@ static void add_site(struct journal_reader *journal, const struct io_site *site)
 	const struct io_key *key = &site->key;
 	const struct label labels[] = {
 		{ .key = LABEL_OPERATION, .text = operations[key->operation] },
-		{ .key = LABEL_FILE, .text = key->file ? reader_text(journal, key->file) : "[unknown]" },
+		{ .key = LABEL_FILE,
+		  .text = key->file ? reader_text(journal, key->file) : "[unknown]" },
 		{ .key = LABEL_FD, .number = key->fd },
 	};
 	const int64_t values[] = {
@@ -54,7 +55,8 @@ static void add_site(struct journal_reader *journal, const struct io_site *site)
 	};
 
 	reader_add(journal, reader_stack_outside(journal, key->stack, is_in_libc),
-		   reader_labels(journal, key->thread, labels, G_N_ELEMENTS(labels) - (key->fd < 0)),
+		   reader_labels(journal, key->thread, labels,
+				 G_N_ELEMENTS(labels) - (key->fd < 0)),
 		   types, values, G_N_ELEMENTS(types));
 }
 
@@ -70,4 +72,6 @@ static void read_journal(struct journal_reader *journal, struct profile *profile
 	}
 }
 
-const struct collector io_collector = { .options = options, .prepare = prepare, .read = read_journal };
+const struct collector io_collector = { .options = options,
+					.prepare = prepare,
+					.read = read_journal };

@@ -17,9 +17,9 @@
 	EVENTS_EXPORT type name parameters; \
 	type name parameters
 
-#define TRANSFER(operation, name, parameters, arguments)                                  \
-	HOOK(ssize_t, name, (int fd, UNWRAP parameters))                                  \
-	{                                                                                 \
+#define TRANSFER(operation, name, parameters, arguments)                                   \
+	HOOK(ssize_t, name, (int fd, UNWRAP parameters))                                   \
+	{                                                                                  \
 		return IO_COUNTED(operation, fd, EVENTS_NEXT(name)(fd, UNWRAP arguments)); \
 	}
 
@@ -61,16 +61,16 @@
 	}
 
 /* The mode that follows @flags, if they call for one. */
-#define MODE(flags)                                                         \
-	({                                                                  \
-		mode_t mode_ = 0;                                           \
-		va_list rest_;                                              \
-                                                                            \
-		va_start(rest_, flags);                                     \
-		if ((flags) & O_CREAT || ((flags) & O_TMPFILE) == O_TMPFILE) \
-			mode_ = va_arg(rest_, mode_t);                      \
-		va_end(rest_);                                              \
-		mode_;                                                      \
+#define MODE(flags)                                                      \
+	({                                                               \
+		mode_t mode_ = 0;                                        \
+		va_list rest_;                                           \
+                                                                         \
+		va_start(rest_, flags);                                  \
+		if ((flags)&O_CREAT || ((flags)&O_TMPFILE) == O_TMPFILE) \
+			mode_ = va_arg(rest_, mode_t);                   \
+		va_end(rest_);                                           \
+		mode_;                                                   \
 	})
 
 /* clang-format off */

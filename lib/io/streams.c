@@ -41,7 +41,8 @@ static bool redirect(uintptr_t start, uintptr_t end)
 
 	if (mprotect(pages, length, PROT_READ | PROT_WRITE))
 		return false;
-	for (void **entry = (void **)(start & ~(sizeof(void *) - 1)); entry < (void **)end; entry++) {
+	for (void **entry = (void **)(start & ~(sizeof(void *) - 1)); entry < (void **)end;
+	     entry++) {
 		found |= *entry == file_write;
 		if (*entry == file_read)
 			*entry = count_read;

@@ -123,10 +123,13 @@ static void read_journal(struct journal_reader *journal, struct profile *profile
 
 		if (waiter->site && end_ns > waiter->since_ns)
 			add_waits(journal,
-				  reader_at(journal, waiter->site, JOURNAL_LOCK_SITE, sizeof(*site)),
+				  reader_at(journal, waiter->site, JOURNAL_LOCK_SITE,
+					    sizeof(*site)),
 				  0, (int64_t)(end_ns - waiter->since_ns));
 	}
 	add_cycles(journal, profile);
 }
 
-const struct collector locks_collector = { .options = options, .prepare = prepare, .read = read_journal };
+const struct collector locks_collector = { .options = options,
+					   .prepare = prepare,
+					   .read = read_journal };

@@ -9,12 +9,12 @@
 #define CONDITION_VERSION "GLIBC_2.3.2"
 
 /* The value of @call, as a wait. A thread may be cancelled inside it. */
-#define WAITED(kind, call)                                                  \
-	({                                                                  \
-		const struct lock_wait wait_ __attribute__((cleanup(wait_end))) = \
-			wait_begin(kind, EVENTS_CALLER);                    \
-                                                                            \
-		call;                                                       \
+#define WAITED(kind, call)                                                                    \
+	({                                                                                    \
+		const struct lock_wait wait_                                                  \
+			__attribute__((cleanup(wait_end))) = wait_begin(kind, EVENTS_CALLER); \
+                                                                                              \
+		call;                                                                         \
 	})
 
 __attribute__((constructor)) static void start(void)
@@ -47,11 +47,11 @@ static bool is_valid(clockid_t clock, const struct timespec *deadline)
 	       deadline->tv_nsec >= 0 && deadline->tv_nsec < NS_PER_SECOND;
 }
 
-#define TAKE(lock, attempt, call)                                                \
-	({                                                                       \
-		const struct lock_use taken_ = (lock);                           \
-		int tried_ = (attempt);                                          \
-                                                                                 \
+#define TAKE(lock, attempt, call)                                                    \
+	({                                                                           \
+		const struct lock_use taken_ = (lock);                               \
+		int tried_ = (attempt);                                              \
+                                                                                     \
 		took(taken_, is_final(tried_) ? tried_ : WAITED(taken_.kind, call)); \
 	})
 
@@ -99,35 +99,35 @@ EVENTS_EXPORT int pthread_mutex_unlock(pthread_mutex_t *mutex)
 	return EVENTS_NEXT(pthread_mutex_unlock)(mutex);
 }
 
-#define RWLOCK_HOOKS(mode, kind)                                                                  \
-	EVENTS_EXPORT int pthread_rwlock_##mode(pthread_rwlock_t *rwlock)                         \
-	{                                                                                         \
-		struct lock_use lock = order_identify_rwlock(rwlock, kind);                       \
-                                                                                                  \
-		order_want(lock, EVENTS_CALLER);                                                  \
-		return TAKE(lock, try_rwlock(rwlock, kind),                                       \
-			    EVENTS_NEXT(pthread_rwlock_##mode)(rwlock));                          \
-	}                                                                                         \
-                                                                                                  \
-	EVENTS_EXPORT int pthread_rwlock_try##mode(pthread_rwlock_t *rwlock)                      \
-	{                                                                                         \
-		return took(order_identify_rwlock(rwlock, kind), try_rwlock(rwlock, kind));       \
-	}                                                                                         \
-                                                                                                  \
-	EVENTS_EXPORT int pthread_rwlock_timed##mode(pthread_rwlock_t *rwlock,                    \
-						     const struct timespec *abstime)              \
-	{                                                                                         \
-		return TAKE(order_identify_rwlock(rwlock, kind),                                  \
+#define RWLOCK_HOOKS(mode, kind)                                                                   \
+	EVENTS_EXPORT int pthread_rwlock_##mode(pthread_rwlock_t *rwlock)                          \
+	{                                                                                          \
+		struct lock_use lock = order_identify_rwlock(rwlock, kind);                        \
+                                                                                                   \
+		order_want(lock, EVENTS_CALLER);                                                   \
+		return TAKE(lock, try_rwlock(rwlock, kind),                                        \
+			    EVENTS_NEXT(pthread_rwlock_##mode)(rwlock));                           \
+	}                                                                                          \
+                                                                                                   \
+	EVENTS_EXPORT int pthread_rwlock_try##mode(pthread_rwlock_t *rwlock)                       \
+	{                                                                                          \
+		return took(order_identify_rwlock(rwlock, kind), try_rwlock(rwlock, kind));        \
+	}                                                                                          \
+                                                                                                   \
+	EVENTS_EXPORT int pthread_rwlock_timed##mode(pthread_rwlock_t *rwlock,                     \
+						     const struct timespec *abstime)               \
+	{                                                                                          \
+		return TAKE(order_identify_rwlock(rwlock, kind),                                   \
 			    is_valid(CLOCK_REALTIME, abstime) ? try_rwlock(rwlock, kind) : EINVAL, \
-			    EVENTS_NEXT(pthread_rwlock_timed##mode)(rwlock, abstime));            \
-	}                                                                                         \
-                                                                                                  \
-	EVENTS_EXPORT int pthread_rwlock_clock##mode(pthread_rwlock_t *rwlock, clockid_t clockid, \
-						     const struct timespec *abstime)              \
-	{                                                                                         \
-		return TAKE(order_identify_rwlock(rwlock, kind),                                  \
-			    is_valid(clockid, abstime) ? try_rwlock(rwlock, kind) : EINVAL,       \
-			    EVENTS_NEXT(pthread_rwlock_clock##mode)(rwlock, clockid, abstime));   \
+			    EVENTS_NEXT(pthread_rwlock_timed##mode)(rwlock, abstime));             \
+	}                                                                                          \
+                                                                                                   \
+	EVENTS_EXPORT int pthread_rwlock_clock##mode(pthread_rwlock_t *rwlock, clockid_t clockid,  \
+						     const struct timespec *abstime)               \
+	{                                                                                          \
+		return TAKE(order_identify_rwlock(rwlock, kind),                                   \
+			    is_valid(clockid, abstime) ? try_rwlock(rwlock, kind) : EINVAL,        \
+			    EVENTS_NEXT(pthread_rwlock_clock##mode)(rwlock, clockid, abstime));    \
 	}
 
 RWLOCK_HOOKS(rdlock, LOCK_KIND_READ)
@@ -161,8 +161,9 @@ EVENTS_EXPORT int pthread_cond_timedwait(pthread_cond_t *cond, pthread_mutex_t *
 					 const struct timespec *abstime)
 {
 	retake(mutex, EVENTS_CALLER);
-	return WAITED(LOCK_KIND_CONDITION, EVENTS_NEXT_VERSION(pthread_cond_timedwait,
-							       CONDITION_VERSION)(cond, mutex, abstime));
+	return WAITED(LOCK_KIND_CONDITION,
+		      EVENTS_NEXT_VERSION(pthread_cond_timedwait, CONDITION_VERSION)(cond, mutex,
+										     abstime));
 }
 
 EVENTS_EXPORT int pthread_cond_clockwait(pthread_cond_t *cond, pthread_mutex_t *mutex,

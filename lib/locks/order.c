@@ -81,7 +81,8 @@ void order_hold(struct lock_use lock)
 	if (nr_held < MAX_HELD)
 		held[nr_held++] = lock;
 	else
-		journal_warn("Lock order was checked only for the first 32 locks that a thread held.");
+		journal_warn(
+			"Lock order was checked only for the first 32 locks that a thread held.");
 }
 
 bool order_release(const void *address)

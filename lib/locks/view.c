@@ -15,8 +15,8 @@ static const struct sum_label by_kind[] = {
 };
 
 static const struct sum_label step_labels[] = {
-	{ LABEL_PID, "Process", COLUMN_ID }, { LABEL_CYCLE, "Cycle", COLUMN_ID },
-	{ LABEL_STEP, NULL, COLUMN_ID },     { LABEL_HELD, "Holds", COLUMN_TEXT },
+	{ LABEL_PID, "Process", COLUMN_ID },   { LABEL_CYCLE, "Cycle", COLUMN_ID },
+	{ LABEL_STEP, NULL, COLUMN_ID },       { LABEL_HELD, "Holds", COLUMN_TEXT },
 	{ LABEL_TAKEN, "Takes", COLUMN_TEXT }, {},
 };
 

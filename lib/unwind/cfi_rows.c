@@ -32,7 +32,8 @@ const struct profctl_unwind_rule unwind_rule_at_call = {
 };
 
 /* @value is a distance in bytes or a register, as @place requires. */
-static inline void set_place(struct cfi_state *state, uint64_t column, enum place place, uint64_t value)
+static inline void set_place(struct cfi_state *state, uint64_t column, enum place place,
+			     uint64_t value)
 {
 	int slot = unwind_slot_of(column);
 
@@ -269,7 +270,8 @@ static void keep_slots(struct profctl_unwind_saves *saves, unsigned int kept)
 	}
 }
 
-enum profctl_unwind_kind cfi_express(const struct cfi_state *state, struct profctl_unwind_rule *rule)
+enum profctl_unwind_kind cfi_express(const struct cfi_state *state,
+				     struct profctl_unwind_rule *rule)
 {
 	if (state->return_place == PLACE_NOWHERE)
 		return PROFCTL_UNWIND_ENTRY;

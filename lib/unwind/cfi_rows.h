@@ -41,6 +41,7 @@ void cfi_rows_start(struct cfi_rows *cfi, const struct eh_frame_cie *cie);
 uint64_t cfi_rows_next(struct cfi_rows *cfi, struct reader *program);
 
 /* Returns the kind, having completed @rule, a copy of @state->rule, if that kind has a CFA. */
-enum profctl_unwind_kind cfi_express(const struct cfi_state *state, struct profctl_unwind_rule *rule);
+enum profctl_unwind_kind cfi_express(const struct cfi_state *state,
+				     struct profctl_unwind_rule *rule);
 
 #endif

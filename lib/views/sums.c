@@ -47,7 +47,8 @@ static int value_of(const struct sums *sums, size_t column)
 
 static enum column_type type_of(const struct sums *sums, size_t column)
 {
-	return selection_unit_type(sums->selection->profile->value_types[value_of(sums, column)].unit);
+	return selection_unit_type(
+		sums->selection->profile->value_types[value_of(sums, column)].unit);
 }
 
 static size_t main_column(const struct sums *sums)
@@ -76,7 +77,8 @@ static void take_labels(struct group *group, const struct sum_label *labels)
 
 		group->labels[i].is_present = label != NULL;
 		if (label)
-			group->labels[i].identity = (uintptr_t)label->text ?: (uint64_t)label->number;
+			group->labels[i].identity = (uintptr_t)label->text ?:
+									     (uint64_t)label->number;
 	}
 }
 
@@ -170,8 +172,8 @@ static void add_row(const struct sums *sums, struct table *table, const struct g
 		table_put_number(table, amount.value);
 		if (i != leading)
 			continue;
-		table_put(table, is_measure ? selection_share(sums->selection, amount) :
-					      (struct cell){});
+		table_put(table,
+			  is_measure ? selection_share(sums->selection, amount) : (struct cell){});
 		table_put_bar(table, amount);
 	}
 }
