@@ -71,11 +71,11 @@ static GArray *weigh_unnamed(const struct profile *profile)
 		const struct sample *sample = profile->samples->pdata[i];
 		const struct location *leaf = sample->stack->locations[0];
 
-		total += (double)sample->values[0];
+		total += (double)sample->values[profile->default_value];
 		if (leaf->kind != LOCATION_TOTAL &&
 		    (!leaf->nr_lines || leaf->lines[0].function->unnamed))
 			g_array_index(all, struct unnamed, leaf->mapping->index).weight +=
-				(double)sample->values[0];
+				(double)sample->values[profile->default_value];
 	}
 	for (size_t i = 0; i < all->len; i++) {
 		struct unnamed *unnamed = &g_array_index(all, struct unnamed, i);
