@@ -5,6 +5,8 @@
  * longjmp() skips exit hooks, and so do exceptions in code from Clang. So each hook first compares
  * the machine's stack with the calls that are open, and ends those that cannot be there any more.
  */
+#include "calls/hooks.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -18,9 +20,6 @@
 
 /* The stack pointer of the hook's caller. */
 #define CALLER_SP ((uintptr_t)__builtin_dwarf_cfa())
-
-EVENTS_EXPORT void __cyg_profile_func_enter(void *function, void *return_address);
-EVENTS_EXPORT void __cyg_profile_func_exit(void *function, void *return_address);
 
 bool track_level_is_full(void)
 {
@@ -172,7 +171,7 @@ void __cyg_profile_func_exit(void *function, void *return_address)
 	if (!track)
 		return;
 	if (__builtin_expect(track->overflow, 0)) {
-		if (CALLER_SP <= track->top->place.sp) {
+		if (track->top->place.sp >= CALLER_SP) {
 			track->overflow--;
 			return;
 		}

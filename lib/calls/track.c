@@ -12,7 +12,7 @@
 static struct node *intern_node(const struct node *parent, enum calls_kind kind,
 				const void *subject)
 {
-	struct calls_node_key key = { .parent = parent ? parent->ref : 0, .kind = kind };
+	struct calls_node_key key = { .parent = journal_ref(parent), .kind = kind };
 	uint32_t epoch = __atomic_load_n(&events_code_epoch, __ATOMIC_ACQUIRE);
 	struct node *node;
 
@@ -68,9 +68,12 @@ static inline struct node *node_above(struct track *track, const struct call *ca
 	const struct call *deepest = &track->stack[CALLS_TREE_DEPTH];
 	const struct node *parent = caller->node;
 
-	if (__builtin_expect(caller >= deepest, 0))
+	if (__builtin_expect(caller >= deepest, 0)) {
 		parent = find_child(track, deepest->node, CALLS_DEEPER, NULL);
-	return parent ? find_child(track, parent, kind, subject) : NULL;
+		if (!parent)
+			return NULL;
+	}
+	return find_child(track, parent, kind, subject);
 }
 
 static inline uint64_t charge(struct track *track)

@@ -14,7 +14,7 @@ struct location *calls_named_location(struct profile *profile, const char *modul
 
 /* A line of a CALLS_METHOD; @line is 0 for the method as a whole. */
 struct location *calls_method_location(struct journal_reader *journal, struct profile *profile,
-				       uint32_t method, uint32_t line);
+				       uint32_t ref, uint32_t line);
 
 struct location *calls_node_location(struct journal_reader *journal, struct profile *profile,
 				     const struct calls_node *node);

@@ -8,8 +8,6 @@
 unsigned int agent_features;
 struct jvm_machine *agent_machine;
 
-EVENTS_EXPORT jint Agent_OnLoad_profctl(JavaVM *vm, char *options, void *reserved);
-
 static jint enable(JavaVM *vm, const struct part *part)
 {
 	jvmtiEnv *jvmti;

@@ -12,6 +12,15 @@
 /* Longer names of classes and methods are cut. */
 #define NAME_SIZE 1024
 
+/* "java", "javac" and the rest are each a main() that calls this, in libjli.so. */
+EVENTS_EXPORT int JLI_Launch(int argc, char **argv, int tool_argc, const char **tool_argv,
+			     int class_count, const char **classes, const char *full_version,
+			     const char *version, const char *program, const char *launcher,
+			     jboolean is_tool, jboolean wildcards, jboolean windowed, jint policy);
+
+/* What -agentlib:profctl calls. */
+EVENTS_EXPORT jint Agent_OnLoad_profctl(JavaVM *vm, char *options, void *reserved);
+
 /* Each part has a JVMTI environment to itself, and so its own callbacks and object tags. */
 struct part {
 	const char *name;

@@ -65,11 +65,15 @@ static void count_object(struct jvm_amount *amount, int64_t bytes)
 static void JNICALL on_allocated(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject object,
 				 jclass class, jlong size)
 {
-	struct jvm_site_key key = { .stack = intern_stack(jvmti, jni),
-				    .thread = events_thread_label() };
+	struct jvm_site_key key = { .thread = events_thread_label() };
+	jvmtiPhase phase;
 	char name[NAME_SIZE];
 	struct jvm_site *site;
 
+	/* While the JVM sets itself up, it tells neither class nor stack. */
+	if ((*jvmti)->GetPhase(jvmti, &phase) || phase != JVMTI_PHASE_LIVE)
+		return;
+	key.stack = intern_stack(jvmti, jni);
 	names_class(jvmti, class, name);
 	key.class_name = journal_text(name);
 	site = journal_intern(JVM_SITE, &key, sizeof(key), sizeof(*site));

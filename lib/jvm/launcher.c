@@ -11,12 +11,6 @@
 
 #define MAX_OPTIONS 3
 
-/* "java", "javac" and the rest are each a main() that calls this, in libjli.so. */
-EVENTS_EXPORT int JLI_Launch(int argc, char **argv, int tool_argc, const char **tool_argv,
-			     int class_count, const char **classes, const char *full_version,
-			     const char *version, const char *program, const char *launcher,
-			     jboolean is_tool, jboolean wildcards, jboolean windowed, jint policy);
-
 /* Tools take the JVM's options behind "-J". */
 static int add_options(char **argv, bool is_tool)
 {

@@ -162,29 +162,25 @@ bool jvm_gc_build(struct selection *selection, struct document *document, GError
 	return true;
 }
 
-#define ALLOCATION_SUMS                                                    \
-	SUM("bytes", "Allocated", BYTES, VALUE_JVM_ALLOC_SPACE),           \
-		SUM("objects", "Objects", COUNT, VALUE_JVM_ALLOC_OBJECTS), \
-		SUM("freed_bytes", "Freed", BYTES, VALUE_JVM_FREED_SPACE), \
-		SUM("freed_objects", "Objects", COUNT, VALUE_JVM_FREED_OBJECTS)
-
 bool jvm_alloc_build(struct selection *selection, struct document *document, GError **error)
 {
-	static const struct layout classes = {
-		"classes",
-		"Allocations by class",
-		"bytes",
-		.sources = { ALLOCATION_SUMS, BY("class", "Class", TEXT, LABEL_CLASS) },
-	};
 	static const struct layout sites = {
 		"sites",
 		"Allocations by class and method",
 		"bytes",
 		.in_csv = true,
-		.sources = { ALLOCATION_SUMS, BY("class", "Class", TEXT, LABEL_CLASS),
+		.sources = { SUM("bytes", "Allocated", BYTES, VALUE_JVM_ALLOC_SPACE),
+			     SUM("objects", "Objects", COUNT, VALUE_JVM_ALLOC_OBJECTS),
+			     SUM("freed_bytes", "Freed", BYTES, VALUE_JVM_FREED_SPACE),
+			     SUM("freed_objects", "Objects", COUNT, VALUE_JVM_FREED_OBJECTS),
+			     BY("class", "Class", TEXT, LABEL_CLASS),
 			     BY("function", "Method", TEXT, NULL) },
 	};
+	struct layout classes = { "classes", "Allocations by class", "bytes", .in_csv = false };
 
+	/* The same columns, up to the method. */
+	for (size_t i = 0; sites.sources[i].value || sites.sources[i].label; i++)
+		classes.sources[i] = sites.sources[i];
 	add_table(selection, document, &classes);
 	if (!add_table(selection, document, &sites))
 		document_warn(document,

@@ -158,5 +158,11 @@ done
 trace --calls -- true
 assert_contains 'a program without hooks gets the remedy' "$err" -finstrument-functions
 
+assert_equal "release one's file still has its functions, blocks and marks" \
+	"$(profctl report calls "$ROOT/tests/data/calls-1.pprof" --format csv | grep -E 'work|phase|stepped')" \
+	$'1,85771,22553,85771,,,[timer],phase\n4,19776,19776,4944,,,app,work\n2,0,0,0,,,[mark],stepped'
+assert_contains 'a profile without calls says how to get them' \
+	"$(profctl report calls "$ROOT/tests/data/release-1.pprof")" 'record it with --calls'
+
 assert_refuses 'neither light nor full' --calls=heavy
 finish

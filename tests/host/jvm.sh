@@ -7,6 +7,17 @@ assert_refuses 'none of exec' --jvm=gc,heap
 assert_refuses 'choose one' --jvm=exec:light,exec:full
 assert_refuses 'add --jvm=exec' --jvm=gc --jvm-classes Work
 assert_refuses 'empty pattern' --jvm=exec --jvm-classes Work,,Other
+
+cp "$ROOT/tests/data/jvm-1.pprof" traced.pprof
+# shellcheck disable=SC2016 # these are Java's names
+dropped='class=Work$Dropped' kept='class=Work$Kept' holder='Work$Holder'
+assert_equal "release one's file still has its calls, threads and objects" \
+	"$(cell calls calls modifiers=static 'function=Work.drop()') $(cell jvm-threads priority thread=main)
+$(cell jvm-alloc freed_objects "$dropped") $(cell jvm-live bytes "$kept")
+$(cell jvm-fields references "holder=$holder.own")" $'1 5\n5000 7248\n300'
+assert_equal 'and its collections' \
+	"$(profctl report jvm-gc traced.pprof --format csv | csv_column - end_ns | wc -l)" 3
+
 has_jvm_agent || skip_all 'the agent is built only where a JDK is found'
 
 trace --jvm=EXEC --jvm-classes 'Work, java/lang/R?ntime' --jvm-classes '-Work.Other,-*Skipped' -- \
@@ -46,8 +57,6 @@ assert_equal 'so has one that the JVM starts first' \
 	'system 8'
 assert_between 'and it has its ID' "$(cell jvm-threads tid thread=Finalizer)" 1 4194304
 
-# shellcheck disable=SC2016 # these are Java's names
-dropped='class=Work$Dropped' kept='class=Work$Kept' holder='Work$Holder'
 trace --jvm=gc,alloc,fields -- "${WORK[0]}" -Xcheck:jni -Xmn64m -Xlog:gc:gc.log "${WORK[@]:1}" heap
 assert_equal "the agent passes the JVM's checks of native code" "$status $out" '0 out'
 assert_equal "collections agree with the JVM's own log" \
@@ -65,6 +74,7 @@ allocated() {
 assert_equal 'garbage is counted when made and when deleted' \
 	"$(allocated "$dropped" 'function=Work.drop()')" '5000 160000 5000 160000'
 assert_equal 'what is kept is not deleted' "$(allocated "$kept")" '302 7248 0 0'
+assert_equal 'every object has a class' "$(cell jvm-alloc objects 'class=[unknown]')" 0
 assert_equal 'arrays are allocations too' "$(allocated "class=${holder}[]")" '1 1216 0 0'
 assert_equal 'allocations have their stacks' \
 	"$(profctl report traced.pprof --value jvm_alloc_objects --label "$dropped" --format folded)" \
