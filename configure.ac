@@ -54,6 +54,8 @@ PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [CMOCKA_LIBS=-lcmocka])
 # Warnings in other projects' headers are not ours to mend.
 DEPS_CFLAGS=$(echo " $DEPS_CFLAGS" | sed 's/ -I/ -isystem /g')
 AC_SUBST([WARNINGS], ["-Wall -Wextra -Wno-unused-parameter -Wshadow -Wmissing-prototypes"])
+# Unlike GCC, Clang objects to a table's row that names one field and leaves the last ones zero.
+AC_CHECK_DECL([__clang__], [WARNINGS="$WARNINGS -Wno-missing-field-initializers"])
 
 AC_CONFIG_HEADERS([config.h])
 AC_CONFIG_FILES([Makefile:user.mk.in flags.mk:scripts/flags.mk.in])
