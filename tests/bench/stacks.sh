@@ -55,28 +55,34 @@ measure_compiler_file() {
 	compare_files '1 s of gcc'
 }
 
-# start_ms COMMAND...: until the last exec in it is done. The first run fetches the files.
-start_ms() {
+# start_cost COMMAND...: millions of instructions, of all tasks, until its last exec is done. Idle
+# time is left out, because the clock leaps whenever the guest waits for the host.
+start_cost() {
 	elapsed "$@" >/dev/null
 	: >$TRACING/trace
+	echo 1 >$TRACING/tracing_on
 	echo begin >$TRACING/trace_marker
 	elapsed "$@" >/dev/null
-	awk 'match($0, /[0-9]+\.[0-9]+: /) { time = substr($0, RSTART, RLENGTH - 2) }
-		/tracing_mark_write/ { begin = time }
-		/sched_process_exec/ && !/awk/ { end = time }
-		END { print 1000 * (end - begin) }' $TRACING/trace
+	echo 0 >$TRACING/tracing_on
+	awk '!match($0, /[0-9]+\.[0-9]+: /) { next }
+		{ now = substr($0, RSTART, RLENGTH - 2) }
+		began && !/ prev_pid=0 / { busy += now - before }
+		{ before = now }
+		/tracing_mark_write/ { began = 1 }
+		began && /sched_process_exec/ { result = 1000 * busy }
+		END { print result }' $TRACING/trace
 }
 
 measure_starts() {
 	local program
 
-	echo 1 >$TRACING/events/sched/sched_process_exec/enable
+	echo sched_switch sched_process_exec >$TRACING/set_event
 	for program in /bin/true "$(command -v node)"; do
-		compare "to the first instruction of ${program##*/}" ms \
-			"$(start_ms "${RECORD[@]}" -- "$program" --version)" "$DWARF" \
-			"$(start_ms "${PERF_DWARF[@]}" -- "$program" --version)"
+		compare "record, to the start of ${program##*/}" 'million instructions' \
+			"$(start_cost "${RECORD[@]}" -- "$program" --version)" "$DWARF" \
+			"$(start_cost "${PERF_DWARF[@]}" -- "$program" --version)"
 	done
-	echo 0 >$TRACING/events/sched/sched_process_exec/enable
+	: >$TRACING/set_event
 }
 
 measure_memory() {

@@ -13,7 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -29,6 +28,7 @@
 #endif
 
 static double seconds;
+static timer_t timer;
 static volatile sig_atomic_t expired;
 
 /* After a call, this keeps it from becoming a jump. */
@@ -44,11 +44,11 @@ static void expire(int number)
 
 static void start_clock(void)
 {
-	long microseconds = (long)(seconds * 1e6);
-	struct itimerval timer = { .it_value = { microseconds / 1000000, microseconds % 1000000 } };
+	long ns = (long)(seconds * 1e9);
+	struct itimerspec once = { .it_value = { ns / 1000000000, ns % 1000000000 } };
 
-	expired = !microseconds;
-	setitimer(ITIMER_PROF, &timer, NULL);
+	expired = !ns;
+	timer_settime(timer, 0, &once, NULL);
 }
 
 static __opaque void spin(void)
@@ -296,7 +296,10 @@ int main(int argc, char **argv)
 		return 2;
 	}
 	seconds = strtod(argv[1], NULL);
-	signal(SIGPROF, expire);
+	signal(SIGALRM, expire);
+	/* ITIMER_PROF counts scheduler ticks, and a guest on a busy machine misses many. */
+	if (timer_create(CLOCK_PROCESS_CPUTIME_ID, NULL, &timer))
+		abort();
 	for (char **name = argv + 2; *name; name++) {
 		long depth = strtol(*name, NULL, 10);
 
