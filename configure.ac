@@ -54,8 +54,9 @@ PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [CMOCKA_LIBS=-lcmocka])
 # Warnings in other projects' headers are not ours to mend.
 DEPS_CFLAGS=$(echo " $DEPS_CFLAGS" | sed 's/ -I/ -isystem /g')
 AC_SUBST([WARNINGS], ["-Wall -Wextra -Wno-unused-parameter -Wshadow -Wmissing-prototypes"])
-# Unlike GCC, Clang objects to a table's row that names one field and leaves the last ones zero.
-AC_CHECK_DECL([__clang__], [WARNINGS="$WARNINGS -Wno-missing-field-initializers"])
+# Unlike GCC, Clang objects to a table's row that names one field and leaves the last ones zero,
+# and Clang 14 calls a variable unused that exists for its clean-up, as a lock's guard does.
+AC_CHECK_DECL([__clang__], [WARNINGS="$WARNINGS -Wno-missing-field-initializers -Wno-unused-variable"])
 
 AC_CONFIG_HEADERS([config.h])
 AC_CONFIG_FILES([Makefile:user.mk.in flags.mk:scripts/flags.mk.in])

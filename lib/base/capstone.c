@@ -49,7 +49,7 @@ static void *load(void)
 /* All the others need the handle that this gives. */
 cs_err cs_open(cs_arch arch, cs_mode mode, csh *handle)
 {
-	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
 	cs_err result;
 
 	loaded = loaded ?: load();
@@ -60,7 +60,7 @@ cs_err cs_open(cs_arch arch, cs_mode mode, csh *handle)
 
 cs_err cs_close(csh *handle)
 {
-	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
 
 	nr_handles--;
 	return real.cs_close(handle);
@@ -68,7 +68,7 @@ cs_err cs_close(csh *handle)
 
 void capstone_unload(void)
 {
-	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
 
 	if (!nr_handles)
 		g_clear_pointer(&loaded, dlclose);
