@@ -11,8 +11,8 @@ on_host() {
 	mkdir "$TMP/out"
 	tar -xf "build/$name.tar.gz" -C "$TMP"
 	cd "$TMP/$name" || exit
-	check 'Clang builds it without a warning' fresh_make -k CC=clang CFLAGS='-O2 -g -Werror' ||
-		finish
+	check 'Clang builds it without a warning' fresh_make -k CC=clang \
+		CFLAGS="${CFLAGS:--O2 -g} -Werror" || finish
 	assert_contains 'it was Clang' "$(readelf -p .comment build/profctl)" clang
 	check 'it installs' fresh_make install modules_install DESTDIR="$stage" \
 		INSTALL_MOD_PATH="$stage/usr"
