@@ -11,7 +11,8 @@ static char *given;
 
 const GOptionEntry engine_choice_options[] = {
 	{ "engine", 0, 0, G_OPTION_ARG_FILENAME, &given,
-	  "Take ticks from: module, perf, or auto (default: $" ENGINE_VARIABLE ", or auto)", "NAME" },
+	  "Take ticks from: module, perf, or auto (default: $" ENGINE_VARIABLE ", or auto)",
+	  "NAME" },
 	G_OPTION_ENTRY_NULL,
 };
 

@@ -78,11 +78,13 @@ static bool perf_create(struct engine *engine, const struct engine_request *requ
 	perf->reader = reader_start(perf->events, handle_record, perf, error);
 	if (!perf->reader)
 		return false;
-	engine->target_exited = (struct pollfd){ .fd = reader_exit_fd(perf->reader), .events = POLLIN };
+	engine->target_exited = (struct pollfd){ .fd = reader_exit_fd(perf->reader),
+						 .events = POLLIN };
 	reader_call(perf->reader, prepare, NULL);
 	if (perf->config.flags & PROFCTL_VERBOSE && !perf->has_kernel_symbols)
-		return error_fail(error, "--kernel-verbose needs the addresses in /proc/kallsyms; run "
-					 "with sudo, with kernel.kptr_restrict below 2");
+		return error_fail(error,
+				  "--kernel-verbose needs the addresses in /proc/kallsyms; run "
+				  "with sudo, with kernel.kptr_restrict below 2");
 	return true;
 }
 
@@ -176,10 +178,11 @@ static void account_for_unsampled(const struct perf_engine *perf, struct profile
 				 "Time in the kernel was not sampled, and is in no share; run with "
 				 "sudo to see it.");
 	else if (is_notable)
-		profile_add_note(profile, NOTE_WARNING, NULL,
-				 "A tenth or more of the ticks are 'unsampled' in the ledger, and in "
-				 "no share: perf events pass over short processes and late "
-				 "interrupts. The kernel module counts both.");
+		profile_add_note(
+			profile, NOTE_WARNING, NULL,
+			"A tenth or more of the ticks are 'unsampled' in the ledger, and in "
+			"no share: perf events pass over short processes and late "
+			"interrupts. The kernel module counts both.");
 }
 
 static struct profile *perf_snapshot(struct engine *engine, GError **error)

@@ -67,8 +67,8 @@ static bool is_called(const char *name, const char *word)
 	const char *file = strrchr(name, '/') ? strrchr(name, '/') + 1 : name + (*name == '[');
 
 	/* strchr() finds the end of a string too. */
-	return !strcmp(name, word) ||
-	       (g_str_has_prefix(file, word) && strchr(*name == '[' ? "]" : ".-", file[strlen(word)]));
+	return !strcmp(name, word) || (g_str_has_prefix(file, word) &&
+				       strchr(*name == '[' ? "]" : ".-", file[strlen(word)]));
 }
 
 bool perf_config_measures(const struct perf_config *config, const char *name)

@@ -237,7 +237,7 @@ static bool plan_rings(struct events *events, GError **error)
 	cpus = value_parse_cpus(g_strstrip(online), error);
 	if (!cpus)
 		return false;
-	samplers->rings = g_new(struct ring, cpus->len);
+	samplers->rings = g_new0(struct ring, cpus->len);
 	trackers->rings = g_new(struct ring, cpus->len);
 	for (size_t i = 0; i < cpus->len; i++) {
 		unsigned int cpu = g_array_index(cpus, unsigned int, i);
@@ -250,14 +250,18 @@ static bool plan_rings(struct events *events, GError **error)
 					       .size = sample_ring_size(config, cpus->len),
 					       .has_stacks = config->depth };
 	}
-	return samplers->nr_rings ||
-	       error_fail(error, "--cpus names no CPU that is online; those are %s", online);
+	if (samplers->nr_rings)
+		return true;
+	error_fail(error, "--cpus names no CPU that is online; those are %s", online);
+	return false;
 }
 
 bool events_probe(GError **error)
 {
 	static const struct profctl_options options;
-	const struct perf_config config = { .options = &options, .target_is_held = true, .flags = PROFCTL_USER };
+	const struct perf_config config = { .options = &options,
+					    .target_is_held = true,
+					    .flags = PROFCTL_USER };
 	struct perf_event_attr attributes = tracker_attributes(&config);
 	int fd = (int)syscall(SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
 
@@ -275,8 +279,10 @@ struct events *events_open(const struct perf_config *config, GError **error)
 
 	*events = (struct events){
 		.config = config,
-		.samplers = { .attributes = sampler_attributes(config), .fds = g_array_new(FALSE, FALSE, sizeof(int)) },
-		.trackers = { .attributes = tracker_attributes(config), .fds = g_array_new(FALSE, FALSE, sizeof(int)) },
+		.samplers = { .attributes = sampler_attributes(config),
+			      .fds = g_array_new(FALSE, FALSE, sizeof(int)) },
+		.trackers = { .attributes = tracker_attributes(config),
+			      .fds = g_array_new(FALSE, FALSE, sizeof(int)) },
 	};
 	if (!config->target_is_held && profctl_device_open_target(config->options, &target))
 		opened = refusal_of_target(errno, config->options, error);
@@ -312,7 +318,8 @@ void events_set_sampling(struct events *events, bool on)
 	if (on && events->config->target_is_held)
 		return;
 	for (size_t i = 0; i < fds->len; i++)
-		ioctl(g_array_index(fds, int, i), on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+		ioctl(g_array_index(fds, int, i),
+		      on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 }
 
 struct event_totals events_read_totals(const struct events *events)

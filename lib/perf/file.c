@@ -49,8 +49,8 @@ static bool is_inode_of(int fd, const struct stat *status, const struct record_m
 /* Returns an O_PATH descriptor, or -1. */
 static int find(pid_t pid, const struct record_map *map, struct stat *status)
 {
-	g_autofree char *by_address = g_strdup_printf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, pid,
-						      map->start, map->end);
+	g_autofree char *by_address = g_strdup_printf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64,
+						      pid, map->start, map->end);
 	g_autofree char *by_root = g_strdup_printf("/proc/%d/root%s", pid, map->path);
 	g_autofree char *as_program = g_strdup_printf("/proc/%d/exe", pid);
 	const char *ways[] = { by_address, by_root, as_program, map->path };
@@ -77,7 +77,8 @@ static bool is_described_by(const struct code *code, const struct stat *status)
 
 static struct code *new_file(struct codes *codes, const struct record_map *map)
 {
-	size_t length = strlen(map->path) - (g_str_has_suffix(map->path, DELETED) ? strlen(DELETED) : 0);
+	size_t length = strlen(map->path) -
+			(g_str_has_suffix(map->path, DELETED) ? strlen(DELETED) : 0);
 	g_autofree char *path = g_strndup(map->path, length);
 	struct code *code = code_new(codes, PROFCTL_MODULE_FILE, path, NULL);
 
@@ -105,7 +106,8 @@ static struct code *add_file(struct codes *codes, const struct record_map *map, 
 struct code *code_of_file(struct codes *codes, pid_t pid, const struct record_map *map,
 			  uint64_t time)
 {
-	struct code *code = g_hash_table_lookup(codes->files, (uint64_t[]){ map->device, map->inode });
+	struct code *code = g_hash_table_lookup(codes->files,
+						(uint64_t[]){ map->device, map->inode });
 	struct stat status;
 	int fd;
 

@@ -151,7 +151,8 @@ bool kallsyms_find(const struct kallsyms *symbols, uint64_t offset,
 	/* Of several names for one address the kernel uses the first. */
 	while (low > 1 && entries[low - 2].offset == entries[low - 1].offset)
 		low--;
-	*function = (struct kernel_function){ entries[low - 1].offset, end - entries[low - 1].offset,
+	*function = (struct kernel_function){ entries[low - 1].offset,
+					      end - entries[low - 1].offset,
 					      symbols->names->str + entries[low - 1].name };
 	return true;
 }

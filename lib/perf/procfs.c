@@ -53,8 +53,8 @@ bool procfs_read_comm(pid_t pid, pid_t tid, char comm[PROFCTL_COMM_SIZE])
 
 	if (!line || !*line)
 		return false;
-	memset(comm, 0, PROFCTL_COMM_SIZE);
-	memcpy(comm, line, MIN(strlen(line), PROFCTL_COMM_SIZE) - 1);
+	/* Without the line's end. */
+	g_strlcpy(memset(comm, 0, PROFCTL_COMM_SIZE), line, MIN(strlen(line), PROFCTL_COMM_SIZE));
 	return true;
 }
 

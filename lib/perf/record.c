@@ -44,7 +44,8 @@ struct record *record_new(enum record_type type, uint64_t time, size_t data_size
 {
 	struct record *record = g_malloc(sizeof(*record) + data_size);
 
-	*record = (struct record){ .type = type, .time = time, .size = sizeof(*record) + data_size };
+	*record =
+		(struct record){ .type = type, .time = time, .size = sizeof(*record) + data_size };
 	return record;
 }
 
@@ -64,7 +65,8 @@ static struct record *decode_sample(const struct perf_event_header *header, bool
 	const uint64_t *abi = raw->frames + raw->nr_frames;
 	const struct raw_user_state *user = has_stack && *abi ? (const void *)(abi + 1) : NULL;
 	size_t stack_size = user && user->stack_room ? user->stack[user->stack_room / 8] : 0;
-	struct record *record = record_new(RECORD_SAMPLE, raw->time, raw->nr_frames * 8 + stack_size);
+	struct record *record = record_new(RECORD_SAMPLE, raw->time,
+					   raw->nr_frames * 8 + stack_size);
 	struct record_sample *sample = &record->sample;
 
 	record->pid = raw->pid;
@@ -72,7 +74,8 @@ static struct record *decode_sample(const struct perf_event_header *header, bool
 	*sample = (struct record_sample){
 		.ip = raw->ip,
 		.event_id = raw->id,
-		.in_kernel = (header->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL,
+		.in_kernel = (header->misc & PERF_RECORD_MISC_CPUMODE_MASK) ==
+			     PERF_RECORD_MISC_KERNEL,
 		.kernel_frames = record->data,
 	};
 	for (uint64_t i = 0; i < raw->nr_frames; i++) {

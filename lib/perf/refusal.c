@@ -66,15 +66,17 @@ bool perf_refusal(int cause, const struct perf_config *config, GError **error)
 		return error_fail(error, "no memory may be locked for the buffers of perf events; "
 					 "raise 'ulimit -l', or end another recording");
 	case EMFILE:
-		return error_fail(error, "the perf engine needs two descriptors for each thread and "
-					 "CPU; raise 'ulimit -Hn', or use --system");
+		return error_fail(error,
+				  "the perf engine needs two descriptors for each thread and "
+				  "CPU; raise 'ulimit -Hn', or use --system");
 	default:
 		if (cause == ENOENT && config->flags & PROFCTL_CGROUP)
-			return error_fail(error,
-					  "cgroup %s has no perf_event controller; enable any "
-					  "controller in the root's cgroup.subtree_control or, with "
-					  "cgroup v1, give its folder under perf_event",
-					  config->options->cgroup);
+			return error_fail(
+				error,
+				"cgroup %s has no perf_event controller; enable any "
+				"controller in the root's cgroup.subtree_control or, with "
+				"cgroup v1, give its folder under perf_event",
+				config->options->cgroup);
 		return error_fail(error, "cannot open perf events: %s", g_strerror(cause));
 	}
 }

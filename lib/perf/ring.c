@@ -18,7 +18,8 @@ struct raw_lost {
 
 bool ring_map(struct ring *ring, int fd)
 {
-	void *page = mmap(NULL, getpagesize() + ring->size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	void *page = mmap(NULL, getpagesize() + ring->size, PROT_READ | PROT_WRITE, MAP_SHARED, fd,
+			  0);
 
 	if (page == MAP_FAILED)
 		return false;

@@ -124,8 +124,9 @@ static bool place_leaf(struct sampler *sampler, const struct record *record,
 		return false;
 	bucket = code->module.info.bucket;
 	tick->frames[tick->nr_frames++] =
-		bucket ? (struct tick_frame){ code, PROFCTL_NODE_BUCKET, offset - offset % bucket } :
-			 (struct tick_frame){ code, PROFCTL_NODE_TOTAL, 0 };
+		bucket ?
+			(struct tick_frame){ code, PROFCTL_NODE_BUCKET, offset - offset % bucket } :
+			(struct tick_frame){ code, PROFCTL_NODE_TOTAL, 0 };
 	return true;
 }
 
@@ -150,8 +151,8 @@ static void add_labels(const struct perf_config *config, const struct record *re
 	if (config->flags & PROFCTL_BY_CPU)
 		add_label(tick, PROFCTL_NODE_CPU, record->sample.cpu);
 	if (config->slice_ns)
-		add_label(tick, PROFCTL_NODE_TIME, 0)->value =
-			record->time - record->time % config->slice_ns;
+		add_label(tick, PROFCTL_NODE_TIME, 0)->value = record->time -
+							       record->time % config->slice_ns;
 }
 
 static bool count_in_table(struct sampler *sampler, const struct record *record)

@@ -132,8 +132,8 @@ void tally_count(struct tally *tally, const struct tick *tick)
 
 void tally_merge(struct tally *tally, const struct tally *from)
 {
-	g_autofree struct numbered_node **merged =
-		g_new0(struct numbered_node *, from->nodes->len + 1);
+	g_autofree struct numbered_node **merged = g_new0(struct numbered_node *,
+							  from->nodes->len + 1);
 	const __u64 *counts = (const __u64 *)&from->ledger;
 	__u64 *sums = (__u64 *)&tally->ledger;
 

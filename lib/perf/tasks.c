@@ -199,7 +199,8 @@ static void apply_fork(struct tasks *tasks, const struct record *record)
 		}
 		process = process_new(record->pid, parent->comm, record->time);
 		for (guint i = 0; i < regions->len; i++) {
-			struct region region = copy_region(&g_array_index(regions, struct region, i));
+			struct region region =
+				copy_region(&g_array_index(regions, struct region, i));
 
 			g_array_append_val(process->regions, region);
 		}

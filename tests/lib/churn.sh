@@ -4,6 +4,8 @@
 # profctl watch on the whole system, while ever new programs start, end and are deleted.
 
 CHURN_RATE=250
+# The ticks that are overdue when the session is turned off are never taken.
+CHURN_SLACK=30
 
 churn() {
 	local number
@@ -11,19 +13,20 @@ churn() {
 	for ((number = 0; ; number++)); do
 		[ ! -e "$TMP/stop" ] || break
 		cp "$WORKLOADS/names-spin" "$TMP/program-$number"
-		"$TMP/program-$number" 20
+		"$TMP/program-$number" 10
 		rm "$TMP/program-$number"
+		echo >>"$TMP/programs"
 	done
-	echo $number >"$TMP/programs"
 }
 
-# await_intervals WATCHER COUNT
+# await_intervals WATCHER INTERVALS PROGRAMS
 await_intervals() {
-	local files=()
+	local files=() ended=()
 
-	while [ ${#files[@]} -lt "$2" ]; do
+	while [ ${#files[@]} -lt "$2" ] || [ ${#ended[@]} -lt "$3" ]; do
 		kill -0 "$1" && sleep 0.2 || return
 		files=("$TMP"/intervals/*.pprof)
+		mapfile ended <"$TMP/programs"
 	done
 }
 
@@ -51,18 +54,19 @@ watch_churn() {
 	PROFCTL_DEBUG_DIRS=$TMP/none profctl watch --system --rate $CHURN_RATE --every 10ms \
 		--only program -o "$TMP/intervals" 2>"$TMP/watch.log" &
 	watcher=$!
+	: >"$TMP/programs"
 	churn &
 	churner=$!
-	await_intervals $watcher $(($1 / 4)) && look $watcher 0 &&
-		await_intervals $watcher "$1" && look $watcher 1
+	await_intervals $watcher $(($1 / 4)) 2 && look $watcher 0 &&
+		await_intervals $watcher "$1" $(($(wc -l <"$TMP/programs") + 16)) && look $watcher 1
 	touch "$TMP/stop"
 	kill $watcher
 	wait $churner && wait $watcher || return
 
-	programs=$(<"$TMP/programs")
+	programs=$(wc -l <"$TMP/programs")
 	read -r _ _ intervals _ _ told _ < <(grep ': wrote' "$TMP/watch.log")
-	profctl report ledger "$TMP"/intervals/*.pprof -o "$TMP/ledger.csv"
-	profctl report ledger "$TMP"/intervals/*.pprof -o "$TMP/ledger.json"
+	profctl report ledger "$TMP"/intervals/*.pprof -o "$TMP/ledger.csv" 2>>"$TMP/report.log"
+	profctl report ledger "$TMP"/intervals/*.pprof -o "$TMP/ledger.json" 2>>"$TMP/report.log"
 	in_files=$(csv_cell "$TMP/ledger.csv" ticks name=taken)
 	due=$(($(grep -oP '"duration_ns": *\K\d+' "$TMP/ledger.json") * CHURN_RATE * $(nproc) / 10 ** 9))
 }
