@@ -6,7 +6,7 @@
 
 # inside REGION: the spinning functions that have ticks there.
 inside() {
-	profctl report functions regions.pprof --region "$1" -o functions.csv
+	profctl report functions regions.pprof --region "$1" --quiet -o functions.csv
 	csv_column functions.csv function | grep '^spin_' | sort | xargs
 }
 

@@ -59,7 +59,7 @@ OMPI_COMM_WORLD_RANK=2 PROFCTL_TIMERS=all.pb.gz "$TIMERS" overlap 2>/dev/null
 check 'ranks never share a file' gzip -t all.2.pb.gz
 
 PROFCTL_TIMERS_OPTIONS=' CPU, page-faults' timed costs
-assert_between 'CPU time of a spin' $(($(cell user_ns spin) + $(cell system_ns spin))) \
+assert_between 'CPU time of a spin, from a reset on' $(($(cell user_ns spin) + $(cell system_ns spin))) \
 	39900000 60000000
 assert_between 'is mostly user time' "$(cell user_ns spin)" 20000000 60000000
 assert_between 'a sleep has next to none' $(($(cell user_ns sleep) + $(cell system_ns sleep))) 0 5000000

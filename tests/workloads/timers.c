@@ -197,7 +197,11 @@ static void costs(void)
 	char *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	madvise(pages, size, MADV_NOHUGEPAGE);
-	timed("spin", spin_step, 40);
+	start("spin");
+	spin_step(30);
+	profctl_timers_reset();
+	spin_step(40);
+	stop("spin");
 	start("touch");
 	memset(pages, 1, size);
 	stop("touch");

@@ -6,8 +6,7 @@
 #include <profctl.h>
 
 #include "libprofctl/fail.h"
-#include "libprofctl/timer/meter.h"
-#include "libprofctl/timer/process.h"
+#include "libprofctl/timer/thread.h"
 
 #define OPTIONS_VARIABLE "PROFCTL_TIMERS_OPTIONS"
 #define SEPARATORS ", \t\r\n"
@@ -102,7 +101,7 @@ int profctl_timers_disable(void)
 	return set_disabled(true);
 }
 
-/* Each thread zeroes its own nodes at its next call. Until then, readers take them for zero. */
+/* Other threads zero their nodes at their next call. Until then, readers take them for zero. */
 void profctl_timers_reset(void)
 {
 	profctl_timer_lock();
@@ -114,6 +113,7 @@ void profctl_timers_reset(void)
 		process->forked_at = timer_now(process->clock.source) ?: 1;
 	}
 	profctl_timer_unlock();
+	profctl_timer_thread_flush();
 }
 
 void profctl_timers_stamp(int64_t *wall, int64_t *user, int64_t *system)

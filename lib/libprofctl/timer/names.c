@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include <profctl.h>
 
@@ -25,7 +26,8 @@ static void give_warning(char *text)
 		if ((unsigned char)*next < ' ' || *next == '\x7f')
 			*next = '?';
 	}
-	fprintf(stderr, "profctl: warning: %s\n", text);
+	/* A thread that holds the lock of stderr may be waiting for ours. */
+	dprintf(STDERR_FILENO, "profctl: warning: %s\n", text);
 }
 
 void profctl_timer_warn(bool *given, const char *format, ...)

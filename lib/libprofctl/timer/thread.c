@@ -132,7 +132,12 @@ static void inherit(struct timer_thread *thread, const struct timer_thread *pare
 		if (profctl_timer_push(thread, frame->name->timer))
 			return;
 		thread->top->repeats += frame->repeats;
-		if (frame->node && thread->source != TIMER_SOURCE_NONE)
+		if (!frame->node)
+			continue;
+		/* The child's CPU time is from 0. */
+		memset(thread->current->marks, 0,
+		       timers_nr_amounts(thread->meter.wanted) * sizeof(uint64_t));
+		if (thread->source != TIMER_SOURCE_NONE)
 			shared_store(thread->current->record->stamp, process->forked_at);
 	}
 }
