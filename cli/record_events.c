@@ -2,7 +2,10 @@
 /* Events from inside the command, beside its ticks or without any. */
 #include "record_events.h"
 
+#include <string.h>
+
 #include "collect/collect.h"
+#include "symbols/symbols.h"
 
 #define EXIT_SIGNAL_BASE 128
 
@@ -54,6 +57,19 @@ struct launch *record_events_prepare(struct recording *recording,
 	return g_steal_pointer(&launch);
 }
 
+/* Frames were named before they had samples to weigh them by. Ticks may have led to a hint already. */
+static void hint_at_names(struct profile *profile)
+{
+	g_autoptr(Symbolizer) symbolizer = NULL;
+
+	for (unsigned int i = 0; i < profile->notes->len; i++) {
+		if (!strcmp(g_array_index(profile->notes, struct note, i).topic, NOTE_TOPIC_NAMES))
+			return;
+	}
+	symbolizer = symbolizer_new(profile);
+	symbolizer_finish(symbolizer);
+}
+
 bool record_events_add(const struct launch *launch, const struct command *command,
 		       struct profile *profile, GError **error)
 {
@@ -76,7 +92,9 @@ bool record_events_add(const struct launch *launch, const struct command *comman
 	journals = collect_load(launch->folder, profile);
 	finished = collect_read(journals, &outcome, profile, error);
 	preferred = launch->value ? profile_find_value(profile, launch->value) : -1;
-	if (preferred >= 0)
+	if (preferred >= 0) {
 		profile->default_value = preferred;
+		hint_at_names(profile);
+	}
 	return finished;
 }

@@ -3,7 +3,7 @@
 #include "collect/journal.h"
 
 const struct collector *const collectors[] = {
-#define COLLECTOR(name) &name##_collector,
+#define COLLECTOR(name) (&name##_collector),
 #include "collect/collectors.def"
 #undef COLLECTOR
 	NULL

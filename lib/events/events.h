@@ -26,8 +26,8 @@
 /* For what a collector's library exports; all else in it is hidden. */
 #define EVENTS_EXPORT __attribute__((visibility("default")))
 
-/* Thread-local storage that costs one load and never allocates. For preloaded libraries. */
-#define EVENTS_TLS __thread __attribute__((tls_model("initial-exec")))
+/* Thread-local storage that costs one load and never allocates, as collector_cflags build it. */
+#define EVENTS_TLS __thread
 
 /* Where the function that uses this was called from. It gives that function a frame pointer. */
 #define EVENTS_CALLER __builtin_frame_address(0)
@@ -56,6 +56,21 @@ uint64_t events_now(void);
 /* 0 unless the variable holds a number. */
 uint64_t events_setting(const char *variable);
 
+#define EVENTS_DECIMAL_LENGTH 10
+
+/* As stpcpy() of a number, for paths in /proc: printf() may allocate. */
+static inline char *events_append_decimal(char *text, uint32_t number)
+{
+	char *end = text + 1;
+
+	for (uint32_t rest = number / 10; rest; rest /= 10)
+		end++;
+	*end = '\0';
+	for (char *digit = end; digit > text; number /= 10)
+		*--digit = (char)('0' + number % 10);
+	return end;
+}
+
 struct events_next {
 	const char *name;
 	const char *version;
@@ -74,17 +89,19 @@ static __always_inline void *events_look_up(struct events_next *next)
 	return address;
 }
 
-#define EVENTS_NEXT_VERSION(name, version)                                                      \
-	({                                                                                      \
-		static struct events_next slot_                                                 \
-			__attribute__((section("events_next"), aligned(8))) = { #name, version, \
-										NULL };         \
-                                                                                                \
-		(__typeof__(&name))events_look_up(&slot_);                                      \
+/* The next definition of the symbol @name, as a pointer to a function that is @like that one. */
+#define EVENTS_NEXT_LIKE(like, name, version)                                                  \
+	({                                                                                     \
+		static struct events_next slot_                                                \
+			__attribute__((section("events_next"), aligned(8))) = { name, version, \
+										NULL };        \
+		(__typeof__(&(like)))events_look_up(&slot_);                                   \
 	})
 
+#define EVENTS_NEXT_VERSION(name, version) EVENTS_NEXT_LIKE(name, #name, version)
+
 /* The definition of @name that the calling library's own hides, looked up on first use. */
-#define EVENTS_NEXT(name) EVENTS_NEXT_VERSION(name, NULL)
+#define EVENTS_NEXT(name) EVENTS_NEXT_LIKE(name, #name, NULL)
 
 extern struct events_next events_next_start[] __asm__("__start_events_next")
 	__attribute__((visibility("hidden")));

@@ -25,20 +25,6 @@ uint32_t *frame_cache;
 /* Never 0, which is the epoch of a new frame. */
 uint32_t events_code_epoch = EPOCH_STEP;
 
-static uint32_t *get_cache(void)
-{
-	uint32_t *known = __atomic_load_n(&frame_cache, __ATOMIC_ACQUIRE), *fresh;
-
-	if (known)
-		return known;
-	fresh = journal_map_private(CACHE_SIZE);
-	if (__atomic_compare_exchange_n(&frame_cache, &known, fresh, false, __ATOMIC_ACQ_REL,
-					__ATOMIC_ACQUIRE))
-		return fresh;
-	journal_unmap_private(fresh, CACHE_SIZE);
-	return known;
-}
-
 static enum frame_shape shape_of(const struct profctl_unwind_rule *rule)
 {
 	if (rule->kind == PROFCTL_UNWIND_ENTRY)
@@ -80,7 +66,7 @@ struct frame *frame_find(uint64_t address, bool is_exact)
 	uint32_t epoch = __atomic_load_n(&events_code_epoch, __ATOMIC_ACQUIRE);
 	const struct address_key key = { address, is_exact };
 	struct address *known = journal_intern(PRIVATE_ADDRESS, &key, sizeof(key), sizeof(*known));
-	uint32_t *cache = get_cache();
+	uint32_t *cache = journal_map_once((void **)&frame_cache, CACHE_SIZE);
 	struct frame *frame;
 
 	if (!known)

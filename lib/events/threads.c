@@ -11,7 +11,6 @@
 #include "events/settings.h"
 
 #define TASKS "/proc/self/task/"
-#define TID_DIGITS 10
 
 /* A JOURNAL_THREAD. */
 struct thread {
@@ -85,14 +84,11 @@ uint32_t events_thread_label(void)
 
 static void refresh_name(struct journal_thread *thread)
 {
-	char path[sizeof(TASKS "/comm") + TID_DIGITS], digits[TID_DIGITS + 1] = "";
-	char *first = digits + TID_DIGITS, name[JOURNAL_NAME_SIZE] = "";
+	char path[sizeof(TASKS "/comm") + EVENTS_DECIMAL_LENGTH], name[JOURNAL_NAME_SIZE] = "";
 	ssize_t length;
 	int fd;
 
-	for (uint32_t tid = thread->tid; tid; tid /= 10)
-		*--first = (char)('0' + tid % 10);
-	stpcpy(stpcpy(stpcpy(path, TASKS), first), "/comm");
+	stpcpy(events_append_decimal(stpcpy(path, TASKS), thread->tid), "/comm");
 	fd = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return;

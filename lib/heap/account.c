@@ -42,16 +42,10 @@ static EVENTS_TLS uint64_t random_state;
 
 static __attribute__((noinline)) bool set_up(void)
 {
-	struct heap *fresh, *none = NULL;
-
 	if (!journal_open())
 		return false;
 	__atomic_store_n(&sample_bytes, events_setting(HEAP_SAMPLE_VARIABLE), __ATOMIC_RELAXED);
-	fresh = journal_map_private(sizeof(*fresh));
-	if (!__atomic_compare_exchange_n(&heap, &none, fresh, false, __ATOMIC_ACQ_REL,
-					 __ATOMIC_ACQUIRE))
-		journal_unmap_private(fresh, sizeof(*fresh));
-	return heap;
+	return journal_map_once((void **)&heap, sizeof(*heap));
 }
 
 static bool is_set_up(void)
@@ -110,7 +104,7 @@ static bool is_chosen(uint64_t weight)
 	if (!random_state)
 		random_state = events_now() ^ (uintptr_t)&random_state;
 	random_state = random_state * 6364136223846793005ULL + 1442695040888963407ULL;
-	return !((unsigned __int128)random_state * weight >> 64);
+	return !((__uint128_t)random_state * weight >> 64);
 }
 
 static uint32_t *filter_of(uint64_t address)

@@ -20,9 +20,11 @@
 #define WARNING_SIZE 512
 #define NAME_LENGTH 200
 
+typedef void release_fn(void);
+
 /* What libc and libstdc++ offer to leak checkers: they free the memory that they keep for good. */
-void release_libc(void) __asm__("__libc_freeres") __attribute__((weak));
-void release_libstdcxx(void) __asm__("_ZN9__gnu_cxx9__freeresEv") __attribute__((weak));
+release_fn release_libc __asm__("__libc_freeres") __attribute__((weak));
+release_fn release_libstdcxx __asm__("_ZN9__gnu_cxx9__freeresEv") __attribute__((weak));
 int add_exit_handler(void (*function)(void *), void *argument,
 		     void *library) __asm__("__cxa_atexit");
 
@@ -96,8 +98,12 @@ EVENTS_EXPORT void free(void *ptr)
 /* So that stdio's buffers and the like are not called leaks. Another thread might still use them. */
 static void release_runtime_memory(void *unused)
 {
+	const struct journal_header *header = journal_open();
 	struct stat tasks;
 
+	/* The child of a vfork would release its parent's. */
+	if (!header || header->pid != (uint32_t)getpid())
+		return;
 	if (stat("/proc/self/task", &tasks) || tasks.st_nlink != LINKS_WHEN_ALONE)
 		return;
 	is_releasing = true;

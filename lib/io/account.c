@@ -14,7 +14,6 @@
 
 #define CACHED_DESCRIPTORS 0x10000
 #define DESCRIPTORS "/proc/thread-self/fd/"
-#define FD_DIGITS 10
 #define DELETED " (deleted)"
 /* A signal handler's stack has no room for PATH_MAX. */
 #define SHORT_PATH 256
@@ -32,14 +31,10 @@ __attribute__((constructor)) static void start(void)
 /* False if @size may have been too small. */
 static bool read_name(int fd, const struct stat *status, char *path, size_t size, uint32_t *name)
 {
-	char link[sizeof(DESCRIPTORS) + FD_DIGITS], digits[FD_DIGITS + 1] = "";
-	char *first = digits + FD_DIGITS;
+	char link[sizeof(DESCRIPTORS) + EVENTS_DECIMAL_LENGTH];
 	ssize_t length, suffix = strlen(DELETED);
 
-	do {
-		*--first = (char)('0' + fd % 10);
-	} while (fd /= 10);
-	stpcpy(stpcpy(link, DESCRIPTORS), first);
+	events_append_decimal(stpcpy(link, DESCRIPTORS), fd);
 	length = syscall(SYS_readlink, link, path, size);
 	if (length == (ssize_t)size)
 		return false;

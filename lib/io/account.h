@@ -23,7 +23,6 @@ void io_count_open(int fd, uint64_t start, const void *caller);
 		struct io_site *site_ = io_site_of(operation, fd, EVENTS_CALLER); \
 		uint64_t start_ = events_now();                                   \
 		__auto_type result_ = (call);                                     \
-                                                                                  \
 		io_count(site_, result_, events_now() - start_);                  \
 		result_;                                                          \
 	})

@@ -12,50 +12,50 @@
 
 #define UNWRAP(...) __VA_ARGS__
 
-/* Each declares the function too, as headers have the fortified ones only for some callers. */
-#define HOOK(type, name, parameters)        \
-	EVENTS_EXPORT type name parameters; \
-	type name parameters
+/* Headers declare the fortified functions only for some callers, so hooks have names of their own. */
+#define NEXT(name) EVENTS_NEXT_LIKE(hook_##name, #name, NULL)
 
-#define TRANSFER(operation, name, parameters, arguments)                                   \
-	HOOK(ssize_t, name, (int fd, UNWRAP parameters))                                   \
-	{                                                                                  \
-		return IO_COUNTED(operation, fd, EVENTS_NEXT(name)(fd, UNWRAP arguments)); \
+#define TRANSFER(operation, name, parameters, arguments)                             \
+	EVENTS_EXPORT ssize_t hook_##name(int fd, UNWRAP parameters) __asm__(#name); \
+	ssize_t hook_##name(int fd, UNWRAP parameters)                               \
+	{                                                                            \
+		return IO_COUNTED(operation, fd, NEXT(name)(fd, UNWRAP arguments));  \
 	}
 
-#define PLAIN(operation, name)                                           \
-	HOOK(int, name, (int fd))                                        \
-	{                                                                \
-		return IO_COUNTED(operation, fd, EVENTS_NEXT(name)(fd)); \
+#define PLAIN(operation, name)                                    \
+	EVENTS_EXPORT int hook_##name(int fd) __asm__(#name);     \
+	int hook_##name(int fd)                                   \
+	{                                                         \
+		return IO_COUNTED(operation, fd, NEXT(name)(fd)); \
 	}
 
 /* Both files get the bytes. The time goes to the one that is written, so that it counts once. */
-#define COPY(name, parameters, arguments)                                               \
-	HOOK(ssize_t, name, parameters)                                                 \
-	{                                                                               \
-		struct io_site *source = io_site_of(IO_READ, in, EVENTS_CALLER);        \
-		ssize_t bytes = IO_COUNTED(IO_WRITE, out, EVENTS_NEXT(name) arguments); \
-                                                                                        \
-		io_count(source, bytes, 0);                                             \
-		return bytes;                                                           \
+#define COPY(name, parameters, arguments)                                        \
+	EVENTS_EXPORT ssize_t hook_##name(UNWRAP parameters) __asm__(#name);     \
+	ssize_t hook_##name(UNWRAP parameters)                                   \
+	{                                                                        \
+		struct io_site *source = io_site_of(IO_READ, in, EVENTS_CALLER); \
+		ssize_t bytes = IO_COUNTED(IO_WRITE, out, NEXT(name) arguments); \
+		io_count(source, bytes, 0);                                      \
+		return bytes;                                                    \
 	}
 
-#define OPEN(name, parameters, arguments)                \
-	HOOK(int, name, parameters)                      \
-	{                                                \
-		uint64_t start = events_now();           \
-		int fd = EVENTS_NEXT(name) arguments;    \
-                                                         \
-		io_count_open(fd, start, EVENTS_CALLER); \
-		return fd;                               \
+#define OPEN(name, parameters, arguments)                                \
+	EVENTS_EXPORT int hook_##name(UNWRAP parameters) __asm__(#name); \
+	int hook_##name(UNWRAP parameters)                               \
+	{                                                                \
+		uint64_t start = events_now();                           \
+		int fd = NEXT(name) arguments;                           \
+		io_count_open(fd, start, EVENTS_CALLER);                 \
+		return fd;                                               \
 	}
 
 #define OPEN_STREAM(name, parameters, arguments)                                    \
-	HOOK(FILE *, name, parameters)                                              \
+	EVENTS_EXPORT FILE *hook_##name(UNWRAP parameters) __asm__(#name);          \
+	FILE *hook_##name(UNWRAP parameters)                                        \
 	{                                                                           \
 		uint64_t start = events_now();                                      \
-		FILE *opened = EVENTS_NEXT(name) arguments;                         \
-                                                                                    \
+		FILE *opened = NEXT(name) arguments;                                \
 		io_count_open(opened ? opened->_fileno : -1, start, EVENTS_CALLER); \
 		return opened;                                                      \
 	}
@@ -65,7 +65,6 @@
 	({                                                               \
 		mode_t mode_ = 0;                                        \
 		va_list rest_;                                           \
-                                                                         \
 		va_start(rest_, flags);                                  \
 		if ((flags)&O_CREAT || ((flags)&O_TMPFILE) == O_TMPFILE) \
 			mode_ = va_arg(rest_, mode_t);                   \

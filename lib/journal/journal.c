@@ -59,6 +59,20 @@ void journal_unmap_private(void *memory, size_t size)
 	errno = saved;
 }
 
+void *journal_map_once(void **slot, size_t size)
+{
+	void *known = __atomic_load_n(slot, __ATOMIC_ACQUIRE), *fresh;
+
+	if (known)
+		return known;
+	fresh = journal_map_private(size);
+	if (__atomic_compare_exchange_n(slot, &known, fresh, false, __ATOMIC_ACQ_REL,
+					__ATOMIC_ACQUIRE))
+		return fresh;
+	journal_unmap_private(fresh, size);
+	return known;
+}
+
 /* Also at start-up, because the program may clear its environment before it needs a journal. */
 __attribute__((constructor)) static void find_folder(void)
 {
@@ -157,20 +171,6 @@ static void create(struct journal_process *process)
 	syscall(SYS_unlinkat, AT_FDCWD, path, 0);
 }
 
-static struct journal_process *get_process(void)
-{
-	struct journal_process *known = __atomic_load_n(&journal_process, __ATOMIC_ACQUIRE), *fresh;
-
-	if (known)
-		return known;
-	fresh = journal_map_private(sizeof(*fresh));
-	if (__atomic_compare_exchange_n(&journal_process, &known, fresh, false, __ATOMIC_ACQ_REL,
-					__ATOMIC_ACQUIRE))
-		return fresh;
-	journal_unmap_private(fresh, sizeof(*fresh));
-	return known;
-}
-
 static struct journal_header *current(void)
 {
 	struct journal_process *process = __atomic_load_n(&journal_process, __ATOMIC_ACQUIRE);
@@ -180,11 +180,12 @@ static struct journal_header *current(void)
 
 static __attribute__((noinline)) struct journal_header *open_first(void)
 {
-	struct journal_process *process;
+	struct journal_process *process = NULL;
 	int saved = errno;
 
 	find_folder();
-	process = __atomic_load_n(folder, __ATOMIC_ACQUIRE) ? get_process() : NULL;
+	if (__atomic_load_n(folder, __ATOMIC_ACQUIRE))
+		process = journal_map_once((void **)&journal_process, sizeof(*process));
 	if (process && !process->has_failed)
 		create(process);
 	errno = saved;

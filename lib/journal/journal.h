@@ -28,6 +28,7 @@
 #pragma redefine_extname journal_text profctl_journal_text
 #pragma redefine_extname journal_warn profctl_journal_warn
 #pragma redefine_extname journal_map_private profctl_journal_map_private
+#pragma redefine_extname journal_map_once profctl_journal_map_once
 #pragma redefine_extname journal_unmap_private profctl_journal_unmap_private
 
 /* Creates this process's journal unless it exists. NULL if no record is listening. */
@@ -62,6 +63,9 @@ void journal_warn(const char *text);
 /* Zeroed memory that record never sees, and that is zero again after a fork. NULL on failure. */
 void *journal_map_private(size_t size);
 void journal_unmap_private(void *memory, size_t size);
+
+/* The same at *@slot, unless some thread has put memory there already. Returns what is there. */
+void *journal_map_once(void **slot, size_t size);
 
 /* For a counter that several threads share. */
 static inline void journal_count(int64_t *counter, int64_t amount)

@@ -13,7 +13,6 @@
 	({                                                                                    \
 		const struct lock_wait wait_                                                  \
 			__attribute__((cleanup(wait_end))) = wait_begin(kind, EVENTS_CALLER); \
-                                                                                              \
 		call;                                                                         \
 	})
 
@@ -51,7 +50,6 @@ static bool is_valid(clockid_t clock, const struct timespec *deadline)
 	({                                                                           \
 		const struct lock_use taken_ = (lock);                               \
 		int tried_ = (attempt);                                              \
-                                                                                     \
 		took(taken_, is_final(tried_) ? tried_ : WAITED(taken_.kind, call)); \
 	})
 
@@ -103,17 +101,14 @@ EVENTS_EXPORT int pthread_mutex_unlock(pthread_mutex_t *mutex)
 	EVENTS_EXPORT int pthread_rwlock_##mode(pthread_rwlock_t *rwlock)                          \
 	{                                                                                          \
 		struct lock_use lock = order_identify_rwlock(rwlock, kind);                        \
-                                                                                                   \
 		order_want(lock, EVENTS_CALLER);                                                   \
 		return TAKE(lock, try_rwlock(rwlock, kind),                                        \
 			    EVENTS_NEXT(pthread_rwlock_##mode)(rwlock));                           \
 	}                                                                                          \
-                                                                                                   \
 	EVENTS_EXPORT int pthread_rwlock_try##mode(pthread_rwlock_t *rwlock)                       \
 	{                                                                                          \
 		return took(order_identify_rwlock(rwlock, kind), try_rwlock(rwlock, kind));        \
 	}                                                                                          \
-                                                                                                   \
 	EVENTS_EXPORT int pthread_rwlock_timed##mode(pthread_rwlock_t *rwlock,                     \
 						     const struct timespec *abstime)               \
 	{                                                                                          \
@@ -121,7 +116,6 @@ EVENTS_EXPORT int pthread_mutex_unlock(pthread_mutex_t *mutex)
 			    is_valid(CLOCK_REALTIME, abstime) ? try_rwlock(rwlock, kind) : EINVAL, \
 			    EVENTS_NEXT(pthread_rwlock_timed##mode)(rwlock, abstime));             \
 	}                                                                                          \
-                                                                                                   \
 	EVENTS_EXPORT int pthread_rwlock_clock##mode(pthread_rwlock_t *rwlock, clockid_t clockid,  \
 						     const struct timespec *abstime)               \
 	{                                                                                          \

@@ -11,11 +11,12 @@
 static void show(const struct profile *profile)
 {
 	static const char *const views[] = { "heap", "leaks", "io", "locks", "functions" };
+	const struct report_options native = { .format = "pprof" };
 	FILE *nowhere = fopen("/dev/null", "w");
 
 	for (size_t i = 0; i < G_N_ELEMENTS(views); i++)
 		report_print(profile, &(struct report_options){ .view = views[i] }, nowhere, NULL);
-	if (!report_print(profile, &(struct report_options){ .format = "pprof" }, nowhere, NULL))
+	if (!report_print(profile, &native, nowhere, NULL))
 		abort();
 	fclose(nowhere);
 }

@@ -77,6 +77,9 @@ assert_between 'sampled blocks' "$(csv_cell heap.csv allocations function=take)"
 assert_equal 'sampled blocks are all seen freed' "$(csv_cell heap.csv leaked_bytes function=take)" 0
 assert_contains 'reports say that they are estimates' "$(<heap.warnings)" estimates
 
+strip -o stripped "$program"
+collect --heap -- ./stripped peak
+assert_contains 'stripped code gets a hint' "$err" 'Stripped code in stripped'
 collect --heap -- "$WORKLOADS/events-extra"
 assert_contains 'an allocator of its own' "$err" 'events-extra has its own allocator'
 collect --heap -- "$WORKLOADS/events-static"

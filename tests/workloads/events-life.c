@@ -15,30 +15,30 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-#define KEPT static __attribute__((noipa))
+#define KEPT __attribute__((noipa))
 #define STACK_SIZE 65536
 #define PAGE 4096
 
 static void *volatile sink;
 static volatile sig_atomic_t alarms;
 
-KEPT void leak(size_t size)
+static KEPT void leak(size_t size)
 {
 	sink = malloc(size);
 }
 
-KEPT void in_handler(int signal)
+static KEPT void in_handler(int signal)
 {
 	sink = malloc(11);
 }
 
-KEPT int in_callback(const void *left, const void *right)
+static KEPT int in_callback(const void *left, const void *right)
 {
 	sink = malloc(12);
 	return 0;
 }
 
-KEPT void in_large_frame(void)
+static KEPT void in_large_frame(void)
 {
 	volatile char room[100000];
 
@@ -46,7 +46,7 @@ KEPT void in_large_frame(void)
 	sink = malloc(room[0]);
 }
 
-KEPT void in_aligned_frame(size_t size)
+static KEPT void in_aligned_frame(size_t size)
 {
 	volatile char aligned[64] __attribute__((aligned(64))), variable[size];
 
@@ -54,7 +54,7 @@ KEPT void in_aligned_frame(size_t size)
 	sink = malloc(aligned[0]);
 }
 
-KEPT void in_recursion(int depth)
+static KEPT void in_recursion(int depth)
 {
 	if (depth)
 		in_recursion(depth - 1);
@@ -63,7 +63,7 @@ KEPT void in_recursion(int depth)
 	sink = NULL;
 }
 
-KEPT void in_coroutine(void)
+static KEPT void in_coroutine(void)
 {
 	sink = malloc(16);
 }
@@ -90,7 +90,7 @@ static void allocate_from_nowhere(void)
 	static const uint8_t code[] = { 0x55, 0x48, 0x89, 0xd5, 0xff, 0xd6, 0x5d, 0xc3 };
 	char *page = mmap(NULL, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC,
 			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	void *(*generated)(size_t size, void *(*allocate)(size_t), uint64_t bp) = (void *)page;
+	void *(*generated)(size_t size, void *function, uint64_t bp) = (void *)page;
 	static char stack[STACK_SIZE];
 	ucontext_t here, there;
 
@@ -125,7 +125,7 @@ static void *keep_allocating(void *unused)
 	return NULL;
 }
 
-KEPT void in_child(void)
+static KEPT void in_child(void)
 {
 	sink = malloc(1000);
 }

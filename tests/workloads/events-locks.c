@@ -10,7 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define KEPT static __attribute__((noipa))
+#define KEPT __attribute__((noipa))
 #define HOLD_US 100000
 
 static pthread_mutex_t a = PTHREAD_MUTEX_INITIALIZER, b = PTHREAD_MUTEX_INITIALIZER,
@@ -47,7 +47,7 @@ static pthread_t start_blocked(void *(*function)(void *))
 	return thread;
 }
 
-KEPT void *wait_for_mutex(void *unused)
+static KEPT void *wait_for_mutex(void *unused)
 {
 	pthread_setname_np(pthread_self(), "patient");
 	waiter = gettid();
@@ -56,7 +56,7 @@ KEPT void *wait_for_mutex(void *unused)
 	return NULL;
 }
 
-KEPT void *wait_to_read(void *unused)
+static KEPT void *wait_to_read(void *unused)
 {
 	waiter = gettid();
 	pthread_rwlock_rdlock(&r);
@@ -64,7 +64,7 @@ KEPT void *wait_to_read(void *unused)
 	return NULL;
 }
 
-KEPT void *wait_for_ever(void *unused)
+static KEPT void *wait_for_ever(void *unused)
 {
 	pthread_mutex_lock(&c);
 	waiter = gettid();
@@ -99,12 +99,12 @@ static __always_inline void nest(pthread_mutex_t *outer, pthread_mutex_t *inner)
 	pthread_mutex_unlock(outer);
 }
 
-KEPT void a_then_b(void)
+static KEPT void a_then_b(void)
 {
 	nest(&a, &b);
 }
 
-KEPT void *b_then_a(void *unused)
+static KEPT void *b_then_a(void *unused)
 {
 	waiter = gettid();
 	nest(&b, &a);
