@@ -8,7 +8,7 @@
 #include "diff.h"
 #include "engine_choice.h"
 #include "output.h"
-#include "record.h"
+#include "record_events.h"
 #include "settings.h"
 
 #define DEFAULT_RUNS 5
@@ -68,7 +68,8 @@ static bool parse(int argc, char **argv, struct comparison *comparison, GError *
 			    "  profctl compare 'old/app input' 'new/app input' --fail-over 5%\n"
 			    "  profctl compare 'xz -3 <big.file' 'xz -6 <big.file' -o diff.html\n",
 		.options = { options, diff_verdict_options, output_file_options,
-			     output_table_options, output_filter_options, settings_options, engine_choice_options },
+			     output_table_options, output_filter_options, settings_options,
+			     engine_choice_options },
 	};
 
 	if (!cli_parse(&syntax, &argc, &argv, error) ||
@@ -117,10 +118,14 @@ static struct profile *record_once(struct comparison *comparison, enum side side
 	const char *text = comparison->commands[side];
 	g_autofree char *script = g_strconcat(SHELL_PREAMBLE, text, NULL);
 	char *argv[] = { "/bin/sh", "-c", script, NULL };
-	g_autoptr(Command) command = command_hold(argv, NULL, &comparison->mask, error);
 	struct recording *recording = &comparison->recording;
+	g_autoptr(Launch) launch = record_events_prepare(recording, comparison->settings, true,
+							 error);
+	g_autoptr(Command) command = NULL;
 	g_autoptr(Profile) profile = NULL;
 
+	if (launch)
+		command = command_hold(argv, recording->environment, &comparison->mask, error);
 	if (!command)
 		return NULL;
 	recording->command = command;
@@ -128,7 +133,7 @@ static struct profile *record_once(struct comparison *comparison, enum side side
 	if (command->started)
 		record_wait_for_command(recording);
 	recording->command = NULL;
-	if (!profile || recording->signal)
+	if (!profile || recording->signal || !record_events_add(launch, command, profile, error))
 		return NULL;
 	if (command->exit_status) {
 		error_fail(error,

@@ -174,8 +174,8 @@ int profctl_timer_stop_handle(struct profctl_timer *timer);
 
 /* Only for that macro. */
 #define PROFCTL_TIMER_SCOPE_AT(name, number) PROFCTL_TIMER_SCOPE_AS(name, number)
-#define PROFCTL_TIMER_SCOPE_AS(name, number)                            \
-	struct profctl_timer *const profctl_scope_##number              \
+#define PROFCTL_TIMER_SCOPE_AS(name, number)                                        \
+	struct profctl_timer *const profctl_scope_##number                          \
 		__attribute__((__cleanup__(profctl_timer_scope_end), __unused__)) = \
 			profctl_timer_scope_begin(name)
 struct profctl_timer *profctl_timer_scope_begin(const char *name);

@@ -255,10 +255,11 @@ static void warn_of_sudden_end(const struct decoder *decoder, unsigned int first
 		for (unsigned int at = 0; at < tree->timers->len; at++) {
 			if (!timers_at(tree, at)->running)
 				continue;
-			profile_add_note(decoder->profile, NOTE_WARNING, NULL,
-					 "%s did not get to exit(), so its running timers count only "
-					 "up to its last start or stop",
-					 tree->process_name);
+			profile_add_note(
+				decoder->profile, NOTE_WARNING, NULL,
+				"%s did not get to exit(), so its running timers count only "
+				"up to its last start or stop",
+				tree->process_name);
 			return;
 		}
 	}

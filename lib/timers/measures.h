@@ -29,9 +29,18 @@ enum timer_measure {
 static inline const char *measure_name(enum timer_measure measure)
 {
 	static const char *const names[NR_MEASURES] = {
-		"wall",		"user",		 "system",	"cycles",
-		"instructions", "cache-references", "cache-misses", "branches",
-		"branch-misses", "page-faults",	 "context-switches", "cpu-migrations",
+		"wall",
+		"user",
+		"system",
+		"cycles",
+		"instructions",
+		"cache-references",
+		"cache-misses",
+		"branches",
+		"branch-misses",
+		"page-faults",
+		"context-switches",
+		"cpu-migrations",
 	};
 
 	return names[measure];

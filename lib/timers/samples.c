@@ -53,8 +53,8 @@ static bool find_extra(const struct profile *profile, const char *value, enum ti
 			return true;
 		g_string_append_printf(names, ", %s", measure_name(measure));
 	}
-	return error_fail(error, "the timers have no value '%s' in all threads; they have %s", value,
-			  names->str);
+	return error_fail(error, "the timers have no value '%s' in all threads; they have %s",
+			  value, names->str);
 }
 
 static const struct label_set *labels_of(struct profile *profile, const struct timer_tree *tree)
@@ -77,7 +77,8 @@ static const struct stack *stack_of(struct profile *profile, struct mapping *map
 
 	locations[0] = profile_named_location(profile, mapping, LOCATION_TOTAL, 0, &line, 1);
 	if (timer->parent)
-		memcpy((void *)(locations + 1), timers_at(tree, timer->parent - 1)->stack->locations,
+		memcpy((void *)(locations + 1),
+		       timers_at(tree, timer->parent - 1)->stack->locations,
 		       timer->depth * sizeof(*locations));
 	return profile_stack(profile, locations, timer->depth + 1, STACK_COMPLETE);
 }
@@ -139,9 +140,10 @@ struct profile *timers_as_samples(const struct profile *profile, const char *val
 	enum timer_measure extra;
 
 	if (!profile->timer_trees->len && !profile_is_timers(profile)) {
-		error_fail(error, "the profile has no timers; they come from a program that calls "
-				  "profctl_timer_start(), under 'profctl record -- COMMAND' or with "
-				  "PROFCTL_TIMERS=FILE");
+		error_fail(error,
+			   "the profile has no timers; they come from a program that calls "
+			   "profctl_timer_start(), under 'profctl record -- COMMAND' or with "
+			   "PROFCTL_TIMERS=FILE");
 		return NULL;
 	}
 	if (!find_extra(profile, value, &extra, error))

@@ -72,7 +72,8 @@ static int64_t overhead_of(const struct timer_tree *tree, const struct timer *ti
 {
 	double outermost = (double)(timer->calls - MIN(timer->recursions, timer->calls));
 
-	return llround(fmin(outermost * (double)tree->overhead_ps / 1000, (double)TIMERS_MAX_TOTAL));
+	return llround(
+		fmin(outermost * (double)tree->overhead_ps / 1000, (double)TIMERS_MAX_TOTAL));
 }
 
 static void survey(struct layout *layout, const struct timer_tree *tree)
@@ -87,7 +88,8 @@ static void survey(struct layout *layout, const struct timer_tree *tree)
 		layout->measured |= tree->measured;
 		layout->any_recursions |= timer->recursions != 0;
 		layout->any_running |= timer->running;
-		if (overhead > layout->most_overhead && tree->measured & MEASURE_BIT(MEASURE_WALL) &&
+		if (overhead > layout->most_overhead &&
+		    tree->measured & MEASURE_BIT(MEASURE_WALL) &&
 		    (double)overhead > NOTABLE_OVERHEAD * (double)timer->totals[MEASURE_WALL]) {
 			layout->most_overhead = overhead;
 			layout->costliest = timer;
@@ -111,7 +113,8 @@ static void add_measure_columns(const struct layout *layout, struct table *table
 {
 	for (enum timer_measure measure = MEASURE_USER; measure < NR_MEASURES; measure++) {
 		bool is_time = measure < FIRST_COUNTER;
-		g_autofree char *key = g_strconcat(measure_name(measure), is_time ? "_ns" : "", NULL);
+		g_autofree char *key = g_strconcat(measure_name(measure), is_time ? "_ns" : "",
+						   NULL);
 		g_autofree char *title = g_strdelimit(g_strdup(measure_name(measure)), "-", ' ');
 		bool measured = layout->measured & MEASURE_BIT(measure);
 		bool wanted = layout->wanted & MEASURE_BIT(measure);
@@ -119,11 +122,13 @@ static void add_measure_columns(const struct layout *layout, struct table *table
 		if (!has_column(layout, measure))
 			continue;
 		*title = g_ascii_toupper(*title);
-		add_column(table, document_printf(table->document, "%s", g_strdelimit(key, "-", '_')),
+		add_column(table,
+			   document_printf(table->document, "%s", g_strdelimit(key, "-", '_')),
 			   measured ? document_printf(table->document, "%s", title) : NULL,
 			   is_time ? COLUMN_NANOSECONDS : COLUMN_COUNT, 0);
 		add_column(table, NULL,
-			   wanted && !measured ? document_printf(table->document, "%s", title) : NULL,
+			   wanted && !measured ? document_printf(table->document, "%s", title) :
+						 NULL,
 			   COLUMN_TEXT, DROP_TIME);
 	}
 }
@@ -225,8 +230,9 @@ static void add_tree(const struct layout *layout, struct document *document,
 		const struct timer *timer = timers_at(tree, number - 1);
 
 		if (g_hash_table_contains(layout->selected, timer)) {
-			table = table ?: add_table(layout, document,
-						   title_of(layout->profile, document, tree));
+			table = table ?:
+					add_table(layout, document,
+						  title_of(layout->profile, document, tree));
 			add_row(layout, table, tree, timer, self[number - 1]);
 		}
 		if (first_child[number]) {

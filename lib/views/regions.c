@@ -9,7 +9,7 @@
 #include "views/tally.h"
 #include "views/views.h"
 
-#define NO_REGIONS                                                                             \
+#define NO_REGIONS                                                                          \
 	"the profile has no regions; ticks get them when a program with timers runs under " \
 	"'profctl record -- COMMAND', with the kernel module"
 

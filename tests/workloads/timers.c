@@ -104,7 +104,8 @@ static void set_up_twice(void)
 
 static void odd_names(void)
 {
-	static const char *const names[] = { "<b>&\";", "=cmd", "two\nlines", "\033[31m\xff", "a/b" };
+	static const char *const names[] = { "<b>&\";", "=cmd", "two\nlines", "\033[31m\xff",
+					     "a/b" };
 
 	for (size_t i = 0; i < sizeof(names) / sizeof(*names); i++)
 		timed(names[i], spin_step, 1);

@@ -58,8 +58,8 @@ void profctl_timer_read_options(void)
 		size_t length = strcspn(next, SEPARATORS);
 		size_t negation = strncasecmp(next, "no-", 3) ? 0 : 3;
 
-		process->measures =
-			with_option(find_option(next + negation, length - negation), !negation);
+		process->measures = with_option(find_option(next + negation, length - negation),
+						!negation);
 		next += length;
 	}
 }

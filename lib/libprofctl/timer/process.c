@@ -143,9 +143,10 @@ void *profctl_timer_add_text(size_t size, const char *text)
 /* As Open MPI, PMIx, MPICH and Intel MPI, MVAPICH, Cray's PALS and Slurm give it. */
 static int32_t find_rank(void)
 {
-	static const char *const variables[] = { "OMPI_COMM_WORLD_RANK", "PMIX_RANK",
-						 "PMI_RANK",		 "MV2_COMM_WORLD_RANK",
-						 "PALS_RANKID",		 "SLURM_PROCID" };
+	static const char *const variables[] = {
+		"OMPI_COMM_WORLD_RANK", "PMIX_RANK",   "PMI_RANK",
+		"MV2_COMM_WORLD_RANK",	"PALS_RANKID", "SLURM_PROCID"
+	};
 
 	for (size_t i = 0; i < sizeof(variables) / sizeof(*variables); i++) {
 		const char *text = getenv(variables[i]);

@@ -51,8 +51,8 @@ static void expand(FILE *path, const char *pattern, const char *end,
 		else if (*pattern == '%')
 			fputc('%', path);
 		else
-			fprintf(path, "%d", *pattern == 'r' && who->rank >= 0 ? who->rank :
-										getpid());
+			fprintf(path, "%d",
+				*pattern == 'r' && who->rank >= 0 ? who->rank : getpid());
 	}
 }
 
@@ -91,8 +91,8 @@ static char *make_path(const char *folder, const char *pattern, bool apart)
 /* The program has had each warning already. */
 static int convert(FILE *snapshot, char *path)
 {
-	char *argv[] = { "profctl", "report", "timers", PROFCTL_HELPER_FILE, "--quiet",
-			 "--top=all", "-o", path, NULL };
+	char *argv[] = { "profctl", "report", "timers", PROFCTL_HELPER_FILE, "--quiet", "--top=all",
+			 "-o",	    path,     NULL };
 
 	if (!strcmp(path, "-"))
 		fflush(stdout);
@@ -149,7 +149,8 @@ static void rescue(FILE *snapshot, const char *path, int cause)
 				  strerror(cause));
 	if (snapshot && ((*path == '/' && keep_as(snapshot, path, kept)) ||
 			 keep_as(snapshot, P_tmpdir "/profctl-timers", kept)))
-		fprintf(stderr, "profctl: they are kept; read them with 'profctl report timers %s'\n",
+		fprintf(stderr,
+			"profctl: they are kept; read them with 'profctl report timers %s'\n",
 			kept);
 }
 

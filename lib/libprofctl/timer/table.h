@@ -25,9 +25,9 @@ bool profctl_timer_table_init(struct timer_table *table);
 bool profctl_timer_table_add(struct timer_table *table, uint64_t hash, void *object);
 
 /* Runs the next statement for each object that was added with @wanted. */
-#define timer_table_for_each(table, wanted, found)                                       \
+#define timer_table_for_each(table, wanted, found)                                        \
 	for (uint32_t at = (wanted) & (table)->mask; (found = (table)->slots[at].object); \
-	     at = (at + 1) & (table)->mask)                                              \
+	     at = (at + 1) & (table)->mask)                                               \
 		if ((table)->slots[at].hash == (wanted))
 
 /* The two halves of a product depend on every bit of both factors. */

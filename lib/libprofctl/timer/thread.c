@@ -29,8 +29,8 @@ static void set_traced(struct timer_thread *thread, bool traced)
 
 static struct timer_thread *create(bool rehearsal)
 {
-	struct timer_thread *thread =
-		aligned_alloc(CACHE_LINE, (sizeof(*thread) + CACHE_LINE - 1) & -CACHE_LINE);
+	struct timer_thread *thread = aligned_alloc(CACHE_LINE, (sizeof(*thread) + CACHE_LINE - 1) &
+									-CACHE_LINE);
 
 	if (!thread)
 		return NULL;
@@ -112,10 +112,11 @@ static void end_thread(void *unused)
 		struct profctl_timer *timer = thread->top->name->timer;
 
 		profctl_timer_pop(thread);
-		profctl_timer_warn(&timer->warned,
-				   "timer '%.100s' was still running when its thread ended, and was "
-				   "stopped then",
-				   timer->text);
+		profctl_timer_warn(
+			&timer->warned,
+			"timer '%.100s' was still running when its thread ended, and was "
+			"stopped then",
+			timer->text);
 	}
 	profctl_timer_lock();
 	profctl_timer_meter_close(&thread->meter);

@@ -176,10 +176,11 @@ static __cold int stop_out_of_turn(struct timer_thread *thread, struct profctl_t
 		profctl_timer_pop(thread);
 	stop_top(thread);
 	while (frame++ != innermost)
-		profctl_timer_warn(&frame->name->timer->warned,
-				   "timer '%.100s' was still running when '%.100s' stopped, and was "
-				   "stopped with it",
-				   frame->name->text, timer->text);
+		profctl_timer_warn(
+			&frame->name->timer->warned,
+			"timer '%.100s' was still running when '%.100s' stopped, and was "
+			"stopped with it",
+			frame->name->text, timer->text);
 	return 0;
 }
 

@@ -149,10 +149,11 @@ bool profctl_timer_grow_stack(struct timer_thread *thread)
 	static bool warned;
 
 	if (count > TIMER_MAX_FRAMES) {
-		profctl_timer_warn(&warned,
-				   "over a million starts await their stop, the last of '%.100s', so "
-				   "more are ignored; is a stop missing?",
-				   thread->top->name->text);
+		profctl_timer_warn(
+			&warned,
+			"over a million starts await their stop, the last of '%.100s', so "
+			"more are ignored; is a stop missing?",
+			thread->top->name->text);
 		errno = E2BIG;
 		return false;
 	}
