@@ -22,11 +22,11 @@ struct view {
 	bool (*build)(struct selection *selection, struct document *document, GError **error);
 	enum head_size head;
 	bool optional; /* it can do without its @argument */
+	bool of_timers; /* it is built from timers_as_samples() */
 	/* What it measures unless the user says, if the profile has it. May be NULL. */
 	const char *value;
 	/* What it needs in report_options.argument, as help calls it; NULL for nothing. */
 	const char *argument;
-	bool of_timers; /* it is built from timers_as_samples() */
 	/* In place of the text format, for a view whose text is another program's input. */
 	void (*write_text)(const struct document *document, const struct report_options *options,
 			   const struct output *output);
