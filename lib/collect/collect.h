@@ -23,7 +23,7 @@ GPtrArray *collect_load(const char *folder, struct profile *profile);
 
 /* The copy of one journal, from the start of @fd. NULL with errno; ENODATA if it has no header. */
 struct journal_reader *collect_load_file(int fd);
-void collect_free_journal(void *journal);
+void collect_free_journal(void *data);
 
 /*
  * Runs every collector on @journals. After a failure @profile is still whole. If it has no ticks,

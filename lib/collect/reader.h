@@ -22,9 +22,9 @@ uint64_t reader_end_ns(const struct journal_reader *journal);
 const void *reader_next(struct journal_reader *journal, const void *previous, uint32_t type,
 			size_t size);
 
-#define reader_for_each(journal, record, type)                                   \
-	for (record = reader_next(journal, NULL, type, sizeof(*record)); record; \
-	     record = reader_next(journal, record, type, sizeof(*record)))
+#define reader_for_each(journal, record, type)                                         \
+	for ((record) = reader_next(journal, NULL, type, sizeof(*(record))); (record); \
+	     (record) = reader_next(journal, record, type, sizeof(*(record))))
 
 /* NULL unless @ref is a record of this type and at least @size bytes. */
 const void *reader_at(struct journal_reader *journal, uint32_t ref, uint32_t type, size_t size);

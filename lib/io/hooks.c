@@ -30,14 +30,14 @@
 	}
 
 /* Both files get the bytes. The time goes to the one that is written, so that it counts once. */
-#define COPY(name, parameters, arguments)                                        \
-	EVENTS_EXPORT ssize_t hook_##name(UNWRAP parameters) __asm__(#name);     \
-	ssize_t hook_##name(UNWRAP parameters)                                   \
-	{                                                                        \
-		struct io_site *source = io_site_of(IO_READ, in, EVENTS_CALLER); \
-		ssize_t bytes = IO_COUNTED(IO_WRITE, out, NEXT(name) arguments); \
-		io_count(source, bytes, 0);                                      \
-		return bytes;                                                    \
+#define COPY(name, parameters, arguments)                                                \
+	EVENTS_EXPORT ssize_t hook_##name(UNWRAP parameters) __asm__(#name);             \
+	ssize_t hook_##name(UNWRAP parameters)                                           \
+	{                                                                                \
+		struct io_site *source = io_site_of(IO_READ, in, EVENTS_CALLER);         \
+		ssize_t bytes = IO_COUNTED(IO_WRITE, out, NEXT(name)(UNWRAP arguments)); \
+		io_count(source, bytes, 0);                                              \
+		return bytes;                                                            \
 	}
 
 #define OPEN(name, parameters, arguments)                                \
@@ -45,7 +45,7 @@
 	int hook_##name(UNWRAP parameters)                               \
 	{                                                                \
 		uint64_t start = events_now();                           \
-		int fd = NEXT(name) arguments;                           \
+		int fd = NEXT(name)(UNWRAP arguments);                   \
 		io_count_open(fd, start, EVENTS_CALLER);                 \
 		return fd;                                               \
 	}
@@ -55,7 +55,7 @@
 	FILE *hook_##name(UNWRAP parameters)                                        \
 	{                                                                           \
 		uint64_t start = events_now();                                      \
-		FILE *opened = NEXT(name) arguments;                                \
+		FILE *opened = NEXT(name)(UNWRAP arguments);                        \
 		io_count_open(opened ? opened->_fileno : -1, start, EVENTS_CALLER); \
 		return opened;                                                      \
 	}

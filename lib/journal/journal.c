@@ -80,7 +80,7 @@ __attribute__((constructor)) static void find_folder(void)
 
 	if (!path || !*path || strlen(path) >= sizeof(folder))
 		return;
-	memcpy(folder + 1, path + 1, strlen(path));
+	stpcpy(folder + 1, path + 1);
 	__atomic_store_n(folder, *path, __ATOMIC_RELEASE);
 }
 

@@ -78,8 +78,9 @@ KEPT void fail_to_grow(void)
 
 KEPT void *take(size_t size)
 {
-	sink = malloc(size);
-	return sink;
+	void *volatile block = malloc(size);
+
+	return block;
 }
 
 KEPT void before_peak(void)

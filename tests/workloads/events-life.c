@@ -19,6 +19,8 @@
 #define STACK_SIZE 65536
 #define PAGE 4096
 
+typedef void *(*generated_fn)(size_t size, typeof(malloc) *function, uint64_t bp);
+
 static void *volatile sink;
 static volatile sig_atomic_t alarms;
 
@@ -90,7 +92,7 @@ static void allocate_from_nowhere(void)
 	static const uint8_t code[] = { 0x55, 0x48, 0x89, 0xd5, 0xff, 0xd6, 0x5d, 0xc3 };
 	char *page = mmap(NULL, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC,
 			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	void *(*generated)(size_t size, void *function, uint64_t bp) = (void *)page;
+	generated_fn generated = (generated_fn)page;
 	static char stack[STACK_SIZE];
 	ucontext_t here, there;
 
