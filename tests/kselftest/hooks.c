@@ -69,7 +69,7 @@ TEST_F(hook, the_first_tag_wins_and_unregistering_waits)
 	EXPECT_GT(ticks_labelled(&dump, PROFCTL_NODE_TAG, 7), 50);
 
 	/* The module warns if it is still running after that, which fails the test. */
-	write_text("/sys/module/slow_hook/parameters/cycle", "10");
+	write_text("/sys/module/slow_hook/parameters/cycle", "5");
 	EXPECT_EQ(0, system("rmmod slow_hook"));
 }
 

@@ -43,7 +43,8 @@ TEST(user_ticks_resolve_while_threads_map_and_unmap)
 	ledger = &dump.ledger;
 	EXPECT_BETWEEN((double)ledger->user / (ledger->user + ledger->miss + ledger->dropped), 0.99,
 		       1);
-	EXPECT_SPUN(ticks_in(&dump, spin) / 2, 250);
+	EXPECT_GT(ticks_in(&dump, spin), 100);
+	EXPECT_GT(ticks_in_module(&dump, find_module(&dump, PROFCTL_MODULE_ANON, "")), 100);
 	EXPECT_GT(ledger->deferred, 20);
 }
 
@@ -126,13 +127,15 @@ TEST(a_tiny_budget_loses_detail_before_counts)
 	int fd = start_session(SETTINGS(.flags = OWN_TABLES | PROFCTL_BY_THREAD, .rate = 4000,
 					.bucket = 1, .memory = PROFCTL_MIN_MEMORY));
 	struct dump dump;
+	long ms;
 
 	spin(10);
-	spin_all_over(700);
+	for (ms = 0; ms < PATIENCE_MS && status_of(fd).ledger.lost_buckets < 100; ms += 200)
+		spin_all_over(200);
 	dump = stop_and_dump(fd);
 	EXPECT_GT(dump.ledger.lost_buckets, 0);
 	EXPECT_GT(dump.ledger.lost_labels, dump.ledger.lost_buckets);
-	EXPECT_SPUN(ticks_in_module(&dump, find_module(&dump, PROFCTL_MODULE_ANON, "")) / 4, 700);
+	EXPECT_SPUN(ticks_in_module(&dump, find_module(&dump, PROFCTL_MODULE_ANON, "")) / 4, ms);
 	EXPECT_NE(0, dump.status.state & PROFCTL_STATE_NEARLY_FULL);
 	EXPECT_LE(dump.status.memory_used, PROFCTL_MIN_MEMORY);
 

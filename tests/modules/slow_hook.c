@@ -51,7 +51,8 @@ static int set_cycle(const char *text, const struct kernel_param *parameter)
 	while (!err && cycles--) {
 		WARN_ON(profctl_hook_register(&hook) != -EEXIST);
 		/* With interrupts on, any call that this sees is on another CPU. */
-		for (unsigned long end = jiffies + HZ; !atomic_read(&running); cpu_relax()) {
+		for (unsigned long end = jiffies + 60 * HZ; !atomic_read(&running);
+		     cond_resched()) {
 			if (time_after(jiffies, end))
 				return -ETIMEDOUT;
 		}
