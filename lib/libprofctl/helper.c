@@ -24,9 +24,6 @@
 /* As in PROFCTL_HELPER_SESSION. */
 #define SESSION_FD 3
 
-/* clone() by its other name in libc. ThreadSanitizer takes any call of the first for a fork. */
-int __clone(int (*function)(void *), void *stack, int flags, void *argument, ...);
-
 struct job {
 	int session_fd;
 	char *const *argv;

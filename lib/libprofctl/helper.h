@@ -14,4 +14,7 @@
  */
 int profctl_helper_run(int session_fd, char *const argv[]);
 
+/* clone() by its other name in libc. ThreadSanitizer takes any call of the first for a fork. */
+int __clone(int (*function)(void *), void *stack, int flags, void *argument, ...);
+
 #endif

@@ -34,7 +34,9 @@ static void use_timers(void)
 		}
 	} else if (!strcmp(way, "scope")) {
 		for (int i = 0; i < CALLS; i++) {
-			PROFCTL_TIMER_SCOPE(names[order[i]]);
+			const char *name = names[order[i]];
+
+			PROFCTL_TIMER_SCOPE(name);
 		}
 	} else {
 		for (int i = 0; i < CALLS; i++) {

@@ -33,9 +33,10 @@ struct timer_entry {
 struct timer_process {
 	/* Rises when threads must look at @disabled and the resets again. */
 	uint64_t epoch __attribute__((aligned(CACHE_LINE)));
+	char rest_of_its_line[CACHE_LINE - sizeof(uint64_t)];
 
 	/* NULL until the first timer, and again in the child of a fork. */
-	struct timers_process *record __attribute__((aligned(CACHE_LINE)));
+	struct timers_process *record;
 	struct timer_clock clock;
 	uint64_t measures;
 	bool disabled;

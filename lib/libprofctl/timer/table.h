@@ -24,11 +24,20 @@ struct timer_table {
 bool profctl_timer_table_init(struct timer_table *table);
 bool profctl_timer_table_add(struct timer_table *table, uint64_t hash, void *object);
 
-/* Runs the next statement for each object that was added with @wanted. */
-#define timer_table_for_each(table, wanted, found)                                        \
-	for (uint32_t at = (wanted) & (table)->mask; (found = (table)->slots[at].object); \
-	     at = (at + 1) & (table)->mask)                                               \
-		if ((table)->slots[at].hash == (wanted))
+static __always_inline void *timer_table_next(const struct timer_table *table, uint64_t hash,
+					      uint32_t *at)
+{
+	for (;;) {
+		const struct timer_slot *slot = &table->slots[(*at)++ & table->mask];
+
+		if (likely(slot->hash == hash) || !slot->object)
+			return slot->object;
+	}
+}
+
+/* Runs the next statement for each object that was added with @hash. */
+#define timer_table_for_each(table, hash, found) \
+	for (uint32_t at = (hash); ((found) = timer_table_next(table, hash, &at));)
 
 /* The two halves of a product depend on every bit of both factors. */
 static __always_inline uint64_t timer_mix(uint64_t a, uint64_t b)
