@@ -10,7 +10,9 @@
 
 static void show(const struct profile *profile)
 {
-	static const char *const views[] = { "heap", "leaks", "io", "locks", "functions" };
+	static const char *const views[] = { "heap",	   "leaks",	  "io",	    "locks",
+					     "calls",	   "jvm-threads", "jvm-gc", "jvm-alloc",
+					     "jvm-fields", "functions" };
 	const struct report_options native = { .format = "pprof" };
 	FILE *nowhere = fopen("/dev/null", "w");
 
