@@ -62,7 +62,8 @@ static bool parse_limits(struct watch *watch, GError **error)
 	if (!record_parse_duration("--every", given.every ?: DEFAULT_INTERVAL,
 				   &recording->interval_ns, error) ||
 	    !record_parse_duration("--for", given.duration, &recording->duration_ns, error) ||
-	    !record_parse_duration("--keep", given.keep ?: DEFAULT_AGE, &watch->limits.age_ns, error))
+	    !record_parse_duration("--keep", given.keep ?: DEFAULT_AGE, &watch->limits.age_ns,
+				   error))
 		return false;
 	if (recording->interval_ns < MIN_INTERVAL_NS)
 		return error_usage(error, "--every: the shortest interval is 10ms");
@@ -80,10 +81,12 @@ static bool parse(int argc, char **argv, struct watch *watch, GError **error)
 		.operands = "[-- COMMAND [ARGUMENT...]]",
 		.summary = "Profile without end: write a profile for each interval into a folder,\n"
 			   "delete the oldest, and perhaps push each to Grafana Pyroscope.",
-		.epilogue = "Examples:\n"
-			    "  profctl watch --system --every 10s --keep 2h\n"
-			    "  profctl watch --pid 1234 --push http://localhost:4040 --service shop\n",
-		.options = { folder_options, settings_options, engine_choice_options, session_choice_options },
+		.epilogue =
+			"Examples:\n"
+			"  profctl watch --system --every 10s --keep 2h\n"
+			"  profctl watch --pid 1234 --push http://localhost:4040 --service shop\n",
+		.options = { folder_options, settings_options, engine_choice_options,
+			     session_choice_options },
 		.runs_command = true,
 	};
 

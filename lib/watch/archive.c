@@ -58,7 +58,8 @@ static int64_t start_of(const char *name)
 	start = g_date_time_new_from_iso8601(text, NULL);
 	if (!start)
 		return -1;
-	return g_date_time_to_unix(start) * 1000 + (g_date_time_get_microsecond(start) + 500) / 1000;
+	return g_date_time_to_unix(start) * 1000 +
+	       (g_date_time_get_microsecond(start) + 500) / 1000;
 }
 
 static void remove_file(const struct archive *archive, int64_t start_ms, const char *suffix)
@@ -132,13 +133,15 @@ static bool take_folder(struct archive *archive, GError **error)
 	if (!g_mkdir_with_parents(folder, 0755) && !faccessat(AT_FDCWD, folder, W_OK, AT_EACCESS))
 		archive->fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (archive->fd < 0)
-		return error_fail(error, "cannot write to the folder %s: %s; choose another with -o",
+		return error_fail(error,
+				  "cannot write to the folder %s: %s; choose another with -o",
 				  folder, g_strerror(errno));
 	/* Some network file systems have no locks on folders, which is no reason to refuse them. */
 	if (flock(archive->fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
-		return error_fail(error,
-				  "another 'profctl watch' writes to %s; choose another folder with -o",
-				  folder);
+		return error_fail(
+			error,
+			"another 'profctl watch' writes to %s; choose another folder with -o",
+			folder);
 	return true;
 }
 

@@ -101,6 +101,8 @@ long http_post(struct http *http, const struct http_request *request, GString *a
 	result = CALL(curl_easy_perform, http->curl);
 	if (result == CURLE_OK)
 		CALL(curl_easy_getinfo, http->curl, CURLINFO_RESPONSE_CODE, &status);
+	else if (result == CURLE_ABORTED_BY_CALLBACK)
+		g_string_assign(answer, "the time is up");
 	else
 		g_string_assign(answer,
 				*http->reason ? http->reason : CALL(curl_easy_strerror, result));

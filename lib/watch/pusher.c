@@ -39,8 +39,8 @@ static void back_off(struct pusher *pusher, const GError *error)
 static void push(struct pusher *pusher, const char *path)
 {
 	g_autoptr(GError) error = NULL;
-	enum push_result result =
-		pyroscope_push(pusher->server, path, is_out_of_time, pusher, &error);
+	enum push_result result = pyroscope_push(pusher->server, path, is_out_of_time, pusher,
+						 &error);
 
 	if (result == PUSH_LATER) {
 		back_off(pusher, error);

@@ -122,7 +122,8 @@ char *pyroscope_tenant_header(const char *tenant, GError **error)
 	if (is_made_of(tenant, ALPHANUMERIC "!-_.*'()") && strlen(tenant) <= MAX_TENANT &&
 	    strcmp(tenant, ".") && strcmp(tenant, ".."))
 		return g_strconcat("X-Scope-OrgID: ", tenant, NULL);
-	error_usage(error, "--tenant: '%s' is no tenant ID; use up to %d letters, digits and !-_.*'()",
+	error_usage(error,
+		    "--tenant: '%s' is no tenant ID; use up to %d letters, digits and !-_.*'()",
 		    tenant, MAX_TENANT);
 	return NULL;
 }

@@ -15,9 +15,10 @@ static void prune(struct watcher *watcher)
 	if (!unsent)
 		return;
 	watcher->discarded += unsent;
-	watcher->tell("discarded %u unsent profile%s to stay within --keep and --keep-size (%" PRIu64
-		      " so far)",
-		      unsent, plural(unsent), watcher->discarded);
+	watcher->tell(
+		"discarded %u unsent profile%s to stay within --keep and --keep-size (%" PRIu64
+		" so far)",
+		unsent, plural(unsent), watcher->discarded);
 }
 
 void watcher_start(struct watcher *watcher)

@@ -11,11 +11,11 @@ share() {
 # An emulated CPU takes interrupts late, and perf events then pass over ticks.
 declare -A shares
 for engine in module perf; do
-	run profctl record --engine $engine --rate 499 -- "$LIFETIME" spin=600 threads=400
+	run profctl record --engine "$engine" --rate 499 -- "$LIFETIME" spin=600 threads=400
 	assert_status "$engine records" 0
 	views profctl.pprof
 	for function in spin_main spin_alone spin_shared; do
-		shares[$engine $function]=$(share $function)
+		shares[$engine $function]=$(share "$function")
 	done
 	assert_between "$engine: stacks are complete" \
 		"$(calc "100 * $(ledger complete_stacks) / $(ledger taken)")" 95 100

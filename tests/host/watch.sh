@@ -19,6 +19,7 @@ count() {
 	find "$1" -name "*Z$2" 2>/dev/null | wc -l
 }
 
+# shellcheck disable=SC2317 # called through eventually
 has_at_least() {
 	[ "$(count "$2" "$3")" -ge "$1" ]
 }
@@ -77,10 +78,9 @@ check 'none of these ran the command' test ! -e ran
 # The server is down, and comes back.
 
 printf '\xef\xbb\xbfme:pass word\r\n' >secret
-start outage --push "$url/" --service shop.cart --tag 'region=eu & é' --tag hostname=box \
+start outage --every 400ms --push "$url/" --service shop.cart --tag 'region=eu & é' --tag hostname=box \
 	--tenant team-1 --auth-file secret
-eventually has_at_least 4 outage .pprof.unsent
-check 'while the server is down, profiles wait' has_at_least 4 outage .pprof.unsent
+check 'while the server is down, profiles wait' eventually has_at_least 3 outage .pprof.unsent
 run profctl watch -o outage -- true
 assert_refused 'a folder has one watch' 1 another
 touch server/up

@@ -7,7 +7,9 @@
 export PROFCTL_ENGINE=perf
 
 run profctl record --no-stacks -o probe.pprof -- true
-[[ $err != *CAP_PERFMON* ]] || skip_all "$err"
+if [[ $err = *CAP_PERFMON* ]]; then
+	skip_all "$err"
+fi
 
 # views PROFILE: writes functions.csv and ledger.csv.
 views() {
