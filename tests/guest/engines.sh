@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: MIT
 # The two engines agree, and the perf engine does what needs root or a kernel with modules.
 # guest: newest
+# shellcheck disable=SC2317 # it takes the skip in perf.sh for the end
 . tests/lib/perf.sh
 
 share() {
