@@ -28,10 +28,18 @@ release_fn release_libstdcxx __asm__("_ZN9__gnu_cxx9__freeresEv") __attribute__(
 int add_exit_handler(void (*function)(void *), void *argument,
 		     void *library) __asm__("__cxa_atexit");
 
-static bool is_releasing;
+static bool is_releasing, has_looked_up;
 
 static __always_inline void *allocated(void *address, size_t size, const void *caller)
 {
+	/*
+	 * dlsym() frees the message of its last failure, so by then free() must not need it. That may
+	 * be before our constructor, but not before the first allocation.
+	 */
+	if (__builtin_expect(!has_looked_up, 0)) {
+		has_looked_up = true;
+		events_look_up_all();
+	}
 	if (address)
 		account_allocation(address, size, caller);
 	/* The caller's frame is needed until here, which a tail call would not respect. */

@@ -85,6 +85,8 @@ assert_contains 'an allocator of its own' "$err" 'events-extra has its own alloc
 collect --heap -- "$WORKLOADS/events-static"
 assert_matches 'a static program' "$err" 'no events can be seen in .*events-static.* statically'
 assert_status 'which runs all the same' 0
+ASAN_OPTIONS=detect_leaks=0 collect --heap -- "$WORKLOADS/events-asan"
+assert_status 'a program whose dlsym() fails before any constructor, as under ASan' 0
 
 for wrong in '--heap-sample 0 true' '--heap-sample lots true' '--heap --pid 1' '--heap --system' \
 	'--heap --paused true'; do

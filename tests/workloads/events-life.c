@@ -19,6 +19,7 @@
 #define STACK_SIZE 65536
 #define PAGE 4096
 
+typedef void (*plugin_fn)(void);
 typedef void *(*generated_fn)(size_t size, typeof(malloc) *function, uint64_t bp);
 
 static void *volatile sink;
@@ -109,7 +110,7 @@ static void load_each(char **paths)
 {
 	for (; *paths; paths++) {
 		void *library = dlopen(*paths, RTLD_NOW);
-		void (*run)(void) = dlsym(library, "run");
+		plugin_fn run = dlsym(library, "run");
 
 		printf("%p\n", run);
 		run();
