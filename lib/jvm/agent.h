@@ -41,7 +41,7 @@ static inline void agent_free(jvmtiEnv *jvmti, void *memory)
 }
 
 /* As Java source has it, such as "java.lang.String[]". */
-void names_class(jvmtiEnv *jvmti, jclass class, char name[NAME_SIZE]);
+void names_class(jvmtiEnv *jvmti, jclass class, char text[NAME_SIZE]);
 
 /* The method's one record, filled in if the JVM will tell by now. NULL if there is no room. */
 const struct calls_method *names_method(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID id);

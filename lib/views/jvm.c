@@ -22,13 +22,13 @@ struct layout {
 	struct source sources[MAX_COLUMNS + 1];
 };
 
-#define SUM(key, title, kind, name)                                  \
-	{                                                            \
-		{ key, title, .type = COLUMN_##kind }, .value = name \
+#define SUM(key, title, kind, name)                                    \
+	{                                                              \
+		{ key, title, .type = COLUMN_##kind }, .value = (name) \
 	}
-#define BY(key, title, kind, name)                                   \
-	{                                                            \
-		{ key, title, .type = COLUMN_##kind }, .label = name \
+#define BY(key, title, kind, name)                                     \
+	{                                                              \
+		{ key, title, .type = COLUMN_##kind }, .label = (name) \
 	}
 
 static struct cell key_cell(struct selection *selection, const struct source *source,
@@ -53,7 +53,7 @@ static struct cell key_cell(struct selection *selection, const struct source *so
 static struct row *find_row(struct selection *selection, const struct layout *layout,
 			    struct table *table, GHashTable *rows, const struct sample *sample)
 {
-	struct cell cells[MAX_COLUMNS];
+	struct cell cells[MAX_COLUMNS] = {};
 	int64_t bits[MAX_COLUMNS] = {};
 	g_autoptr(GBytes) key = NULL;
 	struct row *row;
