@@ -43,14 +43,6 @@ file_by_build_id() {
 	install -D "$2" "$1/.build-id/${id:0:2}/${id:2}.debug"
 }
 
-# record_functions NAME RECORD-ARGUMENT...: records $TMP/profile.pprof, then list_functions.
-record_functions() {
-	rm -f "$TMP/profile.pprof"
-	run profctl record -o "$TMP/profile.pprof" "${@:2}"
-	assert_status "$1: record" 0
-	list_functions
-}
-
 # Reads the rows once, the hottest first: starting a program for each check is slow in a guest.
 list_functions() {
 	profctl report functions "$TMP/profile.pprof" -o "$TMP/functions.csv" 2>/dev/null
@@ -69,19 +61,4 @@ self_ticks() {
 		fi
 	done
 	echo $sum
-}
-
-# assert_share NAME PERCENT MODULE FUNCTION [ROWS]: those rows have that much of the module, or more.
-assert_share() {
-	local all
-
-	all=$(self_ticks "$3" '.*')
-	assert_between "$1" $((all ? 100 * $(self_ticks "${@:3}") / all : 0)) "$2" 100
-}
-
-# assert_named NAME MODULE FUNCTION TICKS: it has about that many, and nearly all of its module's.
-assert_named() {
-	assert_between "$1: ticks" "$(self_ticks "$2" "$3")" $(($4 / 2)) $(($4 * 2)) ||
-		note "$(head "$TMP/functions.csv")"
-	assert_share "$1: percent of its module" 90 "$2" "$3"
 }
