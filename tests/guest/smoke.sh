@@ -30,7 +30,9 @@ assert_matches 'it prints the hottest functions' "$err" '%.* spin_main$'
 view functions profctl.pprof
 view ledger profctl.pprof
 assert_balanced 'the ledger balances'
-assert_spun 'the ticks are where the time went' spin_main 300
+# Its total, since the interrupts that it takes count as its CPU time too.
+assert_between 'the ticks are where the time went' \
+	"$(csv_sum functions.csv total function=spin_main)" 210 390
 assert_between 'their stacks reach main' "$(csv_sum functions.csv total function=main)" \
 	"$(self_ticks spin_main)" "$(ledger taken)"
 finish
