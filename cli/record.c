@@ -82,7 +82,8 @@ static bool parse(int argc, char **argv, struct request *request, GError **error
 static bool save(const struct profile *profile, const struct request *request)
 {
 	const struct report_options summary = { .view = request->launch->view ?: "summary",
-		.top = request->launch->view ? SUMMARY_ROWS : 0, .brief = true };
+						.top = request->launch->view ? SUMMARY_ROWS : 0,
+						.brief = true };
 	const struct report_options *output = &request->output;
 	g_autoptr(GError) error = NULL;
 
@@ -124,7 +125,8 @@ static int run(struct request *request)
 		.data = request,
 	};
 
-	request->launch = record_events_prepare(&recording, request->settings, request->argv, &error);
+	request->launch = record_events_prepare(&recording, request->settings, request->argv,
+						&error);
 	if (!request->launch || !record_probe_output(request->output.path, &error))
 		return cli_fail(error);
 	return record_run(&recording, request->argv, record);

@@ -243,9 +243,10 @@ static void explain_empty_tables(struct profile *profile, const struct profctl_s
 		profile_add_note(profile, NOTE_HINT, NULL,
 				 "The session was not on; start it with 'profctl on'.");
 	else if (!status->ledger.taken && status->event == PROFCTL_EVENT_CPU_TIME)
-		profile_add_note(profile, NOTE_HINT, NULL,
-				 "The target hardly ran, if at all. Record for longer, or see where "
-				 "it waits with --off-cpu.");
+		profile_add_note(
+			profile, NOTE_HINT, NULL,
+			"The target hardly ran, if at all. Record for longer, or see where "
+			"it waits with --off-cpu.");
 	else if (status->ledger.miss && !status->ledger.user && !status->ledger.kernel)
 		profile_add_note(profile, NOTE_WARNING, NULL,
 				 "No tick fell in the measured code. Record without --only, and "
