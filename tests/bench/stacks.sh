@@ -86,8 +86,10 @@ measure_starts() {
 }
 
 measure_memory() {
-	profctl init --pid $$ --stacks && profctl on && node -e 'require("zlib").gzipSync("")' &&
-		profctl dump -o "$TMP/profile.pprof" 2>/dev/null || bench_abort 'cannot profile node'
+	elapsed profctl init --pid $$ --stacks
+	elapsed profctl on
+	elapsed node -e 'require("zlib").gzipSync("")'
+	elapsed profctl dump -o "$TMP/profile.pprof"
 	figure 'unwind tables for node and its libraries' MiB \
 		"$(calc "$(profctl status --format csv | csv_cell - unwind_memory) / 2 ^ 20")"
 	profctl free

@@ -86,10 +86,10 @@ static int waiting_session(uint32_t *module)
 	return fd;
 }
 
+/* A good table with one field changed. */
 #define EXPECT_REFUSED(fd, module, change)                               \
 	do {                                                             \
 		struct table bad = entry_table();                        \
-                                                                         \
 		bad.change;                                              \
 		EXPECT_EQ(-EINVAL, load(fd, module, &bad, sizeof(bad))); \
 	} while (0)
