@@ -43,7 +43,7 @@ struct profctl_label {
 
 /**
  * struct profctl_path - all that is known of a tick
- * @leaf: a BUCKET or a TOTAL; its tag is 0 until it is known
+ * @leaf: a BUCKET or a TOTAL, once it is known
  * @stack: a STACK tag, or 0 for no stack
  * @nr_callers: elements at @callers
  * @nr_labels: elements used in @labels

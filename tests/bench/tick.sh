@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: MIT
 # The cost of a flat tick and of a context switch in process scope.
 # guest: icount
+# shellcheck disable=SC2317 # tick_cost calls the recorders
 . tests/lib/cost.sh
 
 SWITCHES=("$WORKLOADS/fixed-work" switch 100000)

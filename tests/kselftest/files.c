@@ -84,7 +84,7 @@ TEST_F(file, a_file_that_is_written_while_mapped_becomes_another_code_module)
 	}
 	ASSERT_NE(NULL, new);
 	EXPECT_NE(0, old->flags & PROFCTL_MODULE_CHANGED);
-	EXPECT_EQ(0, new->flags & PROFCTL_MODULE_CHANGED);
+	EXPECT_EQ(0, new->flags &PROFCTL_MODULE_CHANGED);
 	EXPECT_SPUN(ticks_in_module(&dump, old), 60);
 	EXPECT_SPUN(ticks_in_module(&dump, new), 180);
 }

@@ -133,7 +133,7 @@ TEST(off_cpu_counts_waits_and_not_work)
 
 TEST(a_wait_that_has_not_ended_is_a_miss)
 {
-	pid_t target = held_child(for (;;) pause());
+	pid_t target = held_child(pause());
 	int fd = start_session(
 		SETTINGS(.flags = OWN_TABLES, .pid = target, .event = PROFCTL_EVENT_OFF_CPU_TIME));
 	struct dump dump;

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: MIT
 # Everything at once, under a system-wide session at 10 kHz: ten minutes of it on the debug kernel.
 # timeout: 180
+# shellcheck disable=SC2317 # the actors are called by name
 . tests/lib/recording.sh
 
 seconds=6
@@ -25,18 +26,18 @@ is_balanced() {
 
 save_interval() {
 	profctl dump --session storm --clear -o interval.pprof && view ledger interval.pprof &&
-		is_balanced && echo "$(ledger taken)" >>intervals && sleep 2
+		is_balanced && ledger taken >>intervals && sleep 2
 }
 
 # repeat COMMAND: until the time is up, and prints how often.
 repeat() {
 	local rounds=0
 
-	while [ $rounds = 0 ] || [ $SECONDS -lt "$end" ]; do
+	while ((rounds == 0 || SECONDS < end)); do
 		"$1" >&2 || return
 		rounds=$((rounds + 1))
 	done
-	echo $rounds
+	echo "$rounds"
 }
 
 declare -A actors
