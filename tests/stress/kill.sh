@@ -23,6 +23,7 @@ kill_during() {
 	wait $! 2>/dev/null
 }
 
+# shellcheck disable=SC2317 # eventually calls it
 has_no_session() {
 	[ "$(</sys/module/profctl/refcnt)" = 0 ]
 }

@@ -8,8 +8,9 @@ cycles=3
 module=$(modinfo -n profctl)
 
 for ((cycle = 0; cycle < cycles; cycle++)); do
-	eventually rmmod profctl && insmod "$module" &&
-		"$WORKLOADS/brief-session" || break
+	eventually rmmod profctl || break
+	insmod "$module" || break
+	"$WORKLOADS/brief-session" || break
 done
 assert_equal 'every cycle succeeds' $cycle $cycles
 finish
