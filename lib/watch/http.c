@@ -16,7 +16,7 @@
 /* Never unloaded, since TLS libraries leave handlers behind. */
 static void *library;
 
-#define CALL(name, ...) ((typeof(&name))dlsym(library, #name))(__VA_ARGS__)
+#define CALL(name, ...) (((typeof(&name))dlsym(library, #name))(__VA_ARGS__))
 #define SET(http, option, value) CALL(curl_easy_setopt, (http)->curl, option, value)
 
 struct http {

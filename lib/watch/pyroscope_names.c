@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define ALPHANUMERIC G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS
+#define ALPHANUMERIC "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 #define DEFAULT_SERVICE "profctl"
 #define HOST_KEY "hostname"
 #define ENDPOINT "/ingest"
