@@ -288,7 +288,7 @@ bool timers_decode(struct profile *profile, const GPtrArray *records, GHashTable
 	for (unsigned int i = 0; i < threads->len; i++) {
 		struct thread *thread = &g_array_index(threads, struct thread, i);
 
-		sound &= add_thread(&decoder, thread, end);
+		sound &= decoder.process && add_thread(&decoder, thread, end);
 		g_ptr_array_unref(thread->nodes);
 	}
 	if (decoder.process && !decoder.process->end)

@@ -137,7 +137,7 @@ struct profile *timers_as_samples(const struct profile *profile, const char *val
 {
 	g_autoptr(Profile) result = NULL;
 	uint64_t sums[NR_VALUES] = {};
-	enum timer_measure extra;
+	enum timer_measure extra = MEASURE_WALL;
 
 	if (!profile->timer_trees->len && !profile_is_timers(profile)) {
 		error_fail(error,
