@@ -119,7 +119,7 @@ static struct profile *copy_facts(const struct profile *profile, enum timer_meas
 	copy->period = 0;
 	copy->mean_period = 0;
 	copy->nr_values = extra == MEASURE_WALL ? VALUE_EXTRA : NR_VALUES;
-	for (unsigned int i = 0; i < copy->nr_values; i++)
+	for (unsigned int i = 0; i < NR_VALUES; i++)
 		copy->value_types[i] = (struct value_type){ profile_string(copy, types[i].name),
 							    profile_string(copy, types[i].unit) };
 	copy->default_value = all_measured(profile, MEASURE_WALL) ? VALUE_WALL : VALUE_CALLS;
