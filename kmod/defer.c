@@ -214,13 +214,13 @@ void profctl_defer_unblock(struct profctl_session *session, struct list_head *ti
 	}
 }
 
-static void take_up_queued(struct profctl_session *session)
+void profctl_defer_run(struct profctl_session *session)
 {
-	struct llist_node *queued = llist_reverse_order(llist_del_all(&session->defer.queued));
 	struct deferred *tick, *next;
+	struct llist_node *queued;
 
-	lockdep_assert_held(&session->defer.lock);
-
+	mutex_lock(&session->defer.lock);
+	queued = llist_reverse_order(llist_del_all(&session->defer.queued));
 	llist_for_each_entry_safe(tick, next, queued, queued) {
 		struct mm_struct *mm = tick->mm;
 
@@ -233,20 +233,20 @@ static void take_up_queued(struct profctl_session *session)
 			take_up(session, tick, false);
 		}
 	}
-}
-
-void profctl_defer_run(struct profctl_session *session)
-{
-	mutex_lock(&session->defer.lock);
-	take_up_queued(session);
 	mutex_unlock(&session->defer.lock);
 }
 
-/* Once it returns, no tick that was deferred before the call holds an address space. */
+/*
+ * Once it returns, no tick that was deferred before the call holds an address space. The worker
+ * does the work: a path is relative to current's root, and a caller that is exiting has none.
+ */
 void profctl_defer_drain(struct profctl_session *session)
 {
+	if (!llist_empty(&session->defer.queued)) {
+		queue_work(profctl_workqueue, &session->work);
+		flush_work(&session->work);
+	}
 	mutex_lock(&session->defer.lock);
-	take_up_queued(session);
 	profctl_waiters_settle(session);
 	mutex_unlock(&session->defer.lock);
 }
