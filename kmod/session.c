@@ -188,7 +188,8 @@ struct profctl_session *profctl_session_create(const struct profctl_init *init)
 		return ERR_PTR(-ENOMEM);
 	kref_init(&session->refs);
 	mutex_init(&session->lock);
-	init_irq_work(&session->wake, session_woken);
+	/* On PREEMPT_RT any other kind can be stranded on a CPU that goes offline. */
+	session->wake = IRQ_WORK_INIT_HARD(session_woken);
 	INIT_WORK(&session->work, session_work);
 	profctl_defer_prepare(&session->defer);
 	profctl_codes_prepare(&session->codes);
