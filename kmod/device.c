@@ -210,7 +210,7 @@ static int ioctl_ack(struct client *client, struct profctl_session *session, uns
 {
 	if (session->holder != client || verdict > PROFCTL_ACK_DISCARD)
 		return -EINVAL;
-	session->holder = NULL;
+	WRITE_ONCE(session->holder, NULL);
 	if (verdict == PROFCTL_ACK_DISCARD)
 		profctl_tally_discard_frozen(session);
 	return 0;
@@ -268,7 +268,7 @@ static long session_ioctl(struct client *client, struct profctl_session *session
 		if (session->holder)
 			return -EBUSY;
 		profctl_tally_freeze(session);
-		session->holder = client;
+		WRITE_ONCE(session->holder, client);
 		return 0;
 	case PROFCTL_IOC_ACK:
 		return ioctl_ack(client, session, value);
@@ -367,15 +367,17 @@ static int device_release(struct inode *inode, struct file *file)
 	struct client *client = file->private_data;
 	struct profctl_session *session = client->session;
 
-	if (session) {
+	/* A mere visitor does not wait for the lock, which a stalled copy of the owner's may hold. */
+	if (session && (client->binds || READ_ONCE(session->holder) == client)) {
 		mutex_lock(&session->lock);
 		if (session->holder == client)
-			session->holder = NULL;
+			WRITE_ONCE(session->holder, NULL);
 		if (session->live && client->binds)
 			profctl_session_free(session);
 		mutex_unlock(&session->lock);
-		profctl_session_put(session);
 	}
+	if (session)
+		profctl_session_put(session);
 	mutex_destroy(&client->lock);
 	kfree(client);
 	return 0;
