@@ -7,6 +7,7 @@
 #include "netlink.h"
 #include "session.h"
 #include "version.h"
+#include "waiter.h"
 
 struct workqueue_struct *profctl_workqueue __ro_after_init;
 
@@ -25,9 +26,12 @@ static int __init profctl_init(void)
 	profctl_workqueue = alloc_workqueue("profctl", WQ_HIGHPRI | WQ_UNBOUND, 0);
 	if (!profctl_workqueue)
 		return -ENOMEM;
-	err = profctl_sources_init();
+	err = profctl_waiters_init();
 	if (err)
 		goto err_workqueue;
+	err = profctl_sources_init();
+	if (err)
+		goto err_waiters;
 	err = profctl_netlink_init();
 	if (err)
 		goto err_sources;
@@ -40,6 +44,8 @@ err_netlink:
 	profctl_netlink_exit();
 err_sources:
 	profctl_sources_exit();
+err_waiters:
+	profctl_waiters_exit();
 err_workqueue:
 	destroy_workqueue(profctl_workqueue);
 	return err;
@@ -51,6 +57,7 @@ static void __exit profctl_exit(void)
 	profctl_device_exit();
 	profctl_netlink_exit();
 	profctl_sources_exit();
+	profctl_waiters_exit();
 	destroy_workqueue(profctl_workqueue);
 }
 

@@ -70,8 +70,8 @@ enum profctl_share {
  * @list: its place in the list of sessions, from before INIT allocates until FREE has freed
  * @id: its number
  * @live: from the end of INIT to the start of FREE; changed with @lock and the list's lock held.
- *	Outside that span only @refs, @lock, @id, @live itself, and @defer's lock and waiters may
- *	be used.
+ *	Outside that span only @refs, @lock, @id, @owner, @holder, @live itself, and @defer's lock
+ *	and waiters may be used.
  * @holder: the client whose snapshot is in the frozen table, or NULL; under @lock
  * @lock: see above
  * @refs: one while it is in the list, and one for each open file, call in progress and waiter

@@ -17,8 +17,8 @@
 
 #define PATIENCE_NS NSEC_PER_SEC
 
-/* Over all sessions. Below the workqueue's own limit, so that their workers can always run. */
-#define MAX_WAITERS (WQ_DFL_ACTIVE / 2)
+/* Over all sessions with CAP_PERFMON, and again over all without. */
+#define MAX_WAITERS 64
 
 /* It holds the session, the module and the mm_struct. @list and @ticks are under defer->lock. */
 struct waiter {
@@ -30,7 +30,26 @@ struct waiter {
 	struct list_head ticks;
 };
 
-static atomic_t nr_waiters;
+/* Their own, so that stuck ones never keep a session's worker from running. */
+static struct workqueue_struct *waiting_room;
+
+static atomic_t *nr_waiters(const struct profctl_session *session)
+{
+	static atomic_t privileged, unprivileged;
+
+	return session->owner.perfmon ? &privileged : &unprivileged;
+}
+
+int __init profctl_waiters_init(void)
+{
+	waiting_room = alloc_workqueue("profctl_wait", WQ_HIGHPRI | WQ_UNBOUND, WQ_MAX_ACTIVE);
+	return waiting_room ? 0 : -ENOMEM;
+}
+
+void profctl_waiters_exit(void)
+{
+	destroy_workqueue(waiting_room);
+}
 
 static void wait_in_line(struct work_struct *work)
 {
@@ -46,9 +65,9 @@ static void wait_in_line(struct work_struct *work)
 	mmap_read_unlock(waiter->mm);
 
 	mmdrop(waiter->mm);
+	atomic_dec(nr_waiters(session));
 	profctl_session_put(session);
 	kfree(waiter);
-	atomic_dec(&nr_waiters);
 	/* Unloading drains the workqueue, so this code outlives the reference. */
 	module_put(THIS_MODULE);
 }
@@ -61,11 +80,11 @@ static struct waiter *waiter_for(struct profctl_session *session, struct mm_stru
 		if (waiter->mm == mm)
 			return waiter;
 	}
-	if (!atomic_add_unless(&nr_waiters, 1, MAX_WAITERS))
+	if (!atomic_add_unless(nr_waiters(session), 1, MAX_WAITERS))
 		return NULL;
 	waiter = kmalloc(sizeof(*waiter), GFP_KERNEL);
 	if (!waiter) {
-		atomic_dec(&nr_waiters);
+		atomic_dec(nr_waiters(session));
 		return NULL;
 	}
 
@@ -78,7 +97,7 @@ static struct waiter *waiter_for(struct profctl_session *session, struct mm_stru
 	INIT_LIST_HEAD(&waiter->ticks);
 	list_add(&waiter->list, &session->defer.waiters);
 	INIT_WORK(&waiter->work, wait_in_line);
-	queue_work(profctl_workqueue, &waiter->work);
+	queue_work(waiting_room, &waiter->work);
 	return waiter;
 }
 
