@@ -144,8 +144,12 @@ void profctl_witness_take(struct profctl_witness *witness, unsigned long address
 	struct folio *folio;
 	struct page *page;
 	bool present;
+	char byte;
 
 	*witness = (struct profctl_witness){};
+	/* Amid a context switch the page tables can be freed without this CPU; the copy knows. */
+	if (in_nmi() && !profctl_arch_copy_from_user(&byte, address, sizeof(byte)))
+		return;
 	pagefault_disable();
 	present = get_user_page_fast_only(address, 0, &page);
 	pagefault_enable();
@@ -160,6 +164,10 @@ void profctl_witness_take(struct profctl_witness *witness, unsigned long address
 		witness->inode = mapping->host;
 		witness->index = folio->index + folio_page_idx(folio, page);
 	}
+	/*
+	 * Unmapping waits for this CPU's interrupts, so this is not the last reference, unless a
+	 * hypervisor flushes for a preempted CPU. perf_virt_to_phys() takes the same risk.
+	 */
 	folio_put(folio);
 }
 
