@@ -33,14 +33,32 @@ struct waits {
 	struct cpu_waker __percpu *wakers;
 };
 
+/*
+ * The rate does not bound how many waits end. So each tick books three times its own duration, over
+ * all sessions, and a CPU that is booked this far ahead counts misses instead.
+ */
+#define MAX_BOOKED_NS (30 * NSEC_PER_MSEC)
+static DEFINE_PER_CPU(u64, booked_until);
+
 static void charge_wait(struct irq_work *work)
 {
 	struct cpu_waker *waker = container_of(work, struct cpu_waker, work);
-	u64 weight = waker->weight;
+	u64 weight = waker->weight, start, booked;
 
 	waker->weight = 0;
-	if (weight && READ_ONCE(waker->session->on))
-		profctl_tick(waker->session, profctl_arch_interrupted_regs(), weight);
+	if (!weight || !READ_ONCE(waker->session->on))
+		return;
+
+	start = ktime_get_ns();
+	booked = max(start, __this_cpu_read(booked_until));
+	if (booked - start > MAX_BOOKED_NS) {
+		profctl_tick(waker->session, NULL, weight);
+		return;
+	}
+	profctl_tick(waker->session, profctl_arch_interrupted_regs(), weight);
+	/* One tick that a hypervisor held up is no reason to miss the next. */
+	__this_cpu_write(booked_until,
+			 booked + min_t(u64, 3 * (ktime_get_ns() - start), MAX_BOOKED_NS / 8));
 }
 
 /* Waits are timed while the session is off too, since they may end while it is on. */
