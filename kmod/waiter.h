@@ -8,9 +8,10 @@
 struct mm_struct;
 struct profctl_session;
 
-/* Both need defer->lock. */
 int profctl_waiters_init(void);
 void profctl_waiters_exit(void);
+
+/* Both need defer->lock. */
 bool profctl_waiter_add(struct profctl_session *session, struct mm_struct *mm,
 			struct list_head *tick);
 void profctl_waiters_settle(struct profctl_session *session);

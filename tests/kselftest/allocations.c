@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Each allocation fails in turn. The debug kernel then looks for leaks and bad accesses. */
+/* Each allocation and user copy fails in turn, and the debug kernel looks for what that breaks. */
 // guest: debug
 
 #include <inttypes.h>
@@ -26,10 +26,15 @@ FIXTURE_VARIANT_ADD(failing, off_cpu) {{ .flags = OWN_TABLES, .event = PROFCTL_E
 FIXTURE_VARIANT_ADD(failing, counter) {{ .flags = TABLES, .event = PROFCTL_EVENT_PAGE_FAULTS }};
 /* clang-format on */
 
-FIXTURE_SETUP(failing)
+static void __attribute__((constructor)) fail_quietly_and_any_allocation(void)
 {
 	write_text(FAILSLAB "verbose", "0");
 	write_text(FAILSLAB "ignore-gfp-wait", "N");
+	write_text("/sys/kernel/debug/fail_usercopy/verbose", "0");
+}
+
+FIXTURE_SETUP(failing)
+{
 }
 
 FIXTURE_TEARDOWN(failing)
@@ -46,15 +51,20 @@ static int fail_nth(int nth)
 	return control;
 }
 
-/* Returns whether an allocation has failed. */
+/* Returns whether something has failed. If not, the failure may strike here, and so be used up. */
 static bool stop_failing(int control)
 {
-	char left;
+	char left = 0;
 
-	must(pread(control, &left, 1, 0));
-	must(pwrite(control, "0", 1, 0));
+	if (pread(control, &left, 1, 0) == 1 && pwrite(control, "0", 1, 0) < 0)
+		left = 0;
 	close(control);
 	return left == '0';
+}
+
+static bool is_injected(int result)
+{
+	return result == -ENOMEM || result == -EFAULT;
 }
 
 TEST_F(failing, init)
@@ -73,8 +83,8 @@ TEST_F(failing, init)
 
 		failed = stop_failing(control);
 		if (result) {
-			ASSERT_EQ(-ENOMEM, result);
-			refusals++;
+			ASSERT_TRUE(is_injected(result));
+			refusals += result == -ENOMEM;
 			continue;
 		}
 		must(call(fd, ON, 0));
@@ -105,10 +115,10 @@ TEST(the_calls_on_a_session)
 		int pin = call(fd, OPEN_MODULE, table.module);
 
 		failed = stop_failing(control);
-		EXPECT_TRUE(loaded == -EINVAL || loaded == -ENOSPC);
-		EXPECT_TRUE(!dumped || dumped == -ENOMEM);
+		EXPECT_TRUE(loaded == -EINVAL || loaded == -ENOSPC || loaded == -EFAULT);
+		EXPECT_TRUE(!dumped || is_injected(dumped));
 		EXPECT_TRUE(pin >= 0 || pin == -ENOMEM);
-		refusals += loaded == -ENOSPC || dumped || pin < 0;
+		refusals += loaded == -ENOSPC || dumped == -ENOMEM || pin < 0;
 	}
 	EXPECT_GE(refusals, 3);
 	dump = stop_and_dump(fd);

@@ -197,6 +197,19 @@ TEST(a_bound_session_dies_with_its_file)
 	EXPECT_EQ(-ENOENT, state_of(other));
 }
 
+/* Its file is closed late in the exit, with ticks in new code still on their way. */
+TEST(an_owner_may_exit_with_its_session_on)
+{
+	for (int i = 0; i < 5; i++) {
+		pid_t owner = in_child({
+			start_session(SETTINGS(.flags = TABLES | PROFCTL_STACKS, .rate = 10000));
+			spin_at(make_code_file("/tmp/verbs-code"), 1);
+		});
+
+		EXPECT_EQ(0, reap(owner));
+	}
+}
+
 TEST(sessions_are_independent)
 {
 	int slow = start_session(SETTINGS(.flags = TABLES, .rate = 500));
