@@ -70,20 +70,32 @@ static uint64_t read_head(const struct ring *ring)
 	return __atomic_load_n(&ring->page->data_head, __ATOMIC_SEQ_CST);
 }
 
+static bool is_nearly_full(const struct ring *ring, uint64_t used)
+{
+	return used + MAX_TRACKING_RECORD > ring->size;
+}
+
 void ring_drain(struct ring *ring, GPtrArray *records)
 {
 	uint64_t start = ring->page->data_tail, head = read_head(ring);
+	/* Not the last record's time: a short one can still fit after long ones were lost. */
+	uint64_t whole_until = ring->time;
 
-	for (uint64_t position = start; position != head;)
+	for (uint64_t position = start; position != head;) {
+		bool had_room = !is_nearly_full(ring, position - start);
+
 		position += take_at(ring, position, records);
+		if (had_room)
+			whole_until = ring->time;
+	}
 	__atomic_store_n(&ring->page->data_tail, head, __ATOMIC_SEQ_CST);
 
 	/*
 	 * The kernel's own word of a loss would come too late for the samples that depend on it. So
 	 * a ring that came near to being full, at any time until it was given back, has a gap.
 	 */
-	if (ring->is_tracking && read_head(ring) - start + MAX_TRACKING_RECORD > ring->size) {
-		struct record *gap = record_new(RECORD_GAP, ring->time, 0);
+	if (ring->is_tracking && is_nearly_full(ring, read_head(ring) - start)) {
+		struct record *gap = record_new(RECORD_GAP, whole_until, 0);
 
 		gap->gap_end = perf_clock(CLOCK_MONOTONIC);
 		g_ptr_array_add(records, gap);
