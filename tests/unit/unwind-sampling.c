@@ -23,10 +23,14 @@ struct tally {
 
 static bool agree(const struct stack *ours, const struct stack *libdw)
 {
+	unsigned int depth = libdw->depth;
+
+	/* At the first instruction of an old C library's _start, libdw takes argc for a caller. */
+	if (!libdw->complete && depth && libdw->ips[depth - 1] < (uint64_t)getpagesize())
+		depth--;
 	if (libdw->complete && (!ours->complete || ours->depth != libdw->depth))
 		return false;
-	return ours->depth >= libdw->depth &&
-	       !memcmp(ours->ips, libdw->ips, libdw->depth * sizeof(*ours->ips));
+	return ours->depth >= depth && !memcmp(ours->ips, libdw->ips, depth * sizeof(*ours->ips));
 }
 
 static void compare_stacks(struct tracee *tracee, pid_t tid, struct tally *tally)
