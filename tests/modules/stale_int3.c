@@ -3,38 +3,65 @@
  * Works around a race in QEMU 7.2, with a thread for each CPU. While the kernel patches its
  * code, as enabling any tracepoint does, another CPU can translate the temporary int3 and keep that
  * translation after the byte has been replaced. The guest then dies on a breakpoint that is not
- * there. No real CPU does that, so this hides no fault of the kernel's.
+ * there. A breakpoint that is there and stays ends as a soft lockup, so it still fails the test.
  */
 
 #include <linux/kdebug.h>
 #include <linux/module.h>
-#include <asm/special_insns.h>
 #include <asm/text-patching.h>
 
-/* Any write makes QEMU translate again. write_cr0() would refuse to lift the protection. */
-static void rewrite(u8 *code)
-{
-	unsigned long cr0 = read_cr0();
+#define RETURN_ZERO_OPCODE 0x2e /* "cs cs cs xor %eax, %eax", of static calls */
+#define NOP2_OPCODE 0x66
+#define NOP5_OPCODE 0x0f
 
-	asm volatile("mov %1, %%cr0; lock orb $0, %0; mov %2, %%cr0"
-		     : "+m"(*code)
-		     : "r"(cr0 & ~X86_CR0_WP), "r"(cr0));
+/* Does what is in memory, if it is one of the instructions that the kernel patches in. */
+static bool emulate(struct pt_regs *regs, const u8 *code)
+{
+	unsigned long at = (unsigned long)code;
+	s32 distance;
+
+	memcpy(&distance, code + 1, sizeof(distance));
+	switch (*code) {
+	case RETURN_ZERO_OPCODE:
+		regs->ax = 0;
+		fallthrough;
+	case NOP5_OPCODE:
+		regs->ip = at + JMP32_INSN_SIZE;
+		return true;
+	case NOP2_OPCODE:
+		regs->ip = at + JMP8_INSN_SIZE;
+		return true;
+	case JMP8_INSN_OPCODE:
+		regs->ip = at + JMP8_INSN_SIZE + (s8)distance;
+		return true;
+	case CALL_INSN_OPCODE:
+		int3_emulate_push(regs, at + CALL_INSN_SIZE);
+		fallthrough;
+	case JMP32_INSN_OPCODE:
+		regs->ip = at + JMP32_INSN_SIZE + distance;
+		return true;
+	case RET_INSN_OPCODE:
+		regs->ip = int3_emulate_pop(regs);
+		return true;
+	case INT3_INSN_OPCODE:
+		/* It is being patched again, since the kernel's own handler looked. */
+		regs->ip = at;
+		return true;
+	default:
+		return false;
+	}
 }
 
 static int on_trap(struct notifier_block *block, unsigned long event, void *data)
 {
 	struct pt_regs *regs = ((struct die_args *)data)->regs;
-	u8 *code;
+	const u8 *code;
 
 	if (event != DIE_INT3 || user_mode(regs))
 		return NOTIFY_DONE;
-	code = (u8 *)regs->ip - INT3_INSN_SIZE;
-	if (READ_ONCE(*code) == INT3_INSN_OPCODE)
-		return NOTIFY_DONE;
-	rewrite(code);
-	regs->ip -= INT3_INSN_SIZE;
-	pr_info("stale_int3: translating %pS again\n", code);
-	return NOTIFY_STOP;
+	code = (const u8 *)regs->ip - INT3_INSN_SIZE;
+	pr_warn_once("stale_int3: emulating the instruction at %pS\n", code);
+	return emulate(regs, code) ? NOTIFY_STOP : NOTIFY_DONE;
 }
 
 static struct notifier_block notifier = { .notifier_call = on_trap };
