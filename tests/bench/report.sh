@@ -3,7 +3,6 @@
 # The time and memory that reports take, beside go tool pprof.
 . tests/lib/bench.sh
 
-GO_LARGE=../shared/pprof/go-large.pprof
 # The go command would add its own start-up to the peer's figures.
 PPROF=$(go env GOTOOLDIR)/pprof
 
@@ -45,7 +44,11 @@ compare_functions() {
 
 generate 30000
 generate 300000
-[ ! -e $GO_LARGE ] || compare_functions go-large.pprof $GO_LARGE
+if [ -n "${PROFCTL_SAMPLES:-}" ]; then
+	for file in "$PROFCTL_SAMPLES"/*.pprof; do
+		compare_functions "${file##*/}" "$file"
+	done
+fi
 compare_functions '30,000 stacks' "$TMP/30000.pprof"
 small_seconds=$seconds small_mib=$peak_mib
 

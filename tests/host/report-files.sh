@@ -4,7 +4,7 @@
 . tests/lib/tap.sh
 
 RELEASE_1=$ROOT/tests/data/release-1.pprof
-OTHERS=$ROOT/../shared/pprof
+[ -z "${PROFCTL_SAMPLES:-}" ] || PROFCTL_SAMPLES=$(realpath "$PROFCTL_SAMPLES")
 cd "$TMP" || exit
 
 cell() {
@@ -31,6 +31,17 @@ profctl_top() {
 	profctl report functions "$1" -o top.csv 2>/dev/null
 	paste -d ' ' <(csv_column top.csv self) <(csv_column top.csv total) \
 		<(csv_column top.csv function) | sort
+}
+
+# agrees NAME FILE: for a CPU profile, each function has the self and total time that pprof finds.
+agrees() {
+	local theirs
+
+	theirs=$(pprof -top -symbolize=none -nodefraction=0 -unit=ns "$2" 2>/dev/null |
+		awk 'found { gsub(/ns/, ""); print $1, $4 } $1 == "flat" { found = 1 }' | sort)
+	profctl report functions "$2" -o top.csv 2>/dev/null
+	assert_equal "$1" "$(paste -d ' ' <(csv_column top.csv self_ns) <(csv_column top.csv total_ns) | sort)" \
+		"${theirs:-nothing from pprof}"
 }
 
 "$WORKLOADS/sketch" >fast.pprof <<END
@@ -74,21 +85,20 @@ if command -v go >/dev/null; then
 	assert_contains '... nor does a merge with it' "$(profctl report fast.pprof rewritten.pprof)" 'ledger unavailable'
 	assert_equal 'it keeps each kind of mapping apart' \
 		"$(pprof -raw "$RELEASE_1" 2>&1 | sed '1,/^Mappings/d' | wc -l)" 10
+
+	HOME=$TMP go run "$ROOT/tests/data/self-profile.go"
+	agrees "a CPU profile of Go's" cpu.pprof
+	assert_equal '... its hottest function' "$(cell functions cpu.pprof function)" main.fib
+	assert_equal "a heap profile of Go's" \
+		"$(profctl report functions heap.pprof --value alloc_space --format csv |
+			csv_cell - self function=main.allocate)" 1048576
+	if [ -n "${PROFCTL_SAMPLES:-}" ]; then
+		for file in "$PROFCTL_SAMPLES"/*.pprof; do
+			agrees "the sample ${file##*/}" "$file"
+		done
+	fi
 else
 	skip 'go tool pprof' 'Go is not installed'
-fi
-
-if [ -d "$OTHERS" ]; then
-	profctl report functions "$OTHERS/go-large.pprof" -o large.csv
-	assert_equal 'a large profile of Go' "$(csv_sum large.csv self)" 24029
-	assert_equal '... its hottest functions' "$(head -n 4 large.csv | csv_column - self | xargs)" '20517 2291 881'
-	assert_equal '... and a recursive total' "$(csv_cell large.csv total function=main.next)" 21707
-	run profctl report modules "$OTHERS/no-sample-type.pprof"
-	assert_contains 'a profile with time alone' "$out" '(7.12 s)'
-	assert_matches '... and no names' "$out" ' 7.08 s .* cppbench_server_main$'
-	refuses 'gperftools' 'not protobuf' "$OTHERS/legacy-gperftools.prof"
-else
-	skip 'files of other tools' 'they are not beside the project'
 fi
 
 head -c -1 fast.pprof >cut-trailer.pprof
@@ -96,6 +106,8 @@ head -c 100 fast.pprof >cut.pprof
 { head -c -8 fast.pprof && printf 'XXXX' && tail -c 4 fast.pprof; } >checksum.pprof
 { zcat fast.pprof && printf '\xc2\xb5\x03\x02\x08\x63'; } | gzip >newer.pprof
 : >empty.pprof
+# The first words of its header: a count of 0, and a length of 3.
+printf '\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0' >legacy.prof
 profctl report fast.pprof -o report.txt
 # One string that says it is 1 GiB long, and is.
 head -c 32M /dev/zero | gzip -1 >zeros.gz
@@ -106,6 +118,7 @@ refuses 'a file that lacks one byte' 'cut short' cut-trailer.pprof
 refuses 'a wrong checksum' 'the file is damaged' checksum.pprof
 refuses 'a newer format' 'newer format (version 99' newer.pprof
 refuses 'an empty file' 'not a profile: the file is empty' empty.pprof
+refuses 'gperftools' 'legacy format of gperftools' legacy.prof
 refuses 'a report' 'not a profile: the file is text' report.txt
 refuses 'a program' 'not a profile: the file is a program' "$WORKLOADS/sketch"
 refuses 'endless zeros' 'not a profile' /dev/zero
