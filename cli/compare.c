@@ -35,12 +35,9 @@ static bool parse_number(const char *option, const char *text, unsigned int leas
 {
 	uint64_t count = *number;
 
-	if ((text && !value_parse_count(text, &count, error)) ||
-	    ((count < least || count > DIFF_MAX_RUNS) &&
-	     !error_usage(error, "'%s' is not between %u and %d", text, least, DIFF_MAX_RUNS))) {
-		g_prefix_error(error, "%s: ", option);
+	if (!value_parse_option(option, text, value_parse_count, least, DIFF_MAX_RUNS, NULL, &count,
+				error))
 		return false;
-	}
 	*number = count;
 	return true;
 }

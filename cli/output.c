@@ -66,19 +66,6 @@ static bool parse_top(uint64_t *rows, GError **error)
 	return true;
 }
 
-static bool parse_width(unsigned int *columns, GError **error)
-{
-	uint64_t count;
-
-	if (!value_parse_count(width, &count, error))
-		return false;
-	if (count < MIN_WIDTH || count > MAX_WIDTH)
-		return error_usage(error, "'%s' is not between %d and %d", width, MIN_WIDTH,
-				   MAX_WIDTH);
-	*columns = count;
-	return true;
-}
-
 static bool parse_end(uint64_t *ns, GError **error)
 {
 	return value_parse_duration(to, ns, error) &&
@@ -87,10 +74,14 @@ static bool parse_end(uint64_t *ns, GError **error)
 
 static bool parse_values(struct report_options *options, GError **error)
 {
+	uint64_t columns = options->width;
+
+	if (!value_parse_option("--width", width, value_parse_count, MIN_WIDTH, MAX_WIDTH, NULL,
+				&columns, error))
+		return false;
+	options->width = columns;
 	if (top && !parse_top(&options->top, error))
 		g_prefix_error(error, "--top: ");
-	else if (width && !parse_width(&options->width, error))
-		g_prefix_error(error, "--width: ");
 	else if (from && !value_parse_duration(from, &options->from_ns, error))
 		g_prefix_error(error, "--from: ");
 	else if (to && !parse_end(&options->to_ns, error))

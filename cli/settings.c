@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "settings.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "base/value.h"
@@ -59,28 +58,6 @@ const GOptionEntry settings_options[] = {
 	G_OPTION_ENTRY_NULL,
 };
 
-typedef bool (*parse_fn)(const char *text, uint64_t *value, GError **error);
-
-/* An option that was not given reads as 0. @limits puts @low and @high in words. */
-static bool get_number(const char *option, const char *text, parse_fn parse, uint64_t low,
-		       uint64_t high, const char *limits, uint64_t *value, GError **error)
-{
-	*value = 0;
-	if (!text)
-		return true;
-	if (!parse(text, value, error)) {
-		g_prefix_error(error, "%s: ", option);
-		return false;
-	}
-	if (*value >= low && *value <= high)
-		return true;
-	if (limits)
-		return error_usage(error, "%s: '%s' is out of range; give %s", option, text,
-				   limits);
-	return error_usage(error, "%s: '%s' is out of range; give %" PRIu64 " to %" PRIu64, option,
-			   text, low, high);
-}
-
 /* The words of a repeatable option whose values are lists. */
 static char **split_lists(char **lists)
 {
@@ -123,12 +100,12 @@ static bool set_cpus(struct profctl_options *settings, GError **error)
 
 static bool set_scope(struct profctl_options *settings, GError **error)
 {
-	uint64_t pid;
+	uint64_t pid = 0;
 
 	if (given.pid && (given.system || given.cgroup || given.cpus))
 		return error_usage(error, "--pid cannot go with --system, --cgroup or --cpus; "
 					  "choose a process or the system");
-	if (!get_number("--pid", given.pid, value_parse_count, 1, INT32_MAX, NULL, &pid, error))
+	if (!value_parse_option("--pid", given.pid, value_parse_count, 1, INT32_MAX, NULL, &pid, error))
 		return false;
 	if (given.cgroup && !*given.cgroup)
 		return error_usage(error,
@@ -164,7 +141,7 @@ static bool set_pace(struct profctl_options *settings, GError **error)
 {
 	uint32_t event = settings->init.event;
 	bool is_hardware = event >= PROFCTL_EVENT_CYCLES && event <= PROFCTL_EVENT_BRANCH_MISSES;
-	uint64_t rate, period;
+	uint64_t rate = 0, period = 0;
 
 	if (given.period && profctl_event_is_clock(event))
 		return error_usage(error,
@@ -172,9 +149,9 @@ static bool set_pace(struct profctl_options *settings, GError **error)
 	if (given.rate && !profctl_event_is_clock(event))
 		return error_usage(error, "--rate is for time; for %s, give --period",
 				   profctl_event_name(event));
-	if (!get_number("--rate", given.rate, value_parse_rate, 1, PROFCTL_MAX_RATE, NULL, &rate,
+	if (!value_parse_option("--rate", given.rate, value_parse_rate, 1, PROFCTL_MAX_RATE, NULL, &rate,
 			error) ||
-	    !get_number("--period", given.period, value_parse_count,
+	    !value_parse_option("--period", given.period, value_parse_count,
 			is_hardware ? PROFCTL_MIN_HARDWARE_PERIOD : 1, PROFCTL_MAX_PERIOD, NULL,
 			&period, error))
 		return false;
@@ -185,18 +162,18 @@ static bool set_pace(struct profctl_options *settings, GError **error)
 
 static bool set_sizes(struct profctl_options *settings, GError **error)
 {
-	uint64_t memory, depth, slice;
+	uint64_t memory = 0, depth = 0, slice = 0;
 	uint32_t bucket = 0;
 
 	if (given.bucket && !bucket_parse(given.bucket, &bucket, error)) {
 		g_prefix_error(error, "--bucket: ");
 		return false;
 	}
-	if (!get_number("--memory", given.memory, value_parse_bytes, PROFCTL_MIN_MEMORY,
+	if (!value_parse_option("--memory", given.memory, value_parse_bytes, PROFCTL_MIN_MEMORY,
 			PROFCTL_MAX_MEMORY, "64k to 4G", &memory, error) ||
-	    !get_number("--depth", given.depth, value_parse_count, 1, PROFCTL_MAX_DEPTH, NULL,
+	    !value_parse_option("--depth", given.depth, value_parse_count, 1, PROFCTL_MAX_DEPTH, NULL,
 			&depth, error) ||
-	    !get_number("--slice", given.slice, value_parse_duration, PROFCTL_MIN_SLICE_NS,
+	    !value_parse_option("--slice", given.slice, value_parse_duration, PROFCTL_MIN_SLICE_NS,
 			MAX_SLICE_NS, "1ms to 24h", &slice, error))
 		return false;
 	profctl_options_set_bucket(settings, bucket);

@@ -2,6 +2,7 @@
 #include "base/value.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 
 #define KILO 1000ULL
@@ -233,4 +234,26 @@ GArray *value_parse_cpus(const char *text, GError **error)
 			g_array_append_val(cpus, cpu);
 	}
 	return cpus;
+}
+
+bool value_parse_option(const char *option, const char *text, value_parser parse, uint64_t low,
+			uint64_t high, const char *limits, uint64_t *value, GError **error)
+{
+	uint64_t number = 0;
+
+	if (!text)
+		return true;
+	if (!parse(text, &number, error)) {
+		g_prefix_error(error, "%s: ", option);
+		return false;
+	}
+	if (number >= low && number <= high) {
+		*value = number;
+		return true;
+	}
+	if (limits)
+		return error_usage(error, "%s: '%s' is out of range; give %s", option, text,
+				   limits);
+	return error_usage(error, "%s: '%s' is out of range; give %" PRIu64 " to %" PRIu64, option,
+			   text, low, high);
 }

@@ -32,4 +32,13 @@ bool value_parse_percent(const char *text, double *percent, GError **error);
 /* 0-3,8. Returns the CPUs as unsigned int, ascending and each once, or NULL. */
 GArray *value_parse_cpus(const char *text, GError **error);
 
+typedef bool (*value_parser)(const char *text, uint64_t *value, GError **error);
+
+/*
+ * The value of an option, from @low to @high; @limits puts those in words, or is NULL. The message
+ * of a failure starts with @option. Without @text, @value stays as it is.
+ */
+bool value_parse_option(const char *option, const char *text, value_parser parse, uint64_t low,
+			uint64_t high, const char *limits, uint64_t *value, GError **error);
+
 #endif

@@ -26,12 +26,8 @@ static const GOptionEntry options[] = {
 
 static bool parse_sample(GError **error)
 {
-	if (value_parse_bytes(sample, &sample_bytes, error) &&
-	    ((sample_bytes && sample_bytes <= MAX_SAMPLE) ||
-	     error_usage(error, "'%s' is not between 1 and 1G", sample)))
-		return true;
-	g_prefix_error(error, "--heap-sample: ");
-	return false;
+	return value_parse_option("--heap-sample", sample, value_parse_bytes, 1, MAX_SAMPLE,
+				  "1 to 1G", &sample_bytes, error);
 }
 
 static bool prepare(struct launch *launch, GError **error)

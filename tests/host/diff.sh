@@ -180,6 +180,6 @@ refused '--vs=FILE' 2 'takes no value' diff a.pprof b.pprof --vs=a.pprof
 refused 'a bad limit' 2 "fail-over: .*'much'" diff "${both[@]}" --fail-over much
 refused 'a format of profiles' 2 'cannot be written as pprof' diff "${both[@]}" -o x.pprof
 refused 'one command' 2 'two commands' compare true
-refused 'no runs' 2 'runs: .*between 1 and 1000' compare true true --runs 0
+refused 'no runs' 2 'runs: .*give 1 to 1000' compare true true --runs 0
 refused 'a bad column, before any run' 2 "cannot sort by 'x'" compare true true --sort x
 finish
