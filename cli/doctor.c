@@ -3,15 +3,7 @@
 
 #include "base/outfile.h"
 #include "cli.h"
-
-static char *path, *format_name;
-
-static const GOptionEntry options[] = {
-	{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &path,
-	  "Write to FILE, in the format of its ending", "FILE" },
-	{ "format", 0, 0, G_OPTION_ARG_FILENAME, &format_name, "text, csv or json", "FORMAT" },
-	G_OPTION_ENTRY_NULL,
-};
+#include "output.h"
 
 static const struct cli_syntax syntax = {
 	.operands = "[PROGRAM...]",
@@ -19,7 +11,7 @@ static const struct cli_syntax syntax = {
 		   "PMU and debug symbols, and give the command that mends each. The symbols of\n"
 		   "each PROGRAM or library are checked too.",
 	.epilogue = "The exit status is 1 if you cannot profile with the kernel module.\n",
-	.options = { options },
+	.options = { output_plain_options },
 };
 
 int cmd_doctor(int argc, char **argv)
@@ -29,13 +21,11 @@ int cmd_doctor(int argc, char **argv)
 	g_autoptr(Outfile) out = NULL;
 	const struct format *format;
 	struct output output;
+	const char *path;
 
 	if (!cli_parse(&syntax, &argc, &argv, &error))
 		return cli_fail(error);
-	format = format_find(format_name, path, &error);
-	if (format && !format->write_document)
-		return cli_usage("the format %s is for profiles; give text, csv or json",
-				 format->name);
+	format = output_plain_get(&path, &error);
 	out = format ? outfile_open(path, &error) : NULL;
 	if (!out)
 		return cli_fail(error);

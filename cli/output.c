@@ -25,11 +25,19 @@ static gboolean histogram, bottom_up;
 	{                                                              \
 		name, 0, 0, G_OPTION_ARG_NONE, &(variable), help, NULL \
 	}
+#define OUTPUT TEXT("output", 'o', given.path, "Write to FILE, in the format of its ending", "FILE")
+#define FORMAT(formats) TEXT("format", 0, given.format, formats, "FORMAT")
 
 const GOptionEntry output_file_options[] = {
-	TEXT("output", 'o', given.path, "Write to FILE, in the format of its ending", "FILE"),
-	TEXT("format", 0, given.format, "text, csv, json, html, svg, folded, pprof, ...", "FORMAT"),
-	G_OPTION_ENTRY_NULL
+	OUTPUT,
+	FORMAT("text, csv, json, html, svg, folded, pprof, ..."),
+	G_OPTION_ENTRY_NULL,
+};
+
+const GOptionEntry output_plain_options[] = {
+	OUTPUT,
+	FORMAT("text, csv or json"),
+	G_OPTION_ENTRY_NULL,
 };
 
 const GOptionEntry output_table_options[] = {
@@ -115,4 +123,20 @@ bool output_options_get(struct report_options *options, GError **error)
 	options->api = given.api;
 	options->warn = print_warning;
 	return parse_values(options, error) && report_check(options, error);
+}
+
+bool output_plain_given(void)
+{
+	return given.path || given.format;
+}
+
+const struct format *output_plain_get(const char **path, GError **error)
+{
+	const struct format *format = format_find(given.format, given.path, error);
+
+	*path = given.path;
+	if (!format || format->write_document)
+		return format;
+	error_usage(error, "the format %s is for profiles; give text, csv or json", format->name);
+	return NULL;
 }

@@ -6,10 +6,13 @@
 #ifndef CLI_OUTPUT_H
 #define CLI_OUTPUT_H
 
+#include "formats/formats.h"
 #include "views/report.h"
 
 /* -o, --format */
 extern const GOptionEntry output_file_options[];
+/* The same, of a command that writes tables and has no profile. See output_plain_get(). */
+extern const GOptionEntry output_plain_options[];
 /* --top, --sort, --width, --histogram */
 extern const GOptionEntry output_table_options[];
 /* --module, --thread, --from, --hide and the other options that choose what is reported */
@@ -20,5 +23,10 @@ extern const GOptionEntry output_filter_options[];
  * the command line gave, and checks the result with report_check().
  */
 bool output_options_get(struct report_options *options, GError **error);
+
+bool output_plain_given(void);
+
+/* The format that output_plain_options ask for, or NULL. @path is NULL for standard output. */
+const struct format *output_plain_get(const char **path, GError **error);
 
 #endif

@@ -5,7 +5,7 @@
 #include "capture/monitor.h"
 #include "cli.h"
 #include "formats/display.h"
-#include "formats/formats.h"
+#include "output.h"
 #include "session_choice.h"
 
 static GArray *list_chosen_session(GError **error)
@@ -18,9 +18,10 @@ static GArray *list_chosen_session(GError **error)
 	return g_array_append_val(g_array_new(FALSE, FALSE, sizeof(status)), status);
 }
 
-static bool list(const char *path, const char *format_name, GError **error)
+static bool list(GError **error)
 {
-	const struct format *format = format_find(format_name, path, error);
+	const char *path;
+	const struct format *format = output_plain_get(&path, error);
 	g_autoptr(Document) document = NULL;
 	g_autoptr(GArray) sessions = NULL;
 	g_autoptr(Outfile) out = NULL;
@@ -28,9 +29,6 @@ static bool list(const char *path, const char *format_name, GError **error)
 
 	if (!format)
 		return false;
-	if (!format->write_document)
-		return error_usage(error, "the format %s is for profiles; give text, csv or json",
-				   format->name);
 	sessions = session_choice_given() ? list_chosen_session(error) : monitor_list(error);
 	out = sessions ? outfile_open(path, error) : NULL;
 	if (!out)
@@ -96,13 +94,8 @@ static bool follow(GError **error)
 
 int cmd_status(int argc, char **argv)
 {
-	g_autofree char *format = NULL;
-	g_autofree char *path = NULL;
 	gboolean follows = FALSE;
 	const GOptionEntry options[] = {
-		{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &path,
-		  "Write to this file, in the format of its ending", "FILE" },
-		{ "format", 0, 0, G_OPTION_ARG_FILENAME, &format, "text, csv or json", "FORMAT" },
 		{ "follow", 0, 0, G_OPTION_ARG_NONE, &follows,
 		  "Print one session's events as they happen, a line each", NULL },
 		G_OPTION_ENTRY_NULL,
@@ -110,14 +103,14 @@ int cmd_status(int argc, char **argv)
 	const struct cli_syntax syntax = {
 		.summary = "List your sessions, or the one of --session, with live counts and the\n"
 			   "files that they pin.",
-		.options = { options, session_choice_options },
+		.options = { output_plain_options, options, session_choice_options },
 	};
 	g_autoptr(GError) error = NULL;
 
 	if (!cli_parse(&syntax, &argc, &argv, &error))
 		return cli_fail(error);
-	if (follows && (path || format))
+	if (follows && output_plain_given())
 		return cli_usage("--follow prints plain lines; leave out -o and --format");
-	return (follows ? follow(&error) : list(path, format, &error)) ? EXIT_SUCCESS :
+	return (follows ? follow(&error) : list(&error)) ? EXIT_SUCCESS :
 									 cli_fail(error);
 }
