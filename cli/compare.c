@@ -21,7 +21,7 @@ struct comparison {
 	const char *commands[NR_SIDES];
 	unsigned int runs;
 	unsigned int warmups;
-	char *folder; /* of --keep, or NULL */
+	char *folder; /* of --save, or NULL */
 	struct diff_options options;
 	struct profctl_options *settings;
 
@@ -51,7 +51,7 @@ static bool parse(int argc, char **argv, struct comparison *comparison, GError *
 		  "N" },
 		{ "warmup", 0, 0, G_OPTION_ARG_FILENAME, &warmups,
 		  "Runs of each before those, not counted (default: 1)", "N" },
-		{ "keep", 0, 0, G_OPTION_ARG_FILENAME, &comparison->folder,
+		{ "save", 0, 0, G_OPTION_ARG_FILENAME, &comparison->folder,
 		  "Save the runs there, as before-N.pprof and after-N.pprof", "FOLDER" },
 		{ "no-stacks", 0, 0, G_OPTION_ARG_NONE, &no_stacks, "Record flat profiles", NULL },
 		G_OPTION_ENTRY_NULL,
@@ -64,7 +64,7 @@ static bool parse(int argc, char **argv, struct comparison *comparison, GError *
 		.epilogue = "Examples:\n"
 			    "  profctl compare 'old/app input' 'new/app input' --fail-over 5%\n"
 			    "  profctl compare 'xz -3 <big.file' 'xz -6 <big.file' -o diff.html\n",
-		.options = { options, diff_verdict_options, output_file_options,
+		.options = { options, diff_verdict_options, output_diff_options,
 			     output_table_options, output_filter_options, settings_options,
 			     engine_choice_options },
 	};

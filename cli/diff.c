@@ -25,7 +25,8 @@ const GOptionEntry diff_verdict_options[] = {
 
 bool diff_options_get(struct diff_options *options, GError **error)
 {
-	*options = (struct diff_options){ .ratio = ratio, .inclusive = inclusive, .timers = timers };
+	*options =
+		(struct diff_options){ .ratio = ratio, .inclusive = inclusive, .timers = timers };
 	options->gated = fail_over;
 	if (fail_over && !value_parse_percent(fail_over, &options->fail_over, error)) {
 		g_prefix_error(error, "--fail-over: ");
@@ -98,7 +99,7 @@ int cmd_diff(int argc, char **argv)
 		.epilogue = "Examples:\n"
 			    "  profctl diff old-*.pprof --vs new-*.pprof --fail-over 5%\n"
 			    "  profctl diff old.pprof --vs new.pprof -o diff.html\n",
-		.options = { own_options, diff_verdict_options, output_file_options,
+		.options = { own_options, diff_verdict_options, output_diff_options,
 			     output_table_options, output_filter_options },
 	};
 	g_autoptr(GError) error = NULL;

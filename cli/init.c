@@ -19,13 +19,14 @@ static bool create(const struct profctl_options *settings, GError **error)
 int cmd_init(int argc, char **argv)
 {
 	const struct cli_syntax syntax = {
-		.summary = "Create a session, zeroed and off. It lasts until 'profctl free'.",
+		.summary = "Create a session, zeroed and off. It lasts until 'profctl free'.\n"
+			   "Without --session its name is $PROFCTL_SESSION, or \"default\".",
 		.epilogue = "Example:\n"
 			    "  profctl init --system --kernel-verbose\n"
 			    "  profctl on; xz -6 big.file; profctl off\n"
 			    "  profctl dump -o ticks.txt\n"
 			    "  profctl free\n",
-		.options = { settings_options, session_choice_options },
+		.options = { settings_options, session_choice_new_options },
 	};
 	g_autoptr(Settings) settings = NULL;
 	g_autoptr(GError) error = NULL;
@@ -38,7 +39,7 @@ int cmd_init(int argc, char **argv)
 	if (!settings)
 		return cli_fail(error);
 	if (!settings_have_target(settings))
-		return cli_usage("say what to profile, with --system, --pid PID or --cgroup PATH");
+		return cli_usage("say what to profile, with --pid PID, --cgroup PATH or --system");
 
 	profctl_options_set_name(settings, name);
 	return create(settings, &error) ? EXIT_SUCCESS : cli_fail(error);

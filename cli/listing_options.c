@@ -8,7 +8,7 @@
 /* As typed. They last as long as the process. */
 static char *hot, *context, *syntax, *linker;
 static char **source_maps, **debug_paths;
-static gboolean with_source, no_source;
+static gboolean with_source;
 
 const GOptionEntry listing_option_entries[] = {
 	{ "hot", 0, 0, G_OPTION_ARG_FILENAME, &hot,
@@ -16,8 +16,6 @@ const GOptionEntry listing_option_entries[] = {
 	{ "context", 0, 0, G_OPTION_ARG_FILENAME, &context,
 	  "List N lines around those with ticks, or all", "N" },
 	{ "source", 0, 0, G_OPTION_ARG_NONE, &with_source, "Interleave disasm with the source",
-	  NULL },
-	{ "no-source", 0, 0, G_OPTION_ARG_NONE, &no_source, "Keep source out of the HTML page",
 	  NULL },
 	{ "source-map", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &source_maps,
 	  "Source that was built in folder OLD is now in NEW", "OLD=NEW" },
@@ -70,10 +68,9 @@ bool listing_options_get(struct report_options *options, GError **error)
 {
 	struct listing_options *listing = &options->listing;
 
-	*listing = (struct listing_options){ .with_source = with_source,
-					     .no_source = no_source,
-					     .source_maps = source_maps,
-					     .debug_paths = debug_paths };
+	listing->with_source = with_source;
+	listing->source_maps = source_maps;
+	listing->debug_paths = debug_paths;
 	if (hot && !parse_hot(listing, error))
 		g_prefix_error(error, "--hot: ");
 	else if (context && !parse_context(listing, error))

@@ -25,7 +25,7 @@ static void print_help(FILE *stream)
 	      stream);
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
 		if (commands[i].name)
-			fprintf(stream, "  %-8s %s\n", commands[i].name, commands[i].summary);
+			fprintf(stream, "  %-10s %s\n", commands[i].name, commands[i].summary);
 		else
 			fprintf(stream, "\n%s:\n", commands[i].summary);
 	}

@@ -11,7 +11,7 @@
 /* As typed. They last as long as the process. */
 static struct report_options given;
 static char *top, *width, *from, *to;
-static gboolean histogram, bottom_up;
+static gboolean histogram, quiet, no_source, bottom_up;
 
 #define TEXT(name, letter, variable, help, value)                                        \
 	{                                                                                \
@@ -30,7 +30,13 @@ static gboolean histogram, bottom_up;
 
 const GOptionEntry output_file_options[] = {
 	OUTPUT,
-	FORMAT("text, csv, json, html, svg, folded, pprof, ..."),
+	FORMAT("text, csv, json, html, svg, folded, callgrind, gmon or pprof"),
+	G_OPTION_ENTRY_NULL,
+};
+
+const GOptionEntry output_diff_options[] = {
+	OUTPUT,
+	FORMAT("text, csv, json, html or svg"),
 	G_OPTION_ENTRY_NULL,
 };
 
@@ -44,7 +50,15 @@ const GOptionEntry output_table_options[] = {
 	TEXT("top", 0, top, "Keep the first N rows of each table, or all", "N"),
 	TEXT("sort", 0, given.sort, "Sort by a column, named as in CSV", "COLUMN"),
 	TEXT("width", 0, width, "Fit text into N columns", "N"),
-	FLAG("histogram", histogram, "Draw a bar for each row"), G_OPTION_ENTRY_NULL
+	FLAG("histogram", histogram, "Draw a bar for each row"),
+	{ "quiet", 'q', 0, G_OPTION_ARG_NONE, &quiet,
+	  "Leave out the warnings that a format such as CSV has no place for", NULL },
+	G_OPTION_ENTRY_NULL,
+};
+
+const GOptionEntry output_page_options[] = {
+	FLAG("no-source", no_source, "Keep source out of the HTML page"),
+	G_OPTION_ENTRY_NULL,
 };
 
 const GOptionEntry output_filter_options[] = {
@@ -121,7 +135,8 @@ bool output_options_get(struct report_options *options, GError **error)
 	options->show = given.show;
 	options->hide = given.hide;
 	options->api = given.api;
-	options->warn = print_warning;
+	options->listing.no_source = no_source;
+	options->warn = quiet ? NULL : print_warning;
 	return parse_values(options, error) && report_check(options, error);
 }
 

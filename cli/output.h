@@ -11,10 +11,14 @@
 
 /* -o, --format */
 extern const GOptionEntry output_file_options[];
+/* The same, with the formats of a diff in the help. */
+extern const GOptionEntry output_diff_options[];
 /* The same, of a command that writes tables and has no profile. See output_plain_get(). */
 extern const GOptionEntry output_plain_options[];
-/* --top, --sort, --width, --histogram */
+/* --top, --sort, --width, --histogram, --quiet */
 extern const GOptionEntry output_table_options[];
+/* --no-source */
+extern const GOptionEntry output_page_options[];
 /* --module, --thread, --from, --hide and the other options that choose what is reported */
 extern const GOptionEntry output_filter_options[];
 

@@ -56,9 +56,13 @@ static bool parse(int argc, char **argv, struct request *request, GError **error
 			   "with stacks and, where permitted, kernel detail.",
 		.epilogue = "Examples:\n"
 			    "  profctl record -- xz -6 big.file\n"
-			    "  profctl record --pid 1234 --for 5s -o flame.svg\n",
-		.options = { output_file_options, options, settings_options, engine_choice_options,
-			     session_choice_options, launch_options(), record_events_options },
+			    "  profctl record --pid 1234 --for 5s -o flame.svg\n"
+			    "  profctl record --heap --io -- ./server\n"
+			    "  profctl record --calls -- ./app\n"
+			    "  profctl record --jvm=gc,alloc -- java -jar app.jar\n",
+		.options = { output_file_options, output_page_options, options, settings_options,
+			     engine_choice_options, session_choice_new_options, launch_options(),
+			     record_events_options },
 		.runs_command = true,
 	};
 
@@ -76,7 +80,9 @@ static bool parse(int argc, char **argv, struct request *request, GError **error
 	if (!request->settings)
 		return false;
 	return request->argv || settings_have_target(request->settings) ||
-	       error_usage(error, "say what to profile, with -- COMMAND, --pid PID or --system");
+	       error_usage(
+		       error,
+		       "say what to profile, with -- COMMAND, --pid PID, --cgroup PATH or --system");
 }
 
 static bool save(const struct profile *profile, const struct request *request)

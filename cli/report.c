@@ -10,14 +10,6 @@
 
 static char *default_files[] = { "profctl.pprof", NULL };
 
-static gboolean quiet;
-
-static const GOptionEntry own_options[] = {
-	{ "quiet", 'q', 0, G_OPTION_ARG_NONE, &quiet,
-	  "Leave out the warnings that a format such as CSV has no place for", NULL },
-	G_OPTION_ENTRY_NULL,
-};
-
 static bool may_be_file(const char *operand)
 {
 	return strpbrk(operand, "./") || !strcmp(operand, "-") ||
@@ -69,7 +61,7 @@ int cmd_report(int argc, char **argv)
 		.summary = "Show a saved profile, by default profctl.pprof. Several are merged.",
 		.epilogue = epilogue,
 		.options = { output_file_options, output_table_options, output_filter_options,
-			     listing_option_entries, own_options },
+			     output_page_options, listing_option_entries },
 	};
 	struct report_options options = {};
 	g_autoptr(Profile) profile = NULL;
@@ -79,8 +71,6 @@ int cmd_report(int argc, char **argv)
 	    !output_options_get(&options, &error) || !listing_options_get(&options, &error))
 		return cli_fail(error);
 	take_function_as_argument(&argv, &options);
-	if (quiet)
-		options.warn = NULL;
 	if (!*argv && !g_file_test(default_files[0], G_FILE_TEST_EXISTS))
 		return cli_usage("no file was named, and there is no %s here", default_files[0]);
 

@@ -13,6 +13,12 @@ const GOptionEntry session_choice_options[] = {
 	G_OPTION_ENTRY_NULL,
 };
 
+const GOptionEntry session_choice_new_options[] = {
+	{ "session", 's', 0, G_OPTION_ARG_FILENAME, &given_name,
+	  "The name by which other commands reach the session", "NAME" },
+	G_OPTION_ENTRY_NULL,
+};
+
 bool session_choice_given(void)
 {
 	return given_name;

@@ -7,6 +7,8 @@
 
 /* --session, and the hidden --fd with which libprofctl hands its session to a command. */
 extern const GOptionEntry session_choice_options[];
+/* --session, of a command that creates one. */
+extern const GOptionEntry session_choice_new_options[];
 
 bool session_choice_given(void);
 

@@ -42,7 +42,7 @@ const GOptionEntry settings_options[] = {
 	{ "slice", 0, 0, G_OPTION_ARG_FILENAME, &given.slice,
 	  "Width of a time slice (default: 100ms); implies --by time", "TIME" },
 	{ "bucket", 0, 0, G_OPTION_ARG_FILENAME, &given.bucket,
-	  "Bytes of code that share a counter, a power of two (default: 4)", "N" },
+	  "Bytes of code that share a counter, a power of two (default: 4)", "SIZE" },
 	{ "only", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.only,
 	  "Measure only these code modules, as libc,kernel", "MODULES" },
 	{ "range", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.ranges,
@@ -105,7 +105,8 @@ static bool set_scope(struct profctl_options *settings, GError **error)
 	if (given.pid && (given.system || given.cgroup || given.cpus))
 		return error_usage(error, "--pid cannot go with --system, --cgroup or --cpus; "
 					  "choose a process or the system");
-	if (!value_parse_option("--pid", given.pid, value_parse_count, 1, INT32_MAX, NULL, &pid, error))
+	if (!value_parse_option("--pid", given.pid, value_parse_count, 1, INT32_MAX, NULL, &pid,
+				error))
 		return false;
 	if (given.cgroup && !*given.cgroup)
 		return error_usage(error,
@@ -149,11 +150,11 @@ static bool set_pace(struct profctl_options *settings, GError **error)
 	if (given.rate && !profctl_event_is_clock(event))
 		return error_usage(error, "--rate is for time; for %s, give --period",
 				   profctl_event_name(event));
-	if (!value_parse_option("--rate", given.rate, value_parse_rate, 1, PROFCTL_MAX_RATE, NULL, &rate,
-			error) ||
+	if (!value_parse_option("--rate", given.rate, value_parse_rate, 1, PROFCTL_MAX_RATE, NULL,
+				&rate, error) ||
 	    !value_parse_option("--period", given.period, value_parse_count,
-			is_hardware ? PROFCTL_MIN_HARDWARE_PERIOD : 1, PROFCTL_MAX_PERIOD, NULL,
-			&period, error))
+				is_hardware ? PROFCTL_MIN_HARDWARE_PERIOD : 1, PROFCTL_MAX_PERIOD,
+				NULL, &period, error))
 		return false;
 	profctl_options_set_rate(settings, rate);
 	profctl_options_set_period(settings, period);
@@ -170,11 +171,11 @@ static bool set_sizes(struct profctl_options *settings, GError **error)
 		return false;
 	}
 	if (!value_parse_option("--memory", given.memory, value_parse_bytes, PROFCTL_MIN_MEMORY,
-			PROFCTL_MAX_MEMORY, "64k to 4G", &memory, error) ||
-	    !value_parse_option("--depth", given.depth, value_parse_count, 1, PROFCTL_MAX_DEPTH, NULL,
-			&depth, error) ||
+				PROFCTL_MAX_MEMORY, "64k to 4G", &memory, error) ||
+	    !value_parse_option("--depth", given.depth, value_parse_count, 1, PROFCTL_MAX_DEPTH,
+				NULL, &depth, error) ||
 	    !value_parse_option("--slice", given.slice, value_parse_duration, PROFCTL_MIN_SLICE_NS,
-			MAX_SLICE_NS, "1ms to 24h", &slice, error))
+				MAX_SLICE_NS, "1ms to 24h", &slice, error))
 		return false;
 	profctl_options_set_bucket(settings, bucket);
 	profctl_options_set_memory(settings, memory);

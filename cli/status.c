@@ -111,6 +111,5 @@ int cmd_status(int argc, char **argv)
 		return cli_fail(error);
 	if (follows && output_plain_given())
 		return cli_usage("--follow prints plain lines; leave out -o and --format");
-	return (follows ? follow(&error) : list(&error)) ? EXIT_SUCCESS :
-									 cli_fail(error);
+	return (follows ? follow(&error) : list(&error)) ? EXIT_SUCCESS : cli_fail(error);
 }

@@ -29,7 +29,7 @@ static const GOptionEntry folder_options[] = {
 	{ "keep", 0, 0, G_OPTION_ARG_FILENAME, &given.keep,
 	  "Delete profiles older than this (default: " DEFAULT_AGE ")", "TIME" },
 	{ "keep-size", 0, 0, G_OPTION_ARG_FILENAME, &given.keep_size,
-	  "Delete the oldest beyond this total (default: " DEFAULT_SIZE ")", "BYTES" },
+	  "Delete the oldest beyond this total (default: " DEFAULT_SIZE ")", "SIZE" },
 	{ "for", 0, 0, G_OPTION_ARG_FILENAME, &given.duration, "End after this long", "TIME" },
 	{ "no-stacks", 0, 0, G_OPTION_ARG_NONE, &given.no_stacks, "Record flat profiles", NULL },
 	{ "push", 0, 0, G_OPTION_ARG_FILENAME, &given.push.url,
@@ -86,7 +86,7 @@ static bool parse(int argc, char **argv, struct watch *watch, GError **error)
 			"  profctl watch --system --every 10s --keep 2h\n"
 			"  profctl watch --pid 1234 --push http://localhost:4040 --service shop\n",
 		.options = { folder_options, settings_options, engine_choice_options,
-			     session_choice_options },
+			     session_choice_new_options },
 		.runs_command = true,
 	};
 
@@ -108,7 +108,9 @@ static bool parse(int argc, char **argv, struct watch *watch, GError **error)
 	watch->recording.pid = watch->settings->pid;
 	watch->recording.targets_command = argc && !settings_have_target(watch->settings);
 	return argc || settings_have_target(watch->settings) ||
-	       error_usage(error, "say what to profile, with --system, --pid PID or -- COMMAND");
+	       error_usage(
+		       error,
+		       "say what to profile, with -- COMMAND, --pid PID, --cgroup PATH or --system");
 }
 
 static bool end_interval(struct recording *recording, GError **error)

@@ -236,14 +236,14 @@ GArray *value_parse_cpus(const char *text, GError **error)
 	return cpus;
 }
 
-bool value_parse_option(const char *option, const char *text, value_parser parse, uint64_t low,
+bool value_parse_option(const char *option, const char *text, value_parser parser, uint64_t low,
 			uint64_t high, const char *limits, uint64_t *value, GError **error)
 {
 	uint64_t number = 0;
 
 	if (!text)
 		return true;
-	if (!parse(text, &number, error)) {
+	if (!parser(text, &number, error)) {
 		g_prefix_error(error, "%s: ", option);
 		return false;
 	}

@@ -38,7 +38,7 @@ typedef bool (*value_parser)(const char *text, uint64_t *value, GError **error);
  * The value of an option, from @low to @high; @limits puts those in words, or is NULL. The message
  * of a failure starts with @option. Without @text, @value stays as it is.
  */
-bool value_parse_option(const char *option, const char *text, value_parser parse, uint64_t low,
+bool value_parse_option(const char *option, const char *text, value_parser parser, uint64_t low,
 			uint64_t high, const char *limits, uint64_t *value, GError **error);
 
 #endif

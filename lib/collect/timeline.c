@@ -36,7 +36,7 @@ static const GOptionEntry options[] = {
 	  "Write a timeline of calls, timers, collections and marks, as Chrome trace JSON",
 	  "FILE" },
 	{ "max-events", 0, 0, G_OPTION_ARG_FILENAME, &max_events,
-	  "Keep this many events of each process for the timeline (2M)", "N" },
+	  "Keep this many events of each process for the timeline (default: 2M)", "N" },
 	G_OPTION_ENTRY_NULL,
 };
 
@@ -55,13 +55,9 @@ static bool set_cap(struct launch *launch, GError **error)
 	uint64_t cap = DEFAULT_MAX_EVENTS;
 	g_autofree char *text = NULL;
 
-	if (max_events && !value_parse_count(max_events, &cap, error)) {
-		g_prefix_error(error, "--max-events: ");
+	if (!value_parse_option("--max-events", max_events, value_parse_count, 1, MOST_EVENTS,
+				"1 to 200M", &cap, error))
 		return false;
-	}
-	if (!cap || cap > MOST_EVENTS)
-		return error_usage(error, "--max-events must be from 1 to %dM",
-				   MOST_EVENTS / 1000000);
 	text = g_strdup_printf("%" PRIu64, cap);
 	launch_setenv(launch, CALLS_MAX_EVENTS_VARIABLE, text);
 	return true;

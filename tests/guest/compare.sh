@@ -13,7 +13,7 @@ cp "$LIFETIME" old
 cp "$LIFETIME" new
 
 run profctl compare 'echo a >>turns; ./old spin=200' 'echo b >>turns; ./new spin=300' --runs 4 \
-	--no-stacks --warmup 0 --keep runs --function spin_main --fail-over 10% -o diff.csv
+	--no-stacks --warmup 0 --save runs --function spin_main --fail-over 10% -o diff.csv
 assert_status 'a slowdown by half fails the gate' 3
 assert_equal 'the commands took turns' "$(xargs <turns)" 'a b b a a b b a'
 assert_equal 'the function is slower, though its program has another name' "$(spin verdict)" slower
@@ -24,7 +24,7 @@ check 'diff says the same of the kept runs' cmp compared.csv diff.csv
 
 # One diff of equal work in twenty may have a verdict, so the verdict is only logged.
 run profctl compare './old spin=200' './old spin=200' --runs 3 --rate 500 --no-stacks --warmup 0 \
-	--keep again --fail-over 10% -o diff.csv
+	--save again --fail-over 10% -o diff.csv
 assert_status 'equal work passes the gate' 0
 note "verdicts of equal work: $(csv_column diff.csv verdict | sort | uniq -c | xargs)"
 profctl diff runs/before-*.pprof --vs again/*.pprof -o diff.csv

@@ -137,8 +137,15 @@ else
 	skip 'kernel frames' 'this user may not look into the kernel'
 fi
 
-run profctl compare --runs 2 --warmup 0 --keep runs "$LIFETIME spin=20" "$LIFETIME spin=100"
+run profctl compare --runs 2 --warmup 0 --save runs "$LIFETIME spin=20" "$LIFETIME spin=100"
 assert_status 'compare records one run after another' 0
 views runs/after-2.pprof
 assert_spun 'each with its own ticks' spin_main 100
+
+printf '#include <time.h>\nint main(void) { while (clock() < 100000) for (volatile int i = 0; i < 99999; i++); } // a secret\n' >secret.c
+gcc -g -o secret "$TMP/secret.c"
+profctl record -o page.html -- ./secret 2>/dev/null
+check 'the page of a recording has source' grep -q 'a secret' page.html
+run profctl record --no-source --format html -- ./secret
+assert_equal '... unless told not to' "$status $(grep -c 'a secret' <<<"$out")" '0 0'
 finish

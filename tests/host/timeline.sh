@@ -102,7 +102,7 @@ fi
 trace --calls=FULL -- "$CALLS" loop 1
 check 'the full level has a default file' test -s profctl.trace.json
 assert_refuses 'add --trace' --calls --max-events 5
-assert_refuses 'from 1 to 200M' --trace t.json --max-events 1G
+assert_refuses 'give 1 to 200M' --trace t.json --max-events 1G
 assert_refuses '--max-events:' --trace t.json --max-events many
 run profctl record --no-ticks --trace missing/t.json -- touch ran
 assert_equal 'a file that cannot be written is found before the command runs' \
