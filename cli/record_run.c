@@ -10,8 +10,9 @@
 
 bool record_parse_duration(const char *option, const char *text, uint64_t *ns, GError **error)
 {
-	if (!text || (value_parse_duration(text, ns, error) &&
-		      (*ns || error_usage(error, "'%s' is no time at all; give one like 5s", text))))
+	if (!text ||
+	    (value_parse_duration(text, ns, error) &&
+	     (*ns || error_usage(error, "'%s' is no time at all; give one like 5s", text))))
 		return true;
 	g_prefix_error(error, "%s: ", option);
 	return false;

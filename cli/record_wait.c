@@ -152,7 +152,8 @@ static bool end_interval(struct waiter *waiter, GError **error)
 {
 	struct recording *recording = waiter->recording;
 
-	waiter->interval_end_ns = (waiter->on_ns / recording->interval_ns + 1) * recording->interval_ns;
+	waiter->interval_end_ns = (waiter->on_ns / recording->interval_ns + 1) *
+				  recording->interval_ns;
 	return recording->end_interval(recording, error);
 }
 

@@ -94,7 +94,8 @@ static struct session *attach(uint32_t id, const char *name, GError **error)
 		if (name)
 			refusal_of_attach(errno, name, error);
 		else if (errno == ENOENT)
-			error_fail(error, "there is no session #%u; 'profctl status' lists them", id);
+			error_fail(error, "there is no session #%u; 'profctl status' lists them",
+				   id);
 		else
 			refusal_of_verb(errno, "reach", error);
 		return NULL;

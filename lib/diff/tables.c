@@ -198,8 +198,10 @@ void diff_add_tables(const struct diff *diff, struct document *document, bool br
 	table_scale_bars(total);
 	add_rows(diff, add_table(diff, document, "modules", "Modules"), "module", diff->module_rows,
 		 brief ? BRIEF_MODULES : 0);
-	add_rows(diff, add_table(diff, document, "functions", is_of_timers(diff) ? "Timers" : "Functions"), "function",
-		 diff->function_rows, brief ? BRIEF_FUNCTIONS : 0);
+	add_rows(diff,
+		 add_table(diff, document, "functions",
+			   is_of_timers(diff) ? "Timers" : "Functions"),
+		 "function", diff->function_rows, brief ? BRIEF_FUNCTIONS : 0);
 	add_rows(diff,
 		 add_table(
 			 diff, document, "unmatched",

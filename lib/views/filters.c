@@ -85,8 +85,8 @@ static void mark_frames(struct selection *selection)
 	struct choice choice = { timers ? "timer" : "function",
 				 timers ? STEM_NONE : STEM_OF_FUNCTION, candidates, frames->len };
 	char **regions = timers ? selection->options->regions : NULL;
-	g_autofree bool *listed =
-		pick(selection, &choice, regions ?: selection->options->functions, true);
+	g_autofree bool *listed = pick(selection, &choice, regions ?: selection->options->functions,
+				       true);
 
 	for (unsigned int i = 0; i < frames->len; i++) {
 		struct frame *frame = frames->pdata[i];
@@ -211,11 +211,11 @@ bool *filters_pick_labels(struct selection *selection, GError **error)
 
 	memset(passes, true, count);
 	/* An empty profile lacks labels for no fault of how it was recorded. */
-	if (!count || (narrow_by_label(selection, &process, options->processes, passes, error) &&
-		       narrow_by_label(selection, &thread, options->threads, passes, error) &&
-		       narrow_by_any_labels(selection, passes, error) &&
-		       regions_narrow(selection, passes, error) &&
-		       narrow_by_time(selection, passes, error)))
+	if (!count ||
+	    (narrow_by_label(selection, &process, options->processes, passes, error) &&
+	     narrow_by_label(selection, &thread, options->threads, passes, error) &&
+	     narrow_by_any_labels(selection, passes, error) &&
+	     regions_narrow(selection, passes, error) && narrow_by_time(selection, passes, error)))
 		return g_steal_pointer(&passes);
 	return NULL;
 }

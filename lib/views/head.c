@@ -123,7 +123,8 @@ static void describe_shares(const struct selection *selection, struct document *
 						      selection->base.weight));
 	else if (measure->ticks)
 		g_string_append_printf(text, " (%s %s)",
-				       display_number(document, COLUMN_COUNT, selection->base.weight),
+				       display_number(document, COLUMN_COUNT,
+						      selection->base.weight),
 				       selection->profile->event);
 	if (selection->trials > 0)
 		g_string_append(text, ", with 95% intervals");
