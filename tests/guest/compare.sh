@@ -36,7 +36,8 @@ assert_refused 'a command that fails ends the comparison' 1 "'exit 7' ended with
 objcopy --remove-section .note.gnu.build-id old bare
 profctl record --bucket 1 -- ./bare spin=200 2>/dev/null
 view functions profctl.pprof
-ticks=$(self_ticks spin_main)
+# The listing holds the inlined function too.
+ticks=$(($(self_ticks spin_main) + $(self_ticks thread_ms)))
 assert_spun 'a recording with stacks' spin_main 200
 profctl report disasm spin_main -o disasm.csv
 assert_equal 'disasm has all ticks of a function' "$(csv_sum disasm.csv self)" "$ticks"
