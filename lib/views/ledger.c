@@ -13,10 +13,10 @@
 static const struct entry {
 	const char *name;
 	const char *meaning;
-	bool in_ticks;
 	/* For a warning, unless the counter is 0. */
 	const char *loss;
 	const char *cause;
+	bool in_ticks;
 	/* Only some engines keep it. */
 	bool optional;
 } entries[] = {
@@ -24,21 +24,21 @@ static const struct entry {
 	{ "kernel", "in kernel code", .in_ticks = true },
 	{ "idle", "with nothing to run", .in_ticks = true },
 	{ "miss", "outside the measured code", .in_ticks = true },
-	{ "dropped", "not counted, for lack of room", true, "ticks dropped", .cause = NO_ROOM },
+	{ "dropped", "not counted, for lack of room", "ticks dropped", .in_ticks = true,
+	  .cause = NO_ROOM },
 	{ "taken", "in all", .in_ticks = true },
 	{ "interrupts", .meaning = "samples; a late one weighs several ticks" },
 	{ "deferred", "finished after the interrupt", .in_ticks = true },
-	{ "lost_labels", "counted without some labels", true, "ticks that lost labels",
+	{ "lost_labels", "counted without some labels", "ticks that lost labels", .in_ticks = true,
 	  .cause = NO_ROOM },
-	{ "lost_stacks", "counted without a stack", true, "ticks that lost their stack",
+	{ "lost_stacks", "counted without a stack", "ticks that lost their stack", .in_ticks = true,
 	  .cause = NO_ROOM },
-	{ "lost_buckets", "counted only in a module's total", true, "ticks that lost their offset",
+	{ "lost_buckets", "counted only in a module's total", "ticks that lost their offset",
+	  .in_ticks = true, .cause = NO_ROOM },
+	{ "lost_processes", "children not followed", "child processes not followed",
 	  .cause = NO_ROOM },
-	{ "lost_processes", "children not followed", false, "child processes not followed",
-	  .cause = NO_ROOM },
-	{ "lost_waits", "waits not timed", false, "waits not timed", .cause = NO_ROOM },
-	{ "denied_processes", "processes that gained privilege", false,
-	  "processes no longer followed",
+	{ "lost_waits", "waits not timed", "waits not timed", .cause = NO_ROOM },
+	{ "denied_processes", "processes that gained privilege", "processes no longer followed",
 	  .cause = "they gained privilege, so only root can profile them" },
 	{ "unsampled", "periods without a sample, beside those taken", .optional = true },
 };
