@@ -145,6 +145,11 @@ static gboolean sample_equal(const void *left, const void *right)
 	return a->stack == b->stack && a->labels == b->labels;
 }
 
+GHashTable *store_sample_set_new(void)
+{
+	return g_hash_table_new(sample_hash, sample_equal);
+}
+
 struct profile_store *store_new(void)
 {
 	struct profile_store *store = g_new0(struct profile_store, 1);
@@ -157,7 +162,7 @@ struct profile_store *store_new(void)
 	store->sets[STORE_LOCATIONS] = g_hash_table_new(location_hash, location_equal);
 	store->sets[STORE_STACKS] = g_hash_table_new(stack_hash, stack_equal);
 	store->sets[STORE_LABEL_SETS] = g_hash_table_new(label_set_hash, label_set_equal);
-	store->sets[STORE_SAMPLES] = g_hash_table_new(sample_hash, sample_equal);
+	store->sets[STORE_SAMPLES] = store_sample_set_new();
 	return store;
 }
 

@@ -34,6 +34,9 @@ struct profile_store {
 	GHashTable *sets[NR_STORE_SETS];
 };
 
+/* An empty set in which samples are equal if they have the same stack and labels. */
+GHashTable *store_sample_set_new(void);
+
 struct profile_store *store_new(void);
 void store_free(struct profile_store *store);
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "formats/display.h"
-#include "profile/hash.h"
+#include "profile/store.h"
 #include "timers/view.h"
 #include "views/tally.h"
 
@@ -23,23 +23,9 @@ struct layout {
 	int64_t most_overhead;
 };
 
-static guint sample_hash(const void *key)
-{
-	const struct sample *sample = key;
-
-	return hash_pointer(hash_pointer(0, sample->stack), sample->labels);
-}
-
-static gboolean sample_equal(const void *left, const void *right)
-{
-	const struct sample *a = left, *b = right;
-
-	return a->stack == b->stack && a->labels == b->labels;
-}
-
 GHashTable *timers_select(const struct selection *selection)
 {
-	g_autoptr(GHashTable) samples = g_hash_table_new(sample_hash, sample_equal);
+	g_autoptr(GHashTable) samples = store_sample_set_new();
 	GHashTable *selected = g_hash_table_new(NULL, NULL);
 
 	for (unsigned int i = 0; i < selection->passing->len; i++)
