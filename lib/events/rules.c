@@ -6,7 +6,6 @@
 #include "events/code.h"
 #include "unwind/cfi_rows.h"
 
-#define ENCODING_FORMAT 0x0f
 #define MAX_LENGTH 0x7fffffff
 
 /* .eh_frame_hdr, in the one form that linkers write. Places are counted from its start. */
@@ -22,22 +21,6 @@ struct index {
 		int32_t fde;
 	} entries[];
 };
-
-static uint64_t read_number(struct reader *reader, uint8_t encoding)
-{
-	switch (encoding & ENCODING_FORMAT) {
-	case DW_EH_PE_udata4:
-	case DW_EH_PE_sdata4:
-		return reader_unsigned(reader, 4);
-	case DW_EH_PE_absptr:
-	case DW_EH_PE_udata8:
-	case DW_EH_PE_sdata8:
-		return reader_unsigned(reader, 8);
-	default:
-		reader_fail(reader);
-		return 0;
-	}
-}
 
 /* What follows the length of a CIE or an FDE. */
 static struct reader open_entry(const uint8_t *entry)
@@ -57,7 +40,7 @@ static bool parse_augmentation(const char *letters, struct reader data, struct e
 		else if (*letters == 'S')
 			cie->signal_frame = true;
 		else if (*letters == 'P')
-			read_number(&data, reader_byte(&data));
+			reader_encoded(&data, reader_byte(&data), false);
 		else if (*letters == 'L')
 			reader_byte(&data);
 		else
@@ -112,9 +95,9 @@ static bool find_fde(const struct index *index, uint64_t address, struct eh_fram
 	after_length = reader.next;
 	if (!after_length || !parse_cie(after_length - reader_unsigned(&reader, 4), cie))
 		return false;
-	read_number(&reader, cie->address_encoding);
+	reader_encoded(&reader, cie->address_encoding, false);
 	fde->start = (uintptr_t)index + index->entries[low - 1].start;
-	fde->end = fde->start + read_number(&reader, cie->address_encoding);
+	fde->end = fde->start + reader_encoded(&reader, cie->address_encoding, false);
 	if (cie->has_augmentation_data)
 		reader_take(&reader, reader_uleb128(&reader));
 	fde->instructions = reader;

@@ -9,7 +9,6 @@
 
 #include "unwind/image.h"
 
-#define ENCODING_FORMAT 0x0f
 /* The version, three encodings and the pointer to .eh_frame. */
 #define EH_FRAME_HDR_PREFIX 12
 
@@ -28,29 +27,7 @@ struct eh_frame {
 
 static uint64_t read_number(struct reader *reader, uint8_t encoding, const unsigned char *ident)
 {
-	switch (encoding & ENCODING_FORMAT) {
-	case DW_EH_PE_absptr:
-		return ident[EI_CLASS] == ELFCLASS32 ? reader_unsigned(reader, 4) :
-						       reader_unsigned(reader, 8);
-	case DW_EH_PE_uleb128:
-		return reader_uleb128(reader);
-	case DW_EH_PE_sleb128:
-		return reader_sleb128(reader);
-	case DW_EH_PE_udata2:
-		return reader_unsigned(reader, 2);
-	case DW_EH_PE_sdata2:
-		return (int16_t)reader_unsigned(reader, 2);
-	case DW_EH_PE_udata4:
-		return reader_unsigned(reader, 4);
-	case DW_EH_PE_sdata4:
-		return (int32_t)reader_unsigned(reader, 4);
-	case DW_EH_PE_udata8:
-	case DW_EH_PE_sdata8:
-		return reader_unsigned(reader, 8);
-	default:
-		reader_fail(reader);
-		return 0;
-	}
+	return reader_encoded(reader, encoding, ident[EI_CLASS] == ELFCLASS32);
 }
 
 /* @here is the virtual address of the bytes to be read. */
@@ -59,9 +36,9 @@ static uint64_t read_address(struct reader *reader, uint8_t encoding, const unsi
 {
 	uint64_t value = read_number(reader, encoding, ident);
 
-	if ((encoding & ~ENCODING_FORMAT) == DW_EH_PE_pcrel)
+	if ((encoding & ~READER_ENCODING_FORMAT) == DW_EH_PE_pcrel)
 		return value + here;
-	if (encoding & ~ENCODING_FORMAT)
+	if (encoding & ~READER_ENCODING_FORMAT)
 		reader_fail(reader);
 	return value;
 }

@@ -3,9 +3,12 @@
 #ifndef UNWIND_READER_H
 #define UNWIND_READER_H
 
+#include <dwarf.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#define READER_ENCODING_FORMAT 0x0f
 
 /* Reading past the end gives zeros, and sets @next to NULL for reader_failed() to see. */
 struct reader {
@@ -85,6 +88,33 @@ static inline uint64_t reader_uleb128(struct reader *reader)
 static inline uint64_t reader_sleb128(struct reader *reader)
 {
 	return reader_leb128(reader, true);
+}
+
+/* A number in one of .eh_frame's DW_EH_PE_* formats, without what it is relative to. */
+static inline uint64_t reader_encoded(struct reader *reader, uint8_t encoding, bool is_32_bit)
+{
+	switch (encoding & READER_ENCODING_FORMAT) {
+	case DW_EH_PE_absptr:
+		return is_32_bit ? reader_unsigned(reader, 4) : reader_unsigned(reader, 8);
+	case DW_EH_PE_uleb128:
+		return reader_uleb128(reader);
+	case DW_EH_PE_sleb128:
+		return reader_sleb128(reader);
+	case DW_EH_PE_udata2:
+		return reader_unsigned(reader, 2);
+	case DW_EH_PE_sdata2:
+		return (int16_t)reader_unsigned(reader, 2);
+	case DW_EH_PE_udata4:
+		return reader_unsigned(reader, 4);
+	case DW_EH_PE_sdata4:
+		return (int32_t)reader_unsigned(reader, 4);
+	case DW_EH_PE_udata8:
+	case DW_EH_PE_sdata8:
+		return reader_unsigned(reader, 8);
+	default:
+		reader_fail(reader);
+		return 0;
+	}
 }
 
 #endif
