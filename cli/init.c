@@ -23,7 +23,7 @@ int cmd_init(int argc, char **argv)
 			   "Without --session its name is $PROFCTL_SESSION, or \"default\".",
 		.epilogue = "Example:\n"
 			    "  profctl init --system --kernel-verbose\n"
-			    "  profctl on; xz -6 big.file; profctl off\n"
+			    "  profctl on; xz -kf big.file; profctl off\n"
 			    "  profctl dump -o ticks.txt\n"
 			    "  profctl free\n",
 		.options = { settings_options, session_choice_new_options },

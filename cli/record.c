@@ -55,7 +55,7 @@ static bool parse(int argc, char **argv, struct request *request, GError **error
 		.summary = "Profile a command, a process or the system into " DEFAULT_PATH ",\n"
 			   "with stacks and, where permitted, kernel detail.",
 		.epilogue = "Examples:\n"
-			    "  profctl record -- xz -6 big.file\n"
+			    "  profctl record -- xz -kf big.file\n"
 			    "  profctl record --pid 1234 --for 5s -o flame.svg\n"
 			    "  profctl record --heap --io -- ./server\n"
 			    "  profctl record --calls -- ./app\n"
