@@ -70,7 +70,7 @@ json_t *flame_to_json(const struct flame *flame)
 		append(boxes, "label", number);
 		add_box(boxes, flame, box);
 	}
-	return json_pack("{ss sf sb so so so}", "unit", unit_name(flame), "base", flame->base,
+	return json_pack("{s:s,s:f,s:b,s:o,s:o,s:o}", "unit", unit_name(flame), "base", flame->base,
 			 "partial", flame->omitted > 0, "legend", legend_to_json(flame), "labels",
 			 labels, "boxes", boxes);
 }

@@ -169,6 +169,6 @@ json_t *timeline_to_json(const struct selection *selection)
 	shown = json_array();
 	for (unsigned int i = 0; i < MIN(lanes->len, MAX_LANES + 1); i++)
 		json_array_append_new(shown, lane_to_json(&timeline, i));
-	return json_pack("{sf sf sf so}", "start", (double)timeline.start, "step",
+	return json_pack("{s:f,s:f,s:f,s:o}", "start", (double)timeline.start, "step",
 			 (double)timeline.step, "untimed", timeline.untimed, "lanes", shown);
 }

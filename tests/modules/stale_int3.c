@@ -10,7 +10,7 @@
 #include <linux/module.h>
 #include <asm/text-patching.h>
 
-#define RETURN_ZERO_OPCODE 0x2e /* "cs cs cs xor %eax, %eax", of static calls */
+#define RETURN_ZERO_OPCODE 0x2e /* the first prefix of a static call that only clears %eax */
 #define NOP2_OPCODE 0x66
 #define NOP5_OPCODE 0x0f
 
