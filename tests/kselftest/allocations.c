@@ -106,7 +106,7 @@ TEST(the_calls_on_a_session)
 	struct dump dump;
 
 	spin(100);
-	dump = dump_of(fd);
+	dump = stop_and_dump(fd);
 	table.module = own_program(&dump)->id;
 	memset(buffer, 0, sizeof(buffer));
 	for (int nth = 1; failed; nth++) {
@@ -121,7 +121,7 @@ TEST(the_calls_on_a_session)
 		refusals += loaded == -ENOSPC || dumped == -ENOMEM || pin < 0;
 	}
 	EXPECT_GE(refusals, 3);
-	dump = stop_and_dump(fd);
+	dump = dump_of(fd);
 	EXPECT_SPUN(ticks_in(&dump, spin), 100);
 }
 
