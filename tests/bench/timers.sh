@@ -5,9 +5,16 @@
 
 COST=$WORKLOADS/timers-cost
 
-# cost COMMAND...: sets ns and clock_ns.
+# cost COMMAND...: sets ns and clock_ns. They vary from process to process, so it takes medians.
 cost() {
-	read -r ns clock_ns < <("$@" 2>"$TMP/messages") || bench_abort "failed: $*: $(<"$TMP/messages")"
+	local all_ns=() all_clock_ns=()
+
+	for _ in 1 2 3 4 5; do
+		read -r ns clock_ns < <("$@" 2>"$TMP/messages") ||
+			bench_abort "failed: $*: $(<"$TMP/messages")"
+		all_ns+=("$ns") all_clock_ns+=("$clock_ns")
+	done
+	ns=$(median "${all_ns[@]}") clock_ns=$(median "${all_clock_ns[@]}")
 }
 
 # against_clock LABEL MAXIMUM_RATIO COMMAND...
