@@ -69,10 +69,10 @@ assert_between 'a loop on clock_gettime is in the vDSO' "$(ticks_in '[vdso]')" 2
 assert_between 'under its caller' "$(csv_sum functions.csv total function=read_clock)" \
 	400 650
 
-# The namespace, its /tmp and its map are gone before the dump.
+# The namespace, its /tmp and its map are gone before the dump. That /tmp may hide the project.
 run profctl record --no-stacks -o functions.csv -- sh -c "'$WORKLOADS/names-jit' 'JS:*outside a.js' &
-	unshare --pid --fork --mount sh -c 'mount -t tmpfs tmpfs /tmp && exec \"\$0\" inside' \
-		'$WORKLOADS/names-jit'; wait"
+	unshare --pid --fork --mount sh -c 'cd \"\$0\" && mount -t tmpfs tmpfs /tmp &&
+		exec ./names-jit inside' '$WORKLOADS'; wait"
 assert_contains 'a runtime has a PID namespace' "$out" /tmp/perf-1.map
 assert_spun 'generated code is named by its perf map' 'JS:*outside a.js' 400
 assert_spun 'also in that namespace' inside 400

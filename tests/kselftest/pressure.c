@@ -127,11 +127,14 @@ TEST(a_tiny_budget_loses_detail_before_counts)
 	int fd = start_session(SETTINGS(.flags = OWN_TABLES | PROFCTL_BY_THREAD, .rate = 4000,
 					.bucket = 1, .memory = PROFCTL_MIN_MEMORY));
 	struct dump dump;
-	long ms;
+	double start, ms;
 
 	spin(10);
-	for (ms = 0; ms < PATIENCE_MS && status_of(fd).ledger.lost_buckets < 100; ms += 200)
+	start = thread_ms();
+	do {
 		spin_all_over(200);
+		ms = thread_ms() - start;
+	} while (ms < PATIENCE_MS && status_of(fd).ledger.lost_buckets < 100);
 	dump = stop_and_dump(fd);
 	EXPECT_GT(dump.ledger.lost_buckets, 0);
 	EXPECT_GT(dump.ledger.lost_labels, dump.ledger.lost_buckets);
