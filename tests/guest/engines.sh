@@ -54,14 +54,18 @@ view functions profctl.pprof
 assert_between 'a cgroup' "$(self_ticks spin_alone)" 3 130
 assert_equal 'and nothing outside it' "$(self_ticks spin_main)" 0
 
-# The first ticks in a module make the recorder read its symbols.
+# The first ticks in a module make the recorder read its symbols, which takes long in an emulator.
+# Its worker has caught up when it waits for more, in futex().
 cat >modules.sh <<'END'
+worker=$(dirname "$(grep -l profctl-worker /proc/$PPID/task/*/comm)")
+spin() {
+	echo "$2" >/sys/module/$1/parameters/spin
+	while sleep 0.3 && ! grep -q '^202 ' "$worker/syscall"; do :; done
+}
 for module in spin_first spin_second; do
 	modprobe $module
-	echo 200 >/sys/module/$module/parameters/spin
-	while sleep 0.2 && ls -l /proc/$PPID/fd | grep -q kallsyms; do :; done
-	echo 400 >/sys/module/$module/parameters/spin
-	sleep 0.2
+	spin $module 200
+	spin $module 400
 	rmmod $module
 done
 END
