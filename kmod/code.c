@@ -2,9 +2,9 @@
 /* The registry of a session's code modules: their numbers, lifetimes and unwind tables. */
 
 #include <linux/random.h>
-#include <linux/uaccess.h>
 
 #include "session.h"
+#include "transfer.h"
 #include "unwind_walk.h"
 
 #define BUDGET_PER_CHAIN 4096
@@ -109,7 +109,7 @@ void profctl_codes_collect(struct profctl_session *session, u64 oldest_epoch_kep
 	LIST_HEAD(doomed);
 	unsigned long id;
 
-	lockdep_assert_held(&session->lock);
+	lockdep_assert_held(&session->table_lock);
 
 	mutex_lock(&session->defer.lock);
 	mutex_lock(&codes->lock);
@@ -219,37 +219,41 @@ void profctl_code_want_table(struct profctl_session *session, struct profctl_cod
 	mutex_unlock(&codes->lock);
 }
 
-/* Returns a private, checked copy; NULL for a length of 0; or ERR_PTR. */
-static void *copy_table(struct profctl_session *session, const struct profctl_load_table *load)
+/* Gives @code a private, checked copy, which ticks do not look at until it is READY. */
+static int copy_table(struct profctl_session *session, struct profctl_code *code,
+		      const struct profctl_load_table *load)
 {
 	void *table;
-	int err = 0;
+	int err;
 
 	if (!load->length)
-		return NULL;
+		return 0;
 	table = profctl_budget_alloc(&session->budget, load->length);
 	if (IS_ERR(table))
-		return ERR_PTR(-ENOSPC);
+		return -ENOSPC;
 
-	if (copy_from_user(table, u64_to_user_ptr(load->table), load->length))
-		err = -EFAULT;
-	else if (!profctl_unwind_validate(table, load->length))
+	/* Already, for a FREE that overtakes the transfer. */
+	code->unwind = table;
+	code->unwind_size = load->length;
+	err = profctl_transfer_in(session, table, u64_to_user_ptr(load->table), load->length);
+	if (!err && !profctl_unwind_validate(table, load->length))
 		err = -EINVAL;
-	if (!err)
-		return table;
-	profctl_budget_free(&session->budget, table, load->length);
-	return ERR_PTR(err);
+	if (err && session->live) {
+		profctl_budget_free(&session->budget, table, load->length);
+		code->unwind = NULL;
+		code->unwind_size = 0;
+	}
+	return err;
 }
 
 int profctl_code_load_table(struct profctl_session *session, const struct profctl_load_table *load)
 {
 	struct profctl_codes *codes = &session->codes;
 	struct profctl_code *code;
-	void *table;
 	int err = 0;
 
 	/* This keeps user code from being freed, and its table from being loaded by another. */
-	lockdep_assert_held(&session->lock);
+	lockdep_assert_held(&session->table_lock);
 
 	if (!(session->config.flags & PROFCTL_STACKS) || load->length > PROFCTL_MAX_TABLE_SIZE)
 		return -EINVAL;
@@ -264,18 +268,16 @@ int profctl_code_load_table(struct profctl_session *session, const struct profct
 	if (err)
 		return err;
 
-	table = copy_table(session, load);
-	err = PTR_ERR_OR_ZERO(table);
+	err = copy_table(session, code, load);
+	if (err && err != -ENOSPC)
+		return err;
 
 	mutex_lock(&codes->lock);
-	if (!err) {
-		code->unwind = table;
-		code->unwind_size = load->length;
-		WRITE_ONCE(codes->unwind_memory, codes->unwind_memory + load->length);
-		set_unwind_state(codes, code, PROFCTL_TABLE_READY);
-	} else if (err == -ENOSPC) {
-		set_unwind_state(codes, code, PROFCTL_TABLE_REFUSED);
-	}
+	WRITE_ONCE(codes->unwind_memory, codes->unwind_memory + code->unwind_size);
+	set_unwind_state(codes, code, err ? PROFCTL_TABLE_REFUSED : PROFCTL_TABLE_READY);
 	mutex_unlock(&codes->lock);
+
+	/* At once, so that the caller sees which table those stacks want next. */
+	profctl_defer_resume(session);
 	return err;
 }

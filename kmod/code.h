@@ -96,6 +96,13 @@ struct profctl_code {
 	char name[];
 };
 
+/* What it takes to open a code module's file or perf map. It may outlive the session. */
+struct profctl_pin {
+	struct path path;
+	enum profctl_module_kind kind;
+	u32 inner_pid;
+};
+
 /* All of a session's code modules. Written under @lock. */
 struct profctl_codes {
 	struct mutex lock;
@@ -141,7 +148,9 @@ struct profctl_code *profctl_code_add_vdso(struct profctl_session *session,
 struct profctl_code *profctl_code_add_anon(struct profctl_session *session,
 					   const struct profctl_process *process);
 bool profctl_code_changed(const struct profctl_code *code);
-int profctl_code_open(struct profctl_session *session, unsigned long id);
+int profctl_code_get_pin(struct profctl_session *session, unsigned long id,
+			 struct profctl_pin *pin);
+int profctl_pin_open(const struct profctl_pin *pin);
 
 /* code_kernel.c: the kernel image and kernel modules */
 int profctl_kernel_find_image(void);

@@ -214,44 +214,53 @@ bool profctl_code_changed(const struct profctl_code *code)
  * To read, the caller must open it again with its own permissions on the file. Those on the
  * directories above are passed by, which only the user who got there, or a capability, may do.
  */
-static struct file *open_pin(const struct profctl_code *code)
+static int get_pin(const struct profctl_code *code, struct profctl_pin *pin)
+{
+	if (!code)
+		return -ENXIO;
+	if (!code->pin.dentry)
+		return -ENODATA;
+	if (!uid_eq(code->uid, current_euid()) && !capable(CAP_DAC_READ_SEARCH))
+		return -EPERM;
+
+	*pin = (struct profctl_pin){ code->pin, code->info.kind, code->info.inner_pid };
+	path_get(&pin->path);
+	return 0;
+}
+
+/* On success the caller owes pin->path a path_put(). */
+int profctl_code_get_pin(struct profctl_session *session, unsigned long id, struct profctl_pin *pin)
+{
+	int err;
+
+	mutex_lock(&session->codes.lock);
+	err = get_pin(xa_load(&session->codes.by_id, id), pin);
+	mutex_unlock(&session->codes.lock);
+	return err;
+}
+
+static struct file *open_pinned(const struct profctl_pin *pin)
 {
 	char name[sizeof("perf-4294967295.map")];
 	struct file *map;
 
-	if (!uid_eq(code->uid, current_euid()) && !capable(CAP_DAC_READ_SEARCH))
-		return ERR_PTR(-EPERM);
-	if (code->info.kind == PROFCTL_MODULE_FILE)
-		return dentry_open(&code->pin, O_PATH, current_cred());
+	if (pin->kind == PROFCTL_MODULE_FILE)
+		return dentry_open(&pin->path, O_PATH, current_cred());
 
-	snprintf(name, sizeof(name), "perf-%u.map", code->info.inner_pid);
-	map = file_open_root(&code->pin, name, O_PATH | O_NOFOLLOW, 0);
+	snprintf(name, sizeof(name), "perf-%u.map", pin->inner_pid);
+	map = file_open_root(&pin->path, name, O_PATH | O_NOFOLLOW, 0);
 	return map == ERR_PTR(-ENOENT) ? ERR_PTR(-ENODATA) : map;
 }
 
-int profctl_code_open(struct profctl_session *session, unsigned long id)
+/* Returns a descriptor. It may wait for a file system, so no lock is held. */
+int profctl_pin_open(const struct profctl_pin *pin)
 {
-	struct profctl_code *code;
+	int fd = get_unused_fd_flags(O_CLOEXEC);
 	struct file *file;
-	int fd, err = 0;
 
-	/* Only user code is pinned, and this keeps it from being freed. */
-	lockdep_assert_held(&session->lock);
-
-	mutex_lock(&session->codes.lock);
-	code = xa_load(&session->codes.by_id, id);
-	if (!code)
-		err = -ENXIO;
-	else if (!code->pin.dentry)
-		err = -ENODATA;
-	mutex_unlock(&session->codes.lock);
-	if (err)
-		return err;
-
-	fd = get_unused_fd_flags(O_CLOEXEC);
 	if (fd < 0)
 		return fd;
-	file = open_pin(code);
+	file = open_pinned(pin);
 	if (IS_ERR(file)) {
 		put_unused_fd(fd);
 		return PTR_ERR(file);

@@ -175,13 +175,59 @@ static int ioctl_regions(const void __user *argument)
 	return request.sessions;
 }
 
+/* Fails unless the session is live. */
+static int lock_session(struct profctl_session *session)
+{
+	if (mutex_lock_killable(&session->lock))
+		return -EINTR;
+	if (session->live)
+		return 0;
+	mutex_unlock(&session->lock);
+	return -ENOENT;
+}
+
+/* Takes both of the session's locks. */
+static int lock_tables(struct profctl_session *session)
+{
+	int err;
+
+	if (mutex_lock_killable(&session->table_lock))
+		return -EINTR;
+	err = lock_session(session);
+	if (err)
+		mutex_unlock(&session->table_lock);
+	return err;
+}
+
+static void unlock_tables(struct profctl_session *session)
+{
+	mutex_unlock(&session->lock);
+	mutex_unlock(&session->table_lock);
+}
+
 static int ioctl_status(struct profctl_session *session, void __user *argument)
 {
 	struct profctl_status status;
+	int err;
 
+	err = lock_session(session);
+	if (err)
+		return err;
 	profctl_session_describe(session, &status);
 	profctl_tally_describe_live(session, &status);
+	mutex_unlock(&session->lock);
 	return write_result(argument, &status, sizeof(status), STATUS_MIN_SIZE);
+}
+
+static int write_dump(struct client *client, struct profctl_session *session,
+		      struct profctl_dump *dump)
+{
+	if (!(dump->flags & PROFCTL_DUMP_MODULES) && session->holder != client) {
+		if (session->holder)
+			return -EBUSY;
+		profctl_tally_freeze(session);
+	}
+	return profctl_dump_write(session, dump);
 }
 
 static int ioctl_dump(struct client *client, struct profctl_session *session, void __user *argument)
@@ -195,25 +241,31 @@ static int ioctl_dump(struct client *client, struct profctl_session *session, vo
 	if (dump.flags & ~PROFCTL_DUMP_MODULES)
 		return -EINVAL;
 
-	if (!(dump.flags & PROFCTL_DUMP_MODULES) && session->holder != client) {
-		if (session->holder)
-			return -EBUSY;
-		profctl_tally_freeze(session);
-	}
-	err = profctl_dump_write(session, &dump);
+	err = lock_tables(session);
+	if (err)
+		return err;
+	err = write_dump(client, session, &dump);
+	unlock_tables(session);
 	if (!err)
 		err = write_result(argument, &dump, sizeof(dump), DUMP_MIN_SIZE);
 	return !err && dump.length > dump.capacity ? -ENOSPC : err;
 }
 
-static int ioctl_ack(struct client *client, struct profctl_session *session, unsigned long verdict)
+static int ioctl_open_module(struct profctl_session *session, unsigned long id)
 {
-	if (session->holder != client || verdict > PROFCTL_ACK_DISCARD)
-		return -EINVAL;
-	WRITE_ONCE(session->holder, NULL);
-	if (verdict == PROFCTL_ACK_DISCARD)
-		profctl_tally_discard_frozen(session);
-	return 0;
+	struct profctl_pin pin;
+	int result;
+
+	result = lock_session(session);
+	if (result)
+		return result;
+	result = profctl_code_get_pin(session, id, &pin);
+	mutex_unlock(&session->lock);
+	if (result)
+		return result;
+	result = profctl_pin_open(&pin);
+	path_put(&pin.path);
+	return result;
 }
 
 static int ioctl_symbol(struct profctl_session *session, void __user *argument)
@@ -225,7 +277,11 @@ static int ioctl_symbol(struct profctl_session *session, void __user *argument)
 		return -EPERM;
 	err = read_argument(&symbol, sizeof(symbol), argument, SYMBOL_MIN_SIZE);
 	if (!err)
-		err = profctl_kernel_symbol(session, &symbol);
+		err = lock_session(session);
+	if (err)
+		return err;
+	err = profctl_kernel_symbol(session, &symbol);
+	mutex_unlock(&session->lock);
 	return err ?: write_result(argument, &symbol, sizeof(symbol), SYMBOL_MIN_SIZE);
 }
 
@@ -235,12 +291,65 @@ static int ioctl_load_table(struct profctl_session *session, const void __user *
 	int err;
 
 	err = read_argument(&load, sizeof(load), argument, LOAD_TABLE_MIN_SIZE);
+	if (!err)
+		err = lock_tables(session);
 	if (err)
 		return err;
 	err = profctl_code_load_table(session, &load);
-	/* At once, so that the caller sees which table those stacks want next. */
-	profctl_defer_resume(session);
+	unlock_tables(session);
 	return err;
+}
+
+static int acknowledge(struct client *client, struct profctl_session *session,
+		       unsigned long verdict)
+{
+	if (session->holder != client || verdict > PROFCTL_ACK_DISCARD)
+		return -EINVAL;
+	session->holder = NULL;
+	if (verdict == PROFCTL_ACK_DISCARD)
+		profctl_tally_discard_frozen(session);
+	return 0;
+}
+
+/* ACK, CLEAR and SNAPSHOT. */
+static int ioctl_change_tables(struct client *client, struct profctl_session *session,
+			       unsigned int command, unsigned long value)
+{
+	int err = lock_tables(session);
+
+	if (err)
+		return err;
+	if (command == PROFCTL_IOC_ACK) {
+		err = acknowledge(client, session, value);
+	} else if (session->holder) {
+		err = -EBUSY;
+	} else if (command == PROFCTL_IOC_CLEAR) {
+		profctl_tally_clear(session);
+	} else {
+		profctl_tally_freeze(session);
+		session->holder = client;
+	}
+	unlock_tables(session);
+	return err;
+}
+
+/* FREE, ON, OFF and LEAVE, which no other caller can hold up. */
+static int ioctl_control(struct profctl_session *session, unsigned int command)
+{
+	int result = lock_session(session);
+
+	if (result)
+		return result;
+	if (command == PROFCTL_IOC_FREE)
+		profctl_session_free(session);
+	else if (command != PROFCTL_IOC_LEAVE)
+		result = profctl_session_turn(session, command == PROFCTL_IOC_ON);
+	else if (session->config.flags & PROFCTL_USER)
+		profctl_scope_leave(session);
+	else
+		result = -EINVAL;
+	mutex_unlock(&session->lock);
+	return result;
 }
 
 static long session_ioctl(struct client *client, struct profctl_session *session,
@@ -249,40 +358,25 @@ static long session_ioctl(struct client *client, struct profctl_session *session
 	void __user *argument = (void __user *)value;
 
 	switch (command) {
+	case PROFCTL_IOC_FREE:
 	case PROFCTL_IOC_ON:
 	case PROFCTL_IOC_OFF:
-		return profctl_session_turn(session, command == PROFCTL_IOC_ON);
+	case PROFCTL_IOC_LEAVE:
+		return ioctl_control(session, command);
+	case PROFCTL_IOC_ACK:
 	case PROFCTL_IOC_CLEAR:
-		if (session->holder)
-			return -EBUSY;
-		profctl_tally_clear(session);
-		return 0;
+	case PROFCTL_IOC_SNAPSHOT:
+		return ioctl_change_tables(client, session, command, value);
 	case PROFCTL_IOC_DUMP:
 		return ioctl_dump(client, session, argument);
-	case PROFCTL_IOC_FREE:
-		profctl_session_free(session);
-		return 0;
 	case PROFCTL_IOC_STATUS:
 		return ioctl_status(session, argument);
-	case PROFCTL_IOC_SNAPSHOT:
-		if (session->holder)
-			return -EBUSY;
-		profctl_tally_freeze(session);
-		WRITE_ONCE(session->holder, client);
-		return 0;
-	case PROFCTL_IOC_ACK:
-		return ioctl_ack(client, session, value);
 	case PROFCTL_IOC_OPEN_MODULE:
-		return profctl_code_open(session, value);
+		return ioctl_open_module(session, value);
 	case PROFCTL_IOC_SYMBOL:
 		return ioctl_symbol(session, argument);
 	case PROFCTL_IOC_LOAD_TABLE:
 		return ioctl_load_table(session, argument);
-	case PROFCTL_IOC_LEAVE:
-		if (!(session->config.flags & PROFCTL_USER))
-			return -EINVAL;
-		profctl_scope_leave(session);
-		return 0;
 	default:
 		return -ENOTTY;
 	}
@@ -305,7 +399,7 @@ static long device_ioctl(struct file *file, unsigned int command, unsigned long 
 {
 	struct client *client = file->private_data;
 	struct profctl_session *session;
-	long result = -EINTR;
+	long result;
 
 	switch (command) {
 	case PROFCTL_IOC_VERSION:
@@ -323,10 +417,9 @@ static long device_ioctl(struct file *file, unsigned int command, unsigned long 
 	session = get_session(client);
 	if (!session)
 		return -ENOENT;
-	if (!mutex_lock_killable(&session->lock)) {
-		result = session->live ? session_ioctl(client, session, command, value) : -ENOENT;
-		mutex_unlock(&session->lock);
-	}
+	/* Only so that a freed session is reported ahead of a bad argument. */
+	result = READ_ONCE(session->live) ? session_ioctl(client, session, command, value) :
+					    -ENOENT;
 	profctl_session_put(session);
 	return result;
 }
@@ -367,17 +460,15 @@ static int device_release(struct inode *inode, struct file *file)
 	struct client *client = file->private_data;
 	struct profctl_session *session = client->session;
 
-	/* A mere visitor does not wait for the lock, which a stalled copy of the owner's may hold. */
-	if (session && (client->binds || READ_ONCE(session->holder) == client)) {
+	if (session) {
 		mutex_lock(&session->lock);
 		if (session->holder == client)
-			WRITE_ONCE(session->holder, NULL);
+			session->holder = NULL;
 		if (session->live && client->binds)
 			profctl_session_free(session);
 		mutex_unlock(&session->lock);
-	}
-	if (session)
 		profctl_session_put(session);
+	}
 	mutex_destroy(&client->lock);
 	kfree(client);
 	return 0;

@@ -3,10 +3,10 @@
 
 #include <linux/capability.h>
 #include <linux/slab.h>
-#include <linux/uaccess.h>
 
 #include "dump.h"
 #include "session.h"
+#include "transfer.h"
 
 #define RECORD_ALIGNMENT 8
 
@@ -26,14 +26,15 @@ struct node_record {
 	struct profctl_node node;
 };
 
-static int put_record(struct profctl_dump *dump, const void *record, size_t length)
+static int put_record(struct profctl_session *session, struct profctl_dump *dump,
+		      const void *record, size_t length)
 {
 	u64 at = dump->length;
 
 	dump->length += length;
 	if (dump->length > dump->capacity)
 		return 0;
-	return copy_to_user(u64_to_user_ptr(dump->buffer + at), record, length) ? -EFAULT : 0;
+	return profctl_transfer_out(session, u64_to_user_ptr(dump->buffer + at), record, length);
 }
 
 static int put_status(struct profctl_session *session, struct profctl_dump *dump)
@@ -42,7 +43,7 @@ static int put_status(struct profctl_session *session, struct profctl_dump *dump
 
 	profctl_session_describe(session, &record.status);
 	profctl_tally_describe_frozen(session, &record.status);
-	return put_record(dump, &record, sizeof(record));
+	return put_record(session, dump, &record, sizeof(record));
 }
 
 static void describe_code(const struct profctl_code *code, struct module_record *record)
@@ -85,7 +86,6 @@ static bool next_module(struct profctl_codes *codes, unsigned long *id,
 	return code;
 }
 
-/* The copy can fault and take mmap_lock, which nests outside codes->lock. */
 static int put_modules(struct profctl_session *session, struct profctl_dump *dump)
 {
 	struct module_record *record = kmalloc(sizeof(*record), GFP_KERNEL);
@@ -94,13 +94,14 @@ static int put_modules(struct profctl_session *session, struct profctl_dump *dum
 	if (!record)
 		return -ENOMEM;
 	for (unsigned long id = 0; !err && next_module(&session->codes, &id, record); id++)
-		err = put_record(dump, record, record->header.length);
+		err = put_record(session, dump, record, record->header.length);
 	kfree(record);
 	return err;
 }
 
-static int put_nodes(const struct profctl_table *table, struct profctl_dump *dump)
+static int put_nodes(struct profctl_session *session, struct profctl_dump *dump)
 {
+	const struct profctl_table *table = profctl_tally_frozen(session);
 	struct node_record record = { { PROFCTL_RECORD_NODE, sizeof(record) } };
 	u32 used = atomic_read(&table->used);
 	u64 length = dump->length + (u64)used * sizeof(record);
@@ -116,7 +117,7 @@ static int put_nodes(const struct profctl_table *table, struct profctl_dump *dum
 		record.node.id = profctl_tag_id(node->tag);
 		memcpy(record.node.comm, node->value, sizeof(record.node.comm));
 		record.node.ticks = atomic64_read(&node->ticks);
-		err = put_record(dump, &record, sizeof(record));
+		err = put_record(session, dump, &record, sizeof(record));
 		cond_resched();
 	}
 	return err;
@@ -126,13 +127,11 @@ int profctl_dump_write(struct profctl_session *session, struct profctl_dump *dum
 {
 	int err;
 
-	lockdep_assert_held(&session->lock);
-
 	dump->length = 0;
 	if (dump->flags & PROFCTL_DUMP_MODULES)
 		return put_modules(session, dump);
 	err = put_status(session, dump);
 	if (!err)
 		err = put_modules(session, dump);
-	return err ?: put_nodes(profctl_tally_frozen(session), dump);
+	return err ?: put_nodes(session, dump);
 }

@@ -5,7 +5,7 @@
 struct profctl_dump;
 struct profctl_session;
 
-/* Writes the records that fit, and sets dump->length to the size of all. Needs session->lock. */
+/* Writes the records that fit, and sets dump->length to the size of all. See transfer.h. */
 int profctl_dump_write(struct profctl_session *session, struct profctl_dump *dump);
 
 #endif

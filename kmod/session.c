@@ -170,6 +170,7 @@ static void release(struct kref *refs)
 	profctl_config_destroy(&session->config);
 	profctl_owner_destroy(&session->owner);
 	mutex_destroy(&session->lock);
+	mutex_destroy(&session->table_lock);
 	kfree(session);
 }
 
@@ -187,6 +188,7 @@ struct profctl_session *profctl_session_create(const struct profctl_init *init)
 	if (!session)
 		return ERR_PTR(-ENOMEM);
 	kref_init(&session->refs);
+	mutex_init(&session->table_lock);
 	mutex_init(&session->lock);
 	/* On PREEMPT_RT any other kind can be stranded on a CPU that goes offline. */
 	session->wake = IRQ_WORK_INIT_HARD(session_woken);

@@ -3,11 +3,12 @@
  * A session: one profile being taken.
  *
  * Locks, outermost first:
- *   client->lock	which session an open file refers to
- *   session->lock	the verbs
- *   mmap_lock		of a watched process, which is only ever tried for inside the next
- *   defer->lock	finishing deferred ticks, which alone adds user code modules
- *   codes->lock	the registry of code modules
+ *   client->lock		which session an open file refers to
+ *   session->table_lock	the verbs that read, swap or load tables
+ *   session->lock		all verbs; never held while waiting for user memory or a file system
+ *   mmap_lock			of a watched process, which is only ever tried for inside the next
+ *   defer->lock		finishing deferred ticks, which alone adds user code modules
+ *   codes->lock		the registry of code modules
  * The lock of the list of sessions and netlink's lock of subscribers are held only for short,
  * and never while waiting for anything that a user controls.
  */
@@ -70,9 +71,11 @@ enum profctl_share {
  * @list: its place in the list of sessions, from before INIT allocates until FREE has freed
  * @id: its number
  * @live: from the end of INIT to the start of FREE; changed with @lock and the list's lock held.
- *	Outside that span only @refs, @lock, @id, @owner, @holder, @live itself, and @defer's lock
- *	and waiters may be used.
+ *	Outside that span only @refs, the two locks, @config, @id, @owner, @holder, @live itself,
+ *	and @defer's lock and waiters may be used.
  * @holder: the client whose snapshot is in the frozen table, or NULL; under @lock
+ * @table_lock: while a verb that holds it does without @lock, only FREE can touch the frozen table
+ *	or take a user code module away
  * @lock: see above
  * @refs: one while it is in the list, and one for each open file, call in progress and waiter
  */
@@ -98,6 +101,7 @@ struct profctl_session {
 	u32 id;
 	bool live;
 	const void *holder;
+	struct mutex table_lock;
 	struct mutex lock;
 	struct kref refs;
 };

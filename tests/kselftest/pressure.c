@@ -48,12 +48,6 @@ TEST(user_ticks_resolve_while_threads_map_and_unmap)
 	EXPECT_GT(ledger->deferred, 20);
 }
 
-static void *hold_address_space(void *ms)
-{
-	write_text("/sys/module/hold_mmap/parameters/hold", ms);
-	return NULL;
-}
-
 /* Anonymous code cannot be resolved without the lock. */
 static void spin_while_held(const char *hold_ms, long spin_ms)
 {

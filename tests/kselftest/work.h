@@ -99,6 +99,13 @@ static inline void write_text(const char *path, const char *text)
 	close(fd);
 }
 
+/* A thread's body. It needs the module hold_mmap. */
+static inline void *hold_address_space(void *ms)
+{
+	write_text("/sys/module/hold_mmap/parameters/hold", ms);
+	return NULL;
+}
+
 static inline uint64_t read_number(const char *path)
 {
 	int fd = must(open(path, O_RDONLY));
