@@ -8,14 +8,6 @@
 
 #define MS 1000000LL
 
-static int64_t now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000 * MS + now.tv_nsec;
-}
-
 DEFINE_PLACED(count_down);
 
 static NOT_INLINED void count_down(long instructions)

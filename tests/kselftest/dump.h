@@ -137,32 +137,28 @@ static inline struct dump stop_and_dump(int fd)
 	return dump_of(fd);
 }
 
-/* Ticks with a node of this kind and id on their path. */
+/* Ticks with a node on their path of this kind, and with this @field: its id or its value. */
+#define ticks_with(dump, kind, field, wanted)                                                     \
+	({                                                                                        \
+		uint64_t sum = 0;                                                                 \
+                                                                                                  \
+		for (size_t n = 0; n < (dump)->nr_nodes; n++) {                                   \
+			const struct profctl_node *found = on_path(dump, (dump)->nodes[n], kind); \
+                                                                                                  \
+			if (found && found->field == (wanted))                                    \
+				sum += (dump)->nodes[n]->ticks;                                   \
+		}                                                                                 \
+		sum;                                                                              \
+	})
+
 static inline uint64_t ticks_under(const struct dump *dump, uint32_t kind, uint32_t id)
 {
-	uint64_t ticks = 0;
-
-	for (size_t i = 0; i < dump->nr_nodes; i++) {
-		const struct profctl_node *found = on_path(dump, dump->nodes[i], kind);
-
-		if (found && found->id == id)
-			ticks += dump->nodes[i]->ticks;
-	}
-	return ticks;
+	return ticks_with(dump, kind, id, id);
 }
 
-/* Ticks with a label of this kind and value. */
 static inline uint64_t ticks_labelled(const struct dump *dump, uint32_t kind, uint64_t value)
 {
-	uint64_t ticks = 0;
-
-	for (size_t i = 0; i < dump->nr_nodes; i++) {
-		const struct profctl_node *found = on_path(dump, dump->nodes[i], kind);
-
-		if (found && found->value == value)
-			ticks += dump->nodes[i]->ticks;
-	}
-	return ticks;
+	return ticks_with(dump, kind, value, value);
 }
 
 static inline uint64_t ticks_of_process(const struct dump *dump, pid_t pid)

@@ -105,14 +105,6 @@ TEST(hardware_events_need_a_pmu)
 	EXPECT_EQ(-EOPNOTSUPP, result);
 }
 
-static double wall_ms(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
-}
-
 TEST(off_cpu_counts_waits_and_not_work)
 {
 	int fd = start_session(SETTINGS(.flags = OWN_TABLES, .event = PROFCTL_EVENT_OFF_CPU_TIME));
@@ -120,10 +112,10 @@ TEST(off_cpu_counts_waits_and_not_work)
 	struct dump dump;
 
 	for (int i = 0; i < 5; i++) {
-		double start = wall_ms();
+		long long start = now_ns();
 
 		usleep(60000);
-		slept += wall_ms() - start;
+		slept += (now_ns() - start) / 1e6;
 		spin(40);
 	}
 	dump = stop_and_dump(fd);

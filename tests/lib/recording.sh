@@ -28,12 +28,17 @@ ledger() {
 	[[ $(<ledger.csv) =~ $'\n'"$1",([0-9]+) ]] && echo "${BASH_REMATCH[1]}"
 }
 
-# assert_balanced NAME: ledger.csv has ticks, and each is in one place.
-assert_balanced() {
+# ledger.csv has ticks, and each is in one place.
+is_balanced() {
 	local sum=$(($(ledger user) + $(ledger kernel) + $(ledger idle) + $(ledger miss) +
 		$(ledger dropped)))
 
-	assert_between "$1" "$(ledger taken)" "$((sum > 0 ? sum : 1))" "$sum"
+	[ $sum != 0 ] && [ "$(ledger taken)" = $sum ]
+}
+
+# assert_balanced NAME
+assert_balanced() {
+	if is_balanced; then pass "$1"; else fail "$1" "$(<ledger.csv)"; fi
 }
 
 # assert_spun NAME FUNCTION MILLISECONDS: at the default rate, allowing for emulation.

@@ -19,11 +19,6 @@ cycle_modules() {
 		rmmod spin_first profctl_nice
 }
 
-is_balanced() {
-	[ "$(ledger taken)" = $(($(ledger user) + $(ledger kernel) + $(ledger idle) + $(ledger miss) +
-		$(ledger dropped))) ]
-}
-
 save_interval() {
 	profctl dump --session storm --clear -o interval.pprof && view ledger interval.pprof &&
 		is_balanced && ledger taken >>intervals && sleep 2

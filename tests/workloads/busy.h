@@ -6,6 +6,14 @@
 
 #define NOT_INLINED __attribute__((noipa))
 
+static inline long long now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
+
 static inline double thread_ms(void)
 {
 	struct timespec now;

@@ -17,14 +17,6 @@
 /* With main, and the three frames of the C library's start. */
 #define FRAMES 15
 
-static long long now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000000000LL + now.tv_nsec;
-}
-
 static NOT_INLINED void descend(int frames, long instructions)
 {
 	if (frames > 1)
