@@ -6,21 +6,24 @@
 
 DATA=$ROOT/tests/data/stacks
 
-# assert_reaches PERCENT SECONDS COMMAND...: the command is killed after so much CPU time.
-assert_reaches() {
-	local name=${3##*/}
+# assert_complete_for SECONDS COMMAND...: the command is killed after so much CPU time.
+assert_complete_for() {
+	local name=${2##*/}
 
 	rm -f profctl.pprof
-	profctl record -- prlimit --cpu="$2" "${@:3}" >/dev/null 2>record.log
-	assert_complete "$name: percent of stacks that are complete" profctl.pprof "$1"
-	assert_between "$name: it ran for its time" "$(ledger taken)" $(($2 * 700)) $(($2 * 4000))
+	profctl record -- prlimit --cpu="$1" "${@:2}" >/dev/null 2>record.log
+	assert_complete "$name: percent of stacks that are complete" profctl.pprof 99
+	assert_between "$name: it ran for its time" "$(ledger taken)" $(($1 * 700)) $(($1 * 4000))
 }
 
-assert_reaches 99 1 xz -T2 </dev/urandom
-assert_reaches 99 2 sqlite3 :memory: <"$DATA/work.sql"
-assert_reaches 99 2 /usr/bin/python3 "$DATA/work.py"
-assert_reaches 99 3 gcc -x c -O2 -S -o - "$DATA/work.i"
-assert_reaches 95 7 node "$DATA/work.js"
+assert_complete_for 1 xz -T2 </dev/urandom
+assert_complete_for 2 sqlite3 :memory: <"$DATA/work.sql"
+assert_complete_for 2 /usr/bin/python3 "$DATA/work.py"
+assert_complete_for 3 gcc -x c -O2 -S -o - "$DATA/work.i"
+
+# How long node takes to start depends on the kernel, so it gets work rather than time.
+profctl record -- node "$DATA/work.js" 3 2>record.log
+assert_complete 'node: percent of stacks that are complete' profctl.pprof 95
 read_stacks profctl.pprof
 assert_stack 'node got as far as compiled JavaScript' '_start;.*;\[anon:node\].*' 20
 finish

@@ -95,32 +95,48 @@ TEST_F(failing, init)
 	EXPECT_BETWEEN(refusals, 5, 1000);
 }
 
+/*
+ * Runs @step with each failure in turn. Each call has a loop of its own, because the checkers'
+ * allocations count too, and their number varies: late in a long row a failure can be passed over.
+ */
+#define EXPECT_SURVIVES(step, undisturbed, refusal)                                   \
+	do {                                                                          \
+		bool failed = true, refused = false;                                  \
+                                                                                      \
+		for (int nth = 1; failed; nth++) {                                    \
+			int control = fail_nth(nth), result = (step);                 \
+                                                                                      \
+			failed = stop_failing(control);                               \
+			refused |= result == (refusal);                               \
+			EXPECT_TRUE(result == (undisturbed) || result == (refusal) || \
+				    result == -EFAULT);                               \
+		}                                                                     \
+		EXPECT_TRUE(refused);                                                 \
+	} while (0)
+
+static int open_and_close(int fd, uint32_t module)
+{
+	int pin = call(fd, OPEN_MODULE, module);
+
+	return pin < 0 ? pin : close(pin);
+}
+
 TEST(the_calls_on_a_session)
 {
 	int fd = start_session(SETTINGS(.flags = OWN_TABLES | PROFCTL_STACKS, .memory = 16 << 20));
-	static char buffer[1 << 20];
+	static char buffer[1 << 20], zeros[64];
 	struct profctl_dump request = { sizeof(request), 0, pointer(buffer), sizeof(buffer) };
-	struct profctl_load_table table = { sizeof(table), 0, pointer(buffer), 64 };
-	int refusals = 0;
-	bool failed = true;
+	struct profctl_load_table table = { sizeof(table), 0, pointer(zeros), sizeof(zeros) };
 	struct dump dump;
 
 	spin(100);
 	dump = stop_and_dump(fd);
 	table.module = own_program(&dump)->id;
-	memset(buffer, 0, sizeof(buffer));
-	for (int nth = 1; failed; nth++) {
-		int control = fail_nth(nth);
-		int loaded = call(fd, LOAD_TABLE, &table), dumped = call(fd, DUMP, &request);
-		int pin = call(fd, OPEN_MODULE, table.module);
-
-		failed = stop_failing(control);
-		EXPECT_TRUE(loaded == -EINVAL || loaded == -ENOSPC || loaded == -EFAULT);
-		EXPECT_TRUE(!dumped || is_injected(dumped));
-		EXPECT_TRUE(pin >= 0 || pin == -ENOMEM);
-		refusals += loaded == -ENOSPC || dumped == -ENOMEM || pin < 0;
-	}
-	EXPECT_GE(refusals, 3);
+	/* Or a page fault's allocation would fail, and not the module's. */
+	must(mlockall(MCL_CURRENT));
+	EXPECT_SURVIVES(call(fd, LOAD_TABLE, &table), -EINVAL, -ENOSPC);
+	EXPECT_SURVIVES(call(fd, DUMP, &request), 0, -ENOMEM);
+	EXPECT_SURVIVES(open_and_close(fd, table.module), 0, -ENOMEM);
 	dump = dump_of(fd);
 	EXPECT_SPUN(ticks_in(&dump, spin), 100);
 }

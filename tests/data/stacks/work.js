@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
-// A mix of compiled JavaScript, builtins, garbage collection and native code, until it is stopped.
+// work.js [ROUNDS]: a mix of compiled JavaScript, builtins, garbage collection and native code.
 const crypto = require("crypto");
 const zlib = require("zlib");
 
+let roundsLeft = Number(process.argv[2] ?? Infinity);
 const fibonacci = (n) => (n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2));
 
 function round() {
@@ -16,7 +17,7 @@ function round() {
 	text.replace(/row (\d+)/g, (_, number) => number.padStart(5, "0"));
 	crypto.createHash("sha256").update(zlib.deflateSync(text)).digest();
 	new Map(JSON.parse(text).map((row) => [row.name, row]));
-	setImmediate(round);
+	if (--roundsLeft) setImmediate(round);
 }
 
 round();
