@@ -89,13 +89,15 @@ static __always_inline void *events_look_up(struct events_next *next)
 	return address;
 }
 
-/* The next definition of the symbol @name, as a pointer to a function that is @like that one. */
-#define EVENTS_NEXT_LIKE(like, name, version)                                                  \
-	({                                                                                     \
-		static struct events_next slot_                                                \
-			__attribute__((section("events_next"), aligned(8))) = { name, version, \
-										NULL };        \
-		(__typeof__(&(like)))events_look_up(&slot_);                                   \
+/*
+ * The next definition of the symbol @name, as a pointer to a function that is @like that one.
+ * Unless the slot is "used", Clang drops the fields that only events_look_up_all() reads.
+ */
+#define EVENTS_NEXT_LIKE(like, name, version)                                                      \
+	({                                                                                         \
+		static struct events_next slot_ __attribute__((section("events_next"), aligned(8), \
+							       used)) = { name, version, NULL };   \
+		(__typeof__(&(like)))events_look_up(&slot_);                                       \
 	})
 
 #define EVENTS_NEXT_VERSION(name, version) EVENTS_NEXT_LIKE(name, #name, version)
