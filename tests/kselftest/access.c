@@ -41,7 +41,7 @@ static struct dump watch_copy(void)
 
 	if (reap(child))
 		errx(EXIT_FAILURE, "the copy failed");
-	spin(60);
+	spin(150);
 	return stop_and_dump(fd);
 }
 
@@ -177,7 +177,7 @@ TEST_F(gained, the_program_and_its_children_yield_no_tick)
 
 	EXPECT_EQ(NULL, find_module(&dump, PROFCTL_MODULE_FILE, COPY));
 	EXPECT_EQ(1, dump.ledger.denied_processes);
-	EXPECT_SPUN(ticks_in(&dump, spin), 60);
+	EXPECT_SPUN(ticks_in(&dump, spin), 150);
 	EXPECT_LT(dump.ledger.user, ticks_in(&dump, spin) + 30);
 }
 

@@ -152,7 +152,7 @@ TEST(a_failed_dump_loses_nothing)
 	int fd = start_session(SETTINGS(.flags = TABLES));
 	struct dump dump;
 
-	spin(50);
+	spin(150);
 	ASSERT_EQ(1, call(fd, OFF, 0));
 	EXPECT_EQ(-ENOSPC, call(fd, DUMP, &request));
 	request.capacity = request.length;
@@ -161,7 +161,7 @@ TEST(a_failed_dump_loses_nothing)
 	EXPECT_EQ(-EINVAL, call(fd, DUMP, &request));
 	dump = dump_of(fd);
 	EXPECT_EQ(request.capacity, dump.length);
-	EXPECT_SPUN(ticks_in(&dump, spin), 50);
+	EXPECT_SPUN(ticks_in(&dump, spin), 150);
 }
 
 TEST(calls_that_need_another_kind_of_session)

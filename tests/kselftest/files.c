@@ -50,13 +50,13 @@ TEST_F(file, a_deleted_file_keeps_its_name_and_can_be_reached)
 	char byte;
 
 	must(unlink(CODE));
-	spin_at(code, 60);
+	spin_at(code, 150);
 	dump = stop_and_dump(fd);
 	module = FILE_IN(&dump);
 	ASSERT_NE(NULL, module);
 	EXPECT_STREQ(CODE, name_of(module));
 	EXPECT_EQ(PROFCTL_MODULE_PINNED, module->flags);
-	EXPECT_SPUN(ticks_between(&dump, module, 0, sizeof(loop_code)), 60);
+	EXPECT_SPUN(ticks_between(&dump, module, 0, sizeof(loop_code)), 150);
 
 	pin = call(fd, OPEN_MODULE, module->id);
 	ASSERT_GE(pin, 0);
@@ -72,9 +72,9 @@ TEST_F(file, a_file_that_is_written_while_mapped_becomes_another_code_module)
 	void *code = make_code_file(CODE);
 	struct dump dump;
 
-	spin_at(code, 60);
+	spin_at(code, 150);
 	must(write(open(CODE, O_WRONLY), loop_code, sizeof(loop_code)));
-	spin_at(code, 180);
+	spin_at(code, 450);
 	dump = stop_and_dump(fd);
 	old = FILE_IN(&dump);
 	ASSERT_NE(NULL, old);
@@ -85,8 +85,8 @@ TEST_F(file, a_file_that_is_written_while_mapped_becomes_another_code_module)
 	ASSERT_NE(NULL, new);
 	EXPECT_NE(0, old->flags & PROFCTL_MODULE_CHANGED);
 	EXPECT_EQ(0, new->flags &PROFCTL_MODULE_CHANGED);
-	EXPECT_SPUN(ticks_in_module(&dump, old), 60);
-	EXPECT_SPUN(ticks_in_module(&dump, new), 180);
+	EXPECT_SPUN(ticks_in_module(&dump, old), 150);
+	EXPECT_SPUN(ticks_in_module(&dump, new), 450);
 }
 
 TEST_F(file, code_that_takes_the_place_of_other_code_gets_its_own_ticks)
@@ -95,12 +95,12 @@ TEST_F(file, code_that_takes_the_place_of_other_code_gets_its_own_ticks)
 	void *code = make_code_file(CODE), *other = make_code_file(FOLDER "/other");
 	struct dump dump;
 
-	spin_at(code, 60);
+	spin_at(code, 150);
 	ASSERT_EQ(code, mremap(other, 1, 1, MREMAP_MAYMOVE | MREMAP_FIXED, code));
-	spin_at(code, 180);
+	spin_at(code, 450);
 	dump = stop_and_dump(fd);
-	EXPECT_SPUN(ticks_in_module(&dump, FILE_IN(&dump)), 60);
-	EXPECT_SPUN(ticks_in_module(&dump, find_module(&dump, PROFCTL_MODULE_FILE, "/other")), 180);
+	EXPECT_SPUN(ticks_in_module(&dump, FILE_IN(&dump)), 150);
+	EXPECT_SPUN(ticks_in_module(&dump, find_module(&dump, PROFCTL_MODULE_FILE, "/other")), 450);
 }
 
 TEST_F(file, a_pin_keeps_the_mount_until_clear_but_no_lock)
@@ -131,11 +131,11 @@ TEST_F(file, no_pin_holds_nothing)
 	int fd = start_session(SETTINGS(.flags = OWN_TABLES | PROFCTL_NO_PIN));
 	struct dump dump;
 
-	run_code_file(60);
+	run_code_file(150);
 	dump = stop_and_dump(fd);
 	EXPECT_EQ(0, result_of(umount(FOLDER)));
 	ASSERT_NE(NULL, FILE_IN(&dump));
-	EXPECT_SPUN(ticks_in_module(&dump, FILE_IN(&dump)), 60);
+	EXPECT_SPUN(ticks_in_module(&dump, FILE_IN(&dump)), 150);
 	EXPECT_EQ(-ENODATA, call(fd, OPEN_MODULE, FILE_IN(&dump)->id));
 	EXPECT_EQ(0, dump.status.pins);
 }
@@ -171,7 +171,7 @@ TEST(anonymous_code_belongs_to_its_process_and_leads_to_its_map)
 	int fd = start_session(SETTINGS(.flags = OWN_TABLES)), map;
 	const struct profctl_module *module;
 	char *code = make_anonymous_code(), *path;
-	pid_t child = in_child(spin_at(code, 60));
+	pid_t child = in_child(spin_at(code, 150));
 	struct dump dump;
 
 	reap(child);
@@ -179,7 +179,7 @@ TEST(anonymous_code_belongs_to_its_process_and_leads_to_its_map)
 	module = find_module(&dump, PROFCTL_MODULE_ANON, "");
 	ASSERT_NE(NULL, module);
 	EXPECT_EQ(child, module->pid);
-	EXPECT_SPUN(ticks_between(&dump, module, pointer(code), pointer(code) + 16), 60);
+	EXPECT_SPUN(ticks_between(&dump, module, pointer(code), pointer(code) + 16), 150);
 
 	EXPECT_EQ(-ENODATA, call(fd, OPEN_MODULE, module->id));
 	must(asprintf(&path, "/tmp/perf-%d.map", child));

@@ -119,9 +119,9 @@ TEST(a_helper_can_leave)
 	int fd = start_session(SETTINGS(.flags = OWN_TABLES));
 	struct dump dump;
 
-	ASSERT_EQ(0, reap(in_child(spin(50); must(call(fd, LEAVE, 0)); spin_too(50))));
+	ASSERT_EQ(0, reap(in_child(spin(150); must(call(fd, LEAVE, 0)); spin_too(150))));
 	dump = stop_and_dump(fd);
-	EXPECT_SPUN(ticks_in(&dump, spin), 50);
+	EXPECT_SPUN(ticks_in(&dump, spin), 150);
 	EXPECT_EQ(0, ticks_in(&dump, spin_too));
 }
 

@@ -138,14 +138,14 @@ TEST(clear_and_dump_work_while_on)
 	int fd = start_session(SETTINGS(.flags = TABLES));
 	struct dump dump;
 
-	spin(50);
+	spin(150);
 	dump = dump_of(fd);
-	EXPECT_SPUN(ticks_in(&dump, spin), 50);
+	EXPECT_SPUN(ticks_in(&dump, spin), 150);
 	ASSERT_EQ(0, call(fd, CLEAR, 0));
-	spin_too(50);
+	spin_too(150);
 	dump = dump_of(fd);
 	EXPECT_EQ(0, ticks_in(&dump, spin));
-	EXPECT_SPUN(ticks_in(&dump, spin_too), 50);
+	EXPECT_SPUN(ticks_in(&dump, spin_too), 150);
 }
 
 TEST(a_snapshot_is_discarded_only_on_request)
@@ -153,16 +153,16 @@ TEST(a_snapshot_is_discarded_only_on_request)
 	int fd = start_session(SETTINGS(.flags = TABLES)), reader = open_device();
 	struct dump held, dump;
 
-	spin(50);
+	spin(150);
 	ASSERT_EQ(0, attach(reader, status_of(fd).id, ""));
 	ASSERT_EQ(0, call(reader, SNAPSHOT, 0));
 	held = dump_of(reader);
 	close(reader);
 
 	ASSERT_EQ(0, call(fd, SNAPSHOT, 0));
-	spin_too(50);
+	spin_too(150);
 	dump = dump_of(fd);
-	EXPECT_SPUN(ticks_in(&held, spin), 50);
+	EXPECT_SPUN(ticks_in(&held, spin), 150);
 	EXPECT_EQ(ticks_in(&held, spin), ticks_in(&dump, spin));
 	EXPECT_EQ(0, ticks_in(&dump, spin_too));
 
@@ -170,7 +170,7 @@ TEST(a_snapshot_is_discarded_only_on_request)
 	ASSERT_EQ(0, call(fd, ACK, PROFCTL_ACK_DISCARD));
 	dump = dump_of(fd);
 	EXPECT_EQ(0, ticks_in(&dump, spin));
-	EXPECT_SPUN(ticks_in(&dump, spin_too), 50);
+	EXPECT_SPUN(ticks_in(&dump, spin_too), 150);
 }
 
 TEST(a_named_session_outlives_its_file_and_holds_the_module)
