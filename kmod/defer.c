@@ -11,6 +11,7 @@
 #include <linux/sched/mm.h>
 
 #include "copy.h"
+#include "reaper.h"
 #include "resolve.h"
 #include "session.h"
 #include "waiter.h"
@@ -193,8 +194,7 @@ static void take_up(struct profctl_session *session, struct deferred *tick, bool
 	waits = locked && profctl_witness_agrees(&tick->witness, tick->mm, address) &&
 		advance(session, tick, &space);
 	put_pid(tick->process.pid);
-	/* If this was its last user, tearing it down is no work to do with the locks held. */
-	mmput_async(tick->mm);
+	profctl_reaper_mmput(tick->mm);
 
 	if (waits)
 		start_waiting(&session->defer, tick);

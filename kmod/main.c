@@ -5,6 +5,7 @@
 
 #include "device.h"
 #include "netlink.h"
+#include "reaper.h"
 #include "session.h"
 #include "version.h"
 #include "waiter.h"
@@ -26,9 +27,12 @@ static int __init profctl_init(void)
 	profctl_workqueue = alloc_workqueue("profctl", WQ_HIGHPRI | WQ_UNBOUND, 0);
 	if (!profctl_workqueue)
 		return -ENOMEM;
-	err = profctl_waiters_init();
+	err = profctl_reaper_init();
 	if (err)
 		goto err_workqueue;
+	err = profctl_waiters_init();
+	if (err)
+		goto err_reaper;
 	err = profctl_sources_init();
 	if (err)
 		goto err_waiters;
@@ -46,6 +50,8 @@ err_sources:
 	profctl_sources_exit();
 err_waiters:
 	profctl_waiters_exit();
+err_reaper:
+	profctl_reaper_exit();
 err_workqueue:
 	destroy_workqueue(profctl_workqueue);
 	return err;
@@ -58,6 +64,7 @@ static void __exit profctl_exit(void)
 	profctl_netlink_exit();
 	profctl_sources_exit();
 	profctl_waiters_exit();
+	profctl_reaper_exit();
 	destroy_workqueue(profctl_workqueue);
 }
 
