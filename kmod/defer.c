@@ -17,6 +17,9 @@
 #include "waiter.h"
 #include "walk.h"
 
+/* Copying a layout takes as long as the process has mappings, and verbs wait for a batch. */
+#define LAYOUT_TIME_NS NSEC_PER_SEC
+
 struct deferred {
 	struct profctl_sample sample;
 	struct profctl_copy callers;
@@ -161,7 +164,8 @@ static bool advance(struct profctl_session *session, struct deferred *tick,
 	profctl_code_want_table(session, space->last.code);
 
 	if (may_wait(defer)) {
-		tick->layout = tick->layout ?: profctl_layout_copy(space);
+		if (!tick->layout && ktime_get_ns() - defer->batch_start < LAYOUT_TIME_NS)
+			tick->layout = profctl_layout_copy(space);
 		if (tick->layout && save_callers(defer, tick, &tick->sample))
 			return true;
 	}
@@ -208,6 +212,7 @@ void profctl_defer_unblock(struct profctl_session *session, struct list_head *ti
 {
 	struct deferred *tick, *next;
 
+	session->defer.batch_start = ktime_get_ns();
 	list_for_each_entry_safe(tick, next, ticks, blocked) {
 		list_del(&tick->blocked);
 		take_up(session, tick, locked);
@@ -220,6 +225,7 @@ void profctl_defer_run(struct profctl_session *session)
 	struct llist_node *queued;
 
 	mutex_lock(&session->defer.lock);
+	session->defer.batch_start = ktime_get_ns();
 	queued = llist_reverse_order(llist_del_all(&session->defer.queued));
 	llist_for_each_entry_safe(tick, next, queued, queued) {
 		struct mm_struct *mm = tick->mm;

@@ -25,6 +25,7 @@ struct profctl_table;
  * @waiting: those that wait for an unwind table; each holds only copies
  * @nr_waiting: their number
  * @layout_memory: bytes of their layouts
+ * @batch_start: when work began on the ticks in hand
  * @callers: room for the stack of the one that is worked on
  */
 struct profctl_defer {
@@ -36,6 +37,7 @@ struct profctl_defer {
 	struct list_head waiting;
 	unsigned int nr_waiting;
 	size_t layout_memory;
+	u64 batch_start;
 	struct profctl_frame *callers;
 };
 
