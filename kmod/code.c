@@ -228,9 +228,11 @@ static int copy_table(struct profctl_session *session, struct profctl_code *code
 
 	if (!load->length)
 		return 0;
-	table = profctl_budget_alloc(&session->budget, load->length);
-	if (IS_ERR(table))
+	table = profctl_transfer_alloc(session, load->length);
+	if (table == ERR_PTR(-ENOBUFS) || table == ERR_PTR(-ENOMEM))
 		return -ENOSPC;
+	if (IS_ERR(table))
+		return PTR_ERR(table);
 
 	/* Already, for a FREE that overtakes the transfer. */
 	code->unwind = table;

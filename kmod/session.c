@@ -159,7 +159,6 @@ static void dismantle(struct profctl_session *session)
 	profctl_budget_free_percpu(&session->budget, session->recent, sizeof(*session->recent));
 	free_cpu_callers(session);
 	profctl_tally_destroy(session);
-	profctl_budget_destroy(&session->budget);
 	profctl_registry_remove(session);
 }
 
@@ -167,6 +166,7 @@ static void release(struct kref *refs)
 {
 	struct profctl_session *session = container_of(refs, struct profctl_session, refs);
 
+	profctl_budget_destroy(&session->budget);
 	profctl_config_destroy(&session->config);
 	profctl_owner_destroy(&session->owner);
 	mutex_destroy(&session->lock);

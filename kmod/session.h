@@ -5,7 +5,7 @@
  * Locks, outermost first:
  *   client->lock		which session an open file refers to
  *   session->table_lock	the verbs that read, swap or load tables
- *   session->lock		all verbs; never held while waiting for user memory or a file system
+ *   session->lock		all verbs; never held for a fault on user memory or a path lookup
  *   mmap_lock			of a watched process, which is only ever tried for inside the next
  *   defer->lock		finishing deferred ticks, which alone adds user code modules
  *   codes->lock		the registry of code modules
@@ -71,8 +71,8 @@ enum profctl_share {
  * @list: its place in the list of sessions, from before INIT allocates until FREE has freed
  * @id: its number
  * @live: from the end of INIT to the start of FREE; changed with @lock and the list's lock held.
- *	Outside that span only @refs, the two locks, @config, @id, @owner, @holder, @live itself,
- *	and @defer's lock and waiters may be used.
+ *	Outside that span only @refs, the two locks, @config, @budget, @id, @owner, @holder, @live
+ *	itself, and @defer's lock and waiters may be used.
  * @holder: the client whose snapshot is in the frozen table, or NULL; under @lock
  * @table_lock: while a verb that holds it does without @lock, only FREE can touch the frozen table
  *	or take a user code module away

@@ -28,6 +28,20 @@ static int step_back(struct profctl_session *session, size_t bytes_left)
 	return fatal_signal_pending(current) ? -EINTR : 0;
 }
 
+void *profctl_transfer_alloc(struct profctl_session *session, size_t size)
+{
+	void *memory;
+	int err;
+
+	step_aside(session);
+	memory = profctl_budget_alloc(&session->budget, size);
+	err = step_back(session, 0);
+	if (!err)
+		return memory;
+	profctl_budget_free(&session->budget, memory, size);
+	return ERR_PTR(err);
+}
+
 int profctl_transfer_in(struct profctl_session *session, void *to, const void __user *from,
 			size_t size)
 {

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Bulk copies for a verb that holds session->table_lock and session->lock. A fault on the caller's
- * buffer takes as long as the caller likes, so session->lock is dropped for it. After -ENOENT the
- * lock is held again, but the session has been freed meanwhile and its memory is gone.
+ * buffer, or a large allocation in its cgroup, takes as long as the caller likes, so session->lock
+ * is dropped for those. After -ENOENT the lock is held again, but the session has been freed
+ * meanwhile and its memory is gone.
  */
 #ifndef PROFCTL_TRANSFER_H
 #define PROFCTL_TRANSFER_H
@@ -10,6 +11,9 @@
 #include <linux/types.h>
 
 struct profctl_session;
+
+/* As profctl_budget_alloc(). */
+void *profctl_transfer_alloc(struct profctl_session *session, size_t size);
 
 /* @to may be the session's memory. */
 int profctl_transfer_in(struct profctl_session *session, void *to, const void __user *from,
