@@ -34,6 +34,8 @@ struct diff *diff_new(const struct diff_options *options)
 	struct diff *diff = g_new0(struct diff, 1);
 
 	diff->options = *options;
+	/* Or a run in which "add" had no tick would offer "address_lookup" in its place. */
+	diff->options.report.whole_names = true;
 	diff->runs = g_ptr_array_new_with_free_func(run_free);
 	diff->modules = g_ptr_array_new_with_free_func(g_free);
 	diff->module_rows = g_ptr_array_new_with_free_func(g_free);
@@ -129,6 +131,9 @@ static bool accept_run(struct diff *diff, struct diff_run *run, GError **error)
 	if ((diff->options.timers || timers_are_all_it_has(run->profile)) &&
 	    !take_timers(diff, run, error))
 		return false;
+	if (!run->profile->samples->len && profile_counter(run->profile, "user") > 0)
+		return error_fail(error, "%s has ticks but no tables; record without --no-tables",
+				  run->name);
 	if (diff->runs->len &&
 	    !profile_check_alike(diff_run(diff, 0)->profile, run->profile, error))
 		return refuse_run(diff, run, error);
@@ -232,9 +237,28 @@ static void judge_rows(const struct diff *diff, const GPtrArray *rows, double ri
 	costs_estimate((struct cost **)costs->pdata, costs->len, diff->design, risk);
 }
 
+/* A function may really be gone from one side. A program has more likely changed its name. */
+static bool check_gate_filters(const struct diff *diff, enum side side, GError **error)
+{
+	g_autoptr(GPtrArray) filters = diff_unmatched_filters(diff, side);
+	const struct report_options *options = &diff->options.report;
+	const struct series *series = diff->total.cost.series;
+
+	if (!filters->len || series[side].count)
+		return true;
+	if (!series[BEFORE].count && !series[AFTER].count)
+		return error_fail(error, "--fail-over: there is nothing to judge, as %s",
+				  (const char *)filters->pdata[0]);
+	if (options->modules || options->processes || options->threads)
+		return error_fail(error,
+				  "--fail-over: %s, %s; if it has another name there, repeat the "
+				  "filter with that name",
+				  diff_side_name(side), (const char *)filters->pdata[0]);
+	return true;
+}
+
 static bool judge_gate(struct diff *diff, GError **error)
 {
-	g_autoptr(GPtrArray) filters = diff_unmatched_filters(diff);
 	const struct cost *total = &diff->total.cost;
 	struct change change = change_estimate(total->series, diff->design, GATE_RISK);
 
@@ -243,9 +267,8 @@ static bool judge_gate(struct diff *diff, GError **error)
 				  "--fail-over: one run a side does not tell how much %s varies; "
 				  "give several",
 				  diff->value->name);
-	if (filters->len && !total->series[BEFORE].count && !total->series[AFTER].count)
-		return error_fail(error, "--fail-over: there is nothing to judge, as %s",
-				  (const char *)filters->pdata[0]);
+	if (!check_gate_filters(diff, BEFORE, error) || !check_gate_filters(diff, AFTER, error))
+		return false;
 	diff->least_growth = 100 * (change.ratio.low - 1);
 	diff->gate_failed = total->change.verdict == VERDICT_MORE &&
 			    diff->least_growth > diff->options.fail_over;

@@ -15,19 +15,23 @@ static bool has_text(const GPtrArray *texts, const char *text)
 	return g_ptr_array_find_with_equal_func((GPtrArray *)texts, text, g_str_equal, NULL);
 }
 
-GPtrArray *diff_unmatched_filters(const struct diff *diff)
+GPtrArray *diff_unmatched_filters(const struct diff *diff, enum side side)
 {
-	const GPtrArray *first = diff_run(diff, 0)->selection->unmatched;
-	GPtrArray *sentences = g_ptr_array_new();
+	GPtrArray *sentences = NULL;
 
-	for (unsigned int i = 0; i < first->len; i++) {
-		bool everywhere = true;
+	for (unsigned int i = 0; i < diff->runs->len; i++) {
+		GPtrArray *own = diff_run(diff, i)->selection->unmatched;
 
-		for (unsigned int run = 1; run < diff->runs->len; run++)
-			everywhere &= has_text(diff_run(diff, run)->selection->unmatched,
-					       first->pdata[i]);
-		if (everywhere)
-			g_ptr_array_add(sentences, first->pdata[i]);
+		if (diff_run(diff, i)->side != side)
+			continue;
+		if (!sentences) {
+			sentences = g_ptr_array_new();
+			g_ptr_array_extend(sentences, own, NULL, NULL);
+		}
+		for (unsigned int left = sentences->len; left--;) {
+			if (!has_text(own, sentences->pdata[left]))
+				g_ptr_array_remove_index(sentences, left);
+		}
 	}
 	return sentences;
 }
@@ -159,16 +163,27 @@ static void warn_of_names(const struct diff *diff, struct document *document)
 	}
 }
 
+static void warn_of_filters(const struct diff *diff, struct document *document)
+{
+	g_autoptr(GPtrArray) before = diff_unmatched_filters(diff, BEFORE);
+	g_autoptr(GPtrArray) after = diff_unmatched_filters(diff, AFTER);
+
+	for (unsigned int i = 0; i < before->len; i++)
+		document_warn(document, "%s%s", has_text(after, before->pdata[i]) ? "" : "before: ",
+			      (const char *)before->pdata[i]);
+	for (unsigned int i = 0; i < after->len; i++) {
+		if (!has_text(before, after->pdata[i]))
+			document_warn(document, "after: %s", (const char *)after->pdata[i]);
+	}
+}
+
 void diff_add_notes(const struct diff *diff, struct document *document)
 {
-	g_autoptr(GPtrArray) filters = diff_unmatched_filters(diff);
-
 	warn_of_evidence(diff, document);
 	warn_of_repeats(diff, document);
 	warn_of_merges(diff, document);
 	warn_of_settings(diff, document);
 	warn_of_names(diff, document);
-	for (unsigned int i = 0; i < filters->len; i++)
-		document_warn(document, "%s", (const char *)filters->pdata[i]);
+	warn_of_filters(diff, document);
 	add_heads(diff, document);
 }

@@ -14,8 +14,8 @@ void diff_match_functions(struct diff *diff);
 /* Whether the two are the same code, so that their offsets agree. */
 bool diff_same_build(const struct mapping *a, const struct mapping *b);
 
-/* Sentences on the filters that match nothing in any run. The caller unrefs the array. */
-GPtrArray *diff_unmatched_filters(const struct diff *diff);
+/* Sentences on the filters that match nothing in any run of a side, for the caller to unref. */
+GPtrArray *diff_unmatched_filters(const struct diff *diff, enum side side);
 
 /* The parts of the document. */
 void diff_add_facts(const struct diff *diff, struct document *document);

@@ -23,8 +23,8 @@ static bool *pick(struct selection *selection, const struct choice *choice, char
 	if (!patterns)
 		return memset(picked, otherwise, choice->count);
 	for (; *patterns; patterns++) {
-		if (!pattern_pick(*patterns, choice->stem_ends, choice->candidates, choice->count,
-				  picked))
+		if (!pattern_pick(*patterns, choice->stem_ends, selection->options->whole_names,
+				  choice->candidates, choice->count, picked))
 			g_ptr_array_add(selection->unmatched,
 					g_strdup_printf("no %s matches '%s'", choice->noun,
 							*patterns));
@@ -108,7 +108,7 @@ GPtrArray *selection_find_frames(const struct selection *selection, const char *
 	g_autofree bool *picked = g_new0(bool, frames->len);
 	GPtrArray *found = g_ptr_array_new();
 
-	pattern_pick(pattern, STEM_OF_FUNCTION, candidates, frames->len, picked);
+	pattern_pick(pattern, STEM_OF_FUNCTION, false, candidates, frames->len, picked);
 	for (unsigned int i = 0; i < frames->len; i++) {
 		if (picked[i])
 			g_ptr_array_add(found, frames->pdata[i]);

@@ -53,10 +53,20 @@ static GString *make_glob(const char *text)
 	return glob;
 }
 
-bool pattern_pick(const char *text, const char *stem_ends, const struct candidate *candidates,
-		  size_t count, bool *picked)
+/* The star in "parse(char*)" is no wildcard. */
+static bool is_a_name(const char *text, const struct candidate *candidates, size_t count)
 {
-	g_autoptr(GString) glob = make_glob(text);
+	for (size_t i = 0; i < count; i++) {
+		if (!g_strcmp0(candidates[i].name, text))
+			return true;
+	}
+	return false;
+}
+
+bool pattern_pick(const char *text, const char *stem_ends, bool whole_only,
+		  const struct candidate *candidates, size_t count, bool *picked)
+{
+	g_autoptr(GString) glob = is_a_name(text, candidates, count) ? NULL : make_glob(text);
 	struct pattern pattern = { .text = text, .stem_ends = stem_ends, .glob = glob };
 	bool hexadecimal = !g_ascii_strncasecmp(text, "0x", 2);
 	bool any = false;
@@ -69,7 +79,7 @@ bool pattern_pick(const char *text, const char *stem_ends, const struct candidat
 			picked[i] = any = true;
 	}
 	/* A pid that is not there must not pick the names that happen to hold its digits. */
-	if (any || pattern.is_number || !*text)
+	if (any || whole_only || pattern.is_number || !*text)
 		return any;
 
 	for (size_t i = 0; i < count; i++) {

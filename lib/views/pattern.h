@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * How a user's pattern picks among names. It matches a whole name, with '*' and '?' as wildcards,
- * or a name's stem. If there is no such name, it matches any part of a name, in either case.
+ * or a name's stem. If there is no such name, it may match any part of a name, in either case.
  */
 #ifndef VIEWS_PATTERN_H
 #define VIEWS_PATTERN_H
@@ -22,7 +22,7 @@ struct candidate {
 #define STEM_NONE ""
 
 /* Sets the element of @picked for each candidate that matches, and says whether there was any. */
-bool pattern_pick(const char *pattern, const char *stem_ends, const struct candidate *candidates,
-		  size_t count, bool *picked);
+bool pattern_pick(const char *pattern, const char *stem_ends, bool whole_only,
+		  const struct candidate *candidates, size_t count, bool *picked);
 
 #endif

@@ -86,8 +86,8 @@ bool regions_narrow(struct selection *selection, bool *passes, GError **error)
 
 	picked = g_new0(bool, candidates->len);
 	for (char **pattern = selection->options->regions; *pattern; pattern++) {
-		if (!pattern_pick(*pattern, STEM_NONE, (struct candidate *)candidates->data,
-				  candidates->len, picked))
+		if (!pattern_pick(*pattern, STEM_NONE, selection->options->whole_names,
+				  (struct candidate *)candidates->data, candidates->len, picked))
 			g_ptr_array_add(selection->unmatched,
 					g_strdup_printf("no region matches '%s'", *pattern));
 	}

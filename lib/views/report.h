@@ -50,6 +50,7 @@ struct report_options {
 	char **threads;
 	char **regions;
 	char **labels; /* KEY=PATTERN */
+	bool whole_names; /* a pattern that names nothing does not fall back on parts of names */
 	uint64_t from_ns;
 	uint64_t to_ns;
 

@@ -102,6 +102,18 @@ assert_status 'and where the total is faster' 0
 table "${both[@]}" --fail-over 5% --function misspelt
 assert_status 'a gate on nothing is an error' 1
 
+sketch first '/first!add 200' '/first!address 800'
+sketch second '/second!address 2000'
+table first.pprof second.pprof --fail-over 5% --function add
+assert_equal 'a function that is gone is not taken for one with a longer name' \
+	"$status $(row level=total after)" '0 0'
+assert_contains 'which is said' "$err" "after: no function matches 'add'"
+table first.pprof second.pprof --fail-over 5% --module first
+assert_matches 'a gate on a module of one side is an error' "$status $err" \
+	"^1 .*after, no module matches 'first'.*repeat the filter"
+table first.pprof second.pprof --fail-over 5% --module first --module second
+assert_status 'with both names it judges' 3
+
 table old-3.pprof new-3.pprof --fail-over 5%
 assert_status 'a thousand ticks in one run do not show 5%' 0
 assert_contains 'one run a side is said to be less' "$err" 'only the sampling error'

@@ -93,6 +93,9 @@ expect '--sort by a name' '[dropped], [kernel]' module modules --sort MODULE --t
 expect '--value' '300000000' self functions --value cpu --top 1
 expect 'a pattern that matches nothing leaves no rows' '' function functions --module nothing
 assert_contains '... and says so' "$(<rows.err)" "warning: no module matches 'nothing'"
+printf '%s\n' '/app!parse(char*) 6' '/app!parse(char*,int) 19' | "$WORKLOADS/sketch" >stars.pprof
+expect 'a star in a name is no wildcard' 6 self functions stars.pprof --function 'parse(char*)'
+expect 'elsewhere it is' '19, 6' self functions stars.pprof --function 'parse(c*)'
 
 "$WORKLOADS/sketch" >alike.pprof <<END
 @stale /lib/old.so
