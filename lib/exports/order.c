@@ -31,11 +31,15 @@ static struct entry *find_entry(struct order *order, const struct location *loca
 {
 	struct frames own = selection_location(order->selection, location);
 	const struct frame *frame = own.frames[own.depth - 1];
-	const struct function *function = frame->function;
+	const struct function *function;
 	struct entry *entry;
 	const char *symbol;
 
-	if (!function || function->unnamed || function->straddles)
+	if (!frame->function)
+		return NULL;
+	/* Not the frame's: the variants of a destructor share a name, but not a symbol. */
+	function = location->lines[location->nr_lines - 1].function;
+	if (function->unnamed || function->straddles)
 		return NULL;
 	symbol = *function->linkage_name ? function->linkage_name : function->name;
 	entry = g_hash_table_lookup(order->by_symbol, symbol);

@@ -62,6 +62,15 @@ assert_contains 'a choice among programs is pointed out' "$err" 'this is for a; 
 run profctl report order odd.pprof --linker gold
 assert_matches 'a cold part has its own section' "$out" '^\.text\.unlikely\.g$'
 
+g++ -O1 -g -fno-inline -shared -fPIC -o virtual -x c++ - <<'END'
+volatile int sink;
+struct base { virtual ~base(); };
+base::~base() { sink = 0x7001; }
+END
+flat_profile virtual.pprof virtual 1 0x7001 3 '<_ZdlPvm@plt>' 2
+assert_matches 'destructors of one name keep their own symbols' \
+	"$(profctl report order virtual.pprof | xargs)" '^_ZN4baseD[12]Ev _ZN4baseD0Ev$'
+
 strip app
 flat_profile stripped.pprof app 4 0x5001 5
 run profctl report order stripped.pprof
