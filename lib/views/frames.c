@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: MIT
 #include "views/frames.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "profile/hash.h"
 
 struct frame_table {
 	struct module **module_of; /* by mapping */
+	const char **build_of; /* by mapping; equal builds have the same pointer */
+	GStringChunk *builds;
 	GPtrArray *location_frames; /* those of each location in turn, innermost first */
 	unsigned int *first_frame; /* by location, and one more: where in @location_frames */
 	struct frame *marks[STACK_UNKNOWN + 1];
@@ -50,12 +53,25 @@ static gboolean module_equal(const void *left, const void *right)
 	return a->name == b->name && a->path == b->path && a->stale == b->stale;
 }
 
+static const char *name_build(struct frame_table *table, const struct mapping *mapping)
+{
+	g_autofree char *stamp = NULL;
+
+	if (!*mapping->build_id && mapping->kind == MAPPING_FILE)
+		stamp = g_strdup_printf("%" PRIu64 " %" PRIu64, mapping->generation,
+					mapping->length);
+	return g_string_chunk_insert_const(table->builds, stamp ?: mapping->build_id);
+}
+
 static void group_mappings(struct selection *selection)
 {
 	g_autoptr(GHashTable) modules = g_hash_table_new(module_hash, module_equal);
 	const GPtrArray *mappings = selection->profile->mappings;
+	struct frame_table *table = selection->table;
 
-	selection->table->module_of = g_new(struct module *, mappings->len);
+	table->module_of = g_new(struct module *, mappings->len);
+	table->build_of = g_new(const char *, mappings->len);
+	table->builds = g_string_chunk_new(4096);
 	for (unsigned int i = 0; i < mappings->len; i++) {
 		struct mapping *mapping = mappings->pdata[i];
 		struct module *module = g_hash_table_lookup(modules, mapping);
@@ -68,8 +84,10 @@ static void group_mappings(struct selection *selection)
 			g_ptr_array_add(selection->modules, module);
 			g_hash_table_insert(modules, mapping, module);
 		}
-		module->several_builds |= mapping->build_id != module->mapping->build_id;
-		selection->table->module_of[i] = module;
+		table->module_of[i] = module;
+		table->build_of[i] = name_build(table, mapping);
+		module->several_builds |= table->build_of[i] !=
+					  table->build_of[module->mapping->index];
 	}
 }
 
@@ -126,12 +144,13 @@ static gboolean origin_equal(const void *left, const void *right)
  * A made-up name holds within one build only. Other tools give the file of the line rather than
  * of the function, which tells nothing.
  */
-static const char *function_origin(const struct function *function, const struct mapping *mapping)
+static const char *function_origin(const struct frame_table *table, const struct function *function,
+				   const struct mapping *mapping)
 {
 	const char *slash = strrchr(function->file, '/');
 
 	if (function->unnamed)
-		return mapping->build_id;
+		return table->build_of[mapping->index];
 	if (mapping->kind == MAPPING_UNKNOWN)
 		return "";
 	return slash ? slash + 1 : function->file;
@@ -148,7 +167,7 @@ static struct frame *find_frame(struct selection *selection, const struct frame_
 	struct module *module = selection->table->module_of[mapping->index];
 	struct keyed_frame key = {
 		{ .name = function->name, .module = module, .function = function },
-		function_origin(function, mapping),
+		function_origin(selection->table, function, mapping),
 	};
 	struct keyed_frame *first;
 	struct frame *frame;
@@ -225,6 +244,8 @@ void frames_free(struct selection *selection)
 	g_ptr_array_unref(selection->frames);
 	g_ptr_array_unref(table->location_frames);
 	g_free(table->module_of);
+	g_free((void *)table->build_of);
+	g_string_chunk_free(table->builds);
 	g_free(table->first_frame);
 	g_free(table->stack);
 	g_free(table);

@@ -82,6 +82,13 @@ assert_contains 'a binary that was built again is pointed out' "$err" 'is anothe
 stacks_profile second.pprof <<<"$(frame app 0x5001) 1"
 run profctl report app.pprof second.pprof -o both.gmon
 assert_failed 'two builds are refused' 1 'several builds of app'
+gcc -O1 -Wl,--build-id=none -o bare src/app.c
+for build in 1 2; do
+	touch -d "@$build" bare
+	flat_profile "bare-$build.pprof" bare 4 0x5001 1
+done
+run profctl report bare-?.pprof -o both.gmon
+assert_failed 'also without build IDs' 1 'several builds of bare'
 run profctl report app.pprof --module libc -o libc.gmon
 assert_failed 'so is a module without addresses' 1 'no ticks in libc.so.6 have an address'
 check 'which leaves no file' test ! -e libc.gmon

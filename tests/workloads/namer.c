@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "profile/pprof.h"
 #include "symbols/elf_file.h"
@@ -98,6 +99,7 @@ int main(int argc, char **argv)
 	g_autoptr(ElfFile) file = NULL;
 	struct mapping *mapping;
 	GError *error = NULL;
+	struct stat status;
 
 	g_option_context_add_main_entries(context, options, NULL);
 	if (!g_option_context_parse(context, &argc, &argv, &error) || argc != 2)
@@ -113,6 +115,10 @@ int main(int argc, char **argv)
 					      argv[1],
 			.build_id = file->build_id,
 		};
+	}
+	if (file && !file->build_id && !fstat(file->fd, &status)) {
+		like.length = status.st_size;
+		like.generation = status.st_mtim.tv_sec * 1000000000ULL + status.st_mtim.tv_nsec;
 	}
 	like.bucket = bucket;
 	mapping = profile_mapping(profile, &like);
