@@ -19,6 +19,11 @@ bool native_write(struct selection *selection, const struct output *output, GErr
 
 	if (profile_is_timers(profile))
 		return error_usage(error, "a pprof file keeps all timers; leave out the filters");
+	if (!selection->passing->len)
+		return error_fail(error, "nothing to write, as %s; change the filters",
+				  selection->unmatched->len ?
+					  (char *)selection->unmatched->pdata[0] :
+					  "no sample passes");
 	part = profile_extract(profile, selection->passing);
 	return pprof_write(part, output->stream, error);
 }

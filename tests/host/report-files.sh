@@ -71,6 +71,9 @@ refuses 'different events' 'different events: one holds ticks of cpu-time, the o
 	fast.pprof faults.pprof
 profctl report fast.pprof --label cpu=1 -o part.pprof
 assert_contains 'a filter applies to a saved profile' "$(profctl report part.pprof)" 'of 300 ticks'
+run profctl report part.pprof --function misspelt -o part.pprof
+assert_matches 'one that leaves nothing is refused' "$status $err" "^1 .*no function matches 'misspelt'"
+assert_contains '... and the file stays' "$(profctl report part.pprof)" 'of 300 ticks'
 assert_equal 'standard input, not compressed' "$(zcat fast.pprof | cell modules - self module=app)" 690
 assert_equal 'a file of release 1' "$(cell functions "$RELEASE_1" self 'function=twice(int)')" 510
 
