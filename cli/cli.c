@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/progress.h"
+#include "formats/display.h"
 
 /* GOption leaves "--" in place when what follows it looks like an option. */
 static void remove_separator(int *argc, char **argv, bool only_if_first)
@@ -45,9 +46,12 @@ bool cli_parse(const struct cli_syntax *syntax, int *argc, char ***argv, GError 
 static G_GNUC_PRINTF(1, 0) void print_message(const char *format, va_list args)
 {
 	g_autofree char *text = g_strdup_vprintf(format, args);
+	g_autoptr(GString) shown = g_string_new(NULL);
 
+	/* Messages hold names that a profiled program chose. */
+	display_text(shown, text);
 	progress_clear();
-	fprintf(stderr, "profctl: %s\n", text);
+	fprintf(stderr, "profctl: %s\n", shown->str);
 }
 
 void cli_message(const char *format, ...)

@@ -118,6 +118,15 @@ static void name_location(struct elf_namer *namer, struct location *location)
 	}
 }
 
+/* A merged profile's mapping tells only of its worst names, and some locations have better. */
+static bool knows_more(const struct location *location, enum mapping_names names)
+{
+	const struct line *line = location->lines;
+
+	return location->nr_lines && ((names < NAMES_SYMBOLS && !line->function->unnamed) ||
+				      (names < NAMES_LINES && line->number));
+}
+
 static void name_from_binary(struct symbolizer *symbolizer, struct mapping *mapping,
 			     GPtrArray *locations, struct binary *binary)
 {
@@ -138,7 +147,8 @@ static void name_from_binary(struct symbolizer *symbolizer, struct mapping *mapp
 		return;
 	for (size_t i = 0; i < locations->len; i++) {
 		progress_update("Naming %s: %zu%%", mapping->name, 100 * i / locations->len);
-		name_location(&namer, locations->pdata[i]);
+		if (!knows_more(locations->pdata[i], names))
+			name_location(&namer, locations->pdata[i]);
 	}
 	mapping->names = names;
 }

@@ -43,6 +43,12 @@ assert_equal 'a name that the debug file lacks is kept' "$(self_ticks '.*' strle
 assert_equal 'no tick is lost' "$(self_ticks '.*' '.*')" 5
 assert_lacks 'the hint is gone' "$(profctl report "$profile")" 'profctl symbolize'
 
+strip "$TMP/full" -o "$TMP/program"
+profctl report "$TMP/named.pprof" "$TMP/original.pprof" -o "$TMP/merged.pprof"
+profctl symbolize "$TMP/merged.pprof" -o "$profile" 2>/dev/null
+list_functions
+assert_equal 'the stripped file takes no name from a merge' "$(self_ticks '.*' hidden)" 3
+
 cp "$TMP/full" "$TMP/program"
 assert_contains 'a pipe, and the right build at the recorded path' \
 	"$(profctl symbolize - <"$TMP/original.pprof" 2>/dev/null | profctl report functions -)" hidden
@@ -58,6 +64,7 @@ refuses 2 'give one profile' "$profile" "$profile"
 refuses 2 'profctl report' "$profile" -o "$TMP/names.csv"
 refuses 1 'No such file' "$TMP/missing.pprof"
 refuses 1 'No such file' "$profile" --debug "$TMP/missing"
+refuses 1 'red\x1b[31m' "$TMP/"$'red\e[31m'
 refuses 1 'not an ELF file' "$profile" --debug "$SAMPLE"
 refuses 1 'no build ID' "$profile" --debug "$TMP/anonymous"
 
