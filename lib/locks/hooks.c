@@ -53,8 +53,11 @@ static bool is_valid(clockid_t clock, const struct timespec *deadline)
 		took(taken_, is_final(tried_) ? tried_ : WAITED(taken_.kind, call)); \
 	})
 
+/* glibc's trylock leaves a robust mutex locked when it finds it beyond recovery. */
 static int try_mutex(pthread_mutex_t *mutex)
 {
+	if (mutex->__data.__kind & MUTEX_ROBUST)
+		return EVENTS_NEXT(pthread_mutex_timedlock)(mutex, &(struct timespec){});
 	return EVENTS_NEXT(pthread_mutex_trylock)(mutex);
 }
 
@@ -74,7 +77,7 @@ EVENTS_EXPORT int pthread_mutex_lock(pthread_mutex_t *mutex)
 
 EVENTS_EXPORT int pthread_mutex_trylock(pthread_mutex_t *mutex)
 {
-	return took(order_identify_mutex(mutex), try_mutex(mutex));
+	return took(order_identify_mutex(mutex), EVENTS_NEXT(pthread_mutex_trylock)(mutex));
 }
 
 EVENTS_EXPORT int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *abstime)

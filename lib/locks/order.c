@@ -10,9 +10,6 @@
 
 #define MAX_HELD 32
 #define MAX_PAIRS 250000
-/* In the kind of a glibc mutex. Other processes would number a shared one differently. */
-#define MUTEX_ROBUST 16
-#define MUTEX_SHARED 128
 
 static EVENTS_TLS struct lock_use held[MAX_HELD];
 static EVENTS_TLS unsigned int nr_held;

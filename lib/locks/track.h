@@ -8,6 +8,10 @@
 #include "events/events.h"
 #include "locks/format.h"
 
+/* In the kind of a glibc mutex. Other processes would number a shared one differently. */
+#define MUTEX_ROBUST 16
+#define MUTEX_SHARED 128
+
 struct lock_use order_identify_mutex(pthread_mutex_t *mutex);
 struct lock_use order_identify_rwlock(pthread_rwlock_t *rwlock, enum lock_kind kind);
 

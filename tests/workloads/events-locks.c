@@ -172,6 +172,8 @@ static void print_errors(void)
 	pthread_join(thread, NULL);
 	printf(" %d", pthread_mutex_lock(&robust));
 	pthread_mutex_unlock(&robust);
+	printf(" %d", pthread_mutex_lock(&robust));
+	alarm(10);
 	printf(" %d\n", pthread_mutex_lock(&robust));
 }
 
