@@ -66,11 +66,26 @@ static __attribute__((noinline)) uint32_t look_up_name(int fd, const struct stat
 	return name;
 }
 
-/* Inode numbers are reused at once, so a name is also forgotten at each open and close. */
+static uint64_t *slot_of(int fd)
+{
+	uint64_t *all = __atomic_load_n(&names, __ATOMIC_ACQUIRE);
+
+	return all && (uint32_t)fd < CACHED_DESCRIPTORS ? &all[fd] : NULL;
+}
+
+int io_forget_name(int fd)
+{
+	uint64_t *slot = slot_of(fd);
+
+	if (slot)
+		__atomic_store_n(slot, 0, __ATOMIC_RELEASE);
+	return fd;
+}
+
+/* Inode numbers are reused at once, so a name is also forgotten at each open, close and dup2. */
 static bool find_name(struct io_key *key)
 {
-	uint64_t *all = __atomic_load_n(&names, __ATOMIC_ACQUIRE), unkept = 0, known, identity;
-	uint64_t *slot = all && (uint32_t)key->fd < CACHED_DESCRIPTORS ? &all[key->fd] : &unkept;
+	uint64_t unkept = 0, *slot = slot_of(key->fd) ?: &unkept, known, identity;
 	struct stat status;
 
 	if (syscall(SYS_fstat, key->fd, &status))

@@ -17,6 +17,9 @@ void io_count(struct io_site *site, ssize_t bytes, uint64_t ns);
 /* After a call that began at @start and opened @fd, or failed with -1. */
 void io_count_open(int fd, uint64_t start, const void *caller);
 
+/* After a call that put another file behind @fd, or failed with -1. Returns @fd. */
+int io_forget_name(int fd);
+
 /* The value of @call, which reads or writes that many bytes, or else is no transfer. */
 #define IO_COUNTED(operation, fd, call)                                           \
 	({                                                                        \

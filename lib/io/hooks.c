@@ -141,6 +141,16 @@ PLAIN(IO_SYNC, fsync)
 PLAIN(IO_SYNC, fdatasync)
 /* clang-format on */
 
+EVENTS_EXPORT int dup2(int fd, int fd2)
+{
+	return io_forget_name(EVENTS_NEXT(dup2)(fd, fd2));
+}
+
+EVENTS_EXPORT int dup3(int fd, int fd2, int flags)
+{
+	return io_forget_name(EVENTS_NEXT(dup3)(fd, fd2, flags));
+}
+
 static int count_messages(struct io_site *site, uint64_t start, const struct mmsghdr *messages,
 			  int count)
 {

@@ -50,6 +50,11 @@ assert_equal 'bytes written agree with strace' "$(csv_sum io.csv written_bytes)"
 assert_equal 'bytes read agree with strace' "$(csv_sum io.csv read_bytes)" \
 	"$(traced_bytes 'p?readv?(64)?|sendfile')"
 
+# Most file systems give the second file the first one's inode.
+collect --io -- bash -c 'echo 1234 >former; rm former; echo 123456789 >latter'
+view io
+assert_equal 'a redirection brings a new name' "$(csv_cell io.csv written_bytes "file=$here/latter")" 10
+
 collect --io -- sh -c 'sleep 0.3 | cat'
 view io
 assert_between 'a wait for a pipe is timed' "$(csv_cell io.csv ns 'file=[pipe]')" 1 60000000000
