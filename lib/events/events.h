@@ -56,6 +56,15 @@ uint64_t events_now(void);
 /* 0 unless the variable holds a number. */
 uint64_t events_setting(const char *variable);
 
+int events_add_exit_handler(void (*function)(void *), void *argument,
+			    void *library) __asm__("__cxa_atexit");
+
+/* For a constructor. As it names no library, exit() calls it after the destructors of all. */
+static inline void events_after_destructors(void (*function)(void *))
+{
+	events_add_exit_handler(function, NULL, NULL);
+}
+
 #define EVENTS_DECIMAL_LENGTH 10
 
 /* As stpcpy() of a number, for paths in /proc: printf() may allocate. */

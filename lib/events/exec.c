@@ -69,12 +69,16 @@ int fexecve(int fd, char *const argv[], char *const envp[])
 
 int execv(const char *path, char *const argv[])
 {
-	return execve(path, argv, environ);
+	struct journal_exec *exec = before_exec(path);
+
+	return after_failure(exec, EVENTS_NEXT(execv)(path, argv));
 }
 
 int execvp(const char *file, char *const argv[])
 {
-	return execvpe(file, argv, environ);
+	struct journal_exec *exec = before_exec(file);
+
+	return after_failure(exec, EVENTS_NEXT(execvp)(file, argv));
 }
 
 static size_t count_arguments(const char *first, va_list arguments)
@@ -138,7 +142,10 @@ static int spawn(typeof(posix_spawn) *next, pid_t *pid, const char *path,
 		 const posix_spawn_file_actions_t *actions, const posix_spawnattr_t *attributes,
 		 char *const argv[], char *const envp[])
 {
-	struct journal_exec *exec = add_exec(path, 0);
+	const struct journal_header *header = journal_open();
+	/* Else it is libprofctl's go-between, whose child is none of the program's. */
+	bool is_program = header && header->pid == (uint32_t)getpid();
+	struct journal_exec *exec = is_program ? add_exec(path, 0) : NULL;
 	pid_t child;
 	int failure = next(&child, path, actions, attributes, argv, envp);
 

@@ -38,22 +38,29 @@ void lifetime_set_state(enum journal_state state)
 	__atomic_store_n(&header->state, state, __ATOMIC_RELEASE);
 }
 
-__attribute__((destructor)) static void note_exit(void)
+static void note_exit(void)
 {
 	lifetime_set_state(JOURNAL_EXITED);
 }
 
-static void open_journal(void)
+static void note_end_of_exit(void *unused)
 {
+	note_exit();
+}
+
+static void open_own_journal(void)
+{
+	journal_leave_parent();
 	journal_open();
 }
 
 __attribute__((constructor)) static void start(void)
 {
 	events_look_up_all();
-	open_journal();
-	pthread_atfork(NULL, NULL, open_journal);
+	journal_open();
+	pthread_atfork(NULL, NULL, open_own_journal);
 	at_quick_exit(note_exit);
+	events_after_destructors(note_end_of_exit);
 }
 
 void _exit(int status)

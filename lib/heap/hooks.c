@@ -7,8 +7,10 @@
 #include <errno.h>
 #include <gnu/libc-version.h>
 #include <malloc.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/single_threaded.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -25,10 +27,8 @@ typedef void release_fn(void);
 /* What libc and libstdc++ offer to leak checkers: they free the memory that they keep for good. */
 release_fn release_libc __asm__("__libc_freeres") __attribute__((weak));
 release_fn release_libstdcxx __asm__("_ZN9__gnu_cxx9__freeresEv") __attribute__((weak));
-int add_exit_handler(void (*function)(void *), void *argument,
-		     void *library) __asm__("__cxa_atexit");
 
-static bool is_releasing, has_looked_up;
+static bool is_releasing, has_looked_up, has_forked_among_threads;
 
 static __always_inline void *allocated(void *address, size_t size, const void *caller)
 {
@@ -112,13 +112,36 @@ static void release_runtime_memory(void *unused)
 	/* The child of a vfork would release its parent's. */
 	if (!header || header->pid != (uint32_t)getpid())
 		return;
-	if (stat("/proc/self/task", &tasks) || tasks.st_nlink != LINKS_WHEN_ALONE)
+	if (has_forked_among_threads || stat("/proc/self/task", &tasks) ||
+	    tasks.st_nlink != LINKS_WHEN_ALONE)
 		return;
 	is_releasing = true;
 	if (release_libstdcxx)
 		release_libstdcxx();
 	if (release_libc)
 		release_libc();
+}
+
+/* In the child, a lock that releasing takes may be held by a thread that is not there. */
+static void note_fork(void)
+{
+	has_forked_among_threads |= !__libc_single_threaded;
+}
+
+static void plan_release(void)
+{
+	static bool is_planned;
+
+	if (!is_planned)
+		events_after_destructors(release_runtime_memory);
+	is_planned = true;
+}
+
+/* Handlers run last to first, and another library's constructor may come before ours. */
+EVENTS_EXPORT int on_exit(void (*func)(int, void *), void *arg)
+{
+	plan_release();
+	return EVENTS_NEXT(on_exit)(func, arg);
 }
 
 static const void *library_of(const void *address, const char **name)
@@ -167,7 +190,7 @@ __attribute__((constructor)) static void start(void)
 
 	events_look_up_all();
 	check_allocator();
-	/* With no library named, it runs after every destructor. */
-	add_exit_handler(release_runtime_memory, NULL, NULL);
+	plan_release();
+	pthread_atfork(NULL, NULL, note_fork);
 	errno = saved;
 }

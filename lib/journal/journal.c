@@ -13,6 +13,7 @@
 #include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/single_threaded.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -35,7 +36,7 @@ struct journal_process *journal_process;
 /* A fork keeps these. */
 static char folder[FOLDER_SIZE];
 static struct journal_header *latest;
-static uint32_t generation, capacity;
+static uint32_t generation, capacity, latest_usable;
 
 void *journal_map_private(size_t size)
 {
@@ -133,6 +134,31 @@ static char *append_hex(char *text, uint64_t number)
 	return text;
 }
 
+/* Unmaps what @latest does not need for @size bytes, or for a record of @pending being added. */
+static void shrink(uint32_t size, uint64_t pending)
+{
+	uint64_t usable = __atomic_load_n(&latest_usable, __ATOMIC_RELAXED);
+	uint64_t kept = roundup(MAX(size, 2 * (usable + pending)), GROWTH_STEP);
+	uint32_t before = __atomic_load_n(&capacity, __ATOMIC_RELAXED);
+
+	if (latest && kept < before &&
+	    __atomic_compare_exchange_n(&capacity, &before, kept, false, __ATOMIC_RELAXED,
+					__ATOMIC_RELAXED))
+		munmap((char *)latest + kept, before - kept);
+}
+
+void journal_heed_limits(void)
+{
+	/* The child of a vfork would shrink its parent's. */
+	if (latest && latest->pid == (uint32_t)getpid())
+		shrink(largest_size(), __libc_single_threaded ? 0 : JOURNAL_MAX_RECORD);
+}
+
+void journal_leave_parent(void)
+{
+	shrink(0, 0);
+}
+
 static void create(struct journal_process *process)
 {
 	char path[FOLDER_SIZE + NAME_LENGTH + 1];
@@ -165,6 +191,7 @@ static void create(struct journal_process *process)
 	if (__atomic_compare_exchange_n(&process->header, &none, header, false, __ATOMIC_ACQ_REL,
 					__ATOMIC_ACQUIRE)) {
 		latest = header;
+		__atomic_store_n(&latest_usable, GROWTH_STEP, __ATOMIC_RELAXED);
 		return;
 	}
 	munmap(header, size);
@@ -224,8 +251,10 @@ static bool reach(struct journal_header *header, uint64_t end)
 		return false;
 	end = MIN(roundup(end + usable / 16, GROWTH_STEP), limit);
 	grown = make_usable((char *)header + usable, end - usable);
-	if (grown)
+	if (grown) {
+		__atomic_store_n(&latest_usable, end, __ATOMIC_RELAXED);
 		__atomic_store_n(&journal_process->usable, end, __ATOMIC_RELEASE);
+	}
 	errno = saved;
 	return grown;
 }

@@ -19,6 +19,8 @@
 
 /* The program may have functions of the same names. */
 #pragma redefine_extname journal_open profctl_journal_open
+#pragma redefine_extname journal_heed_limits profctl_journal_heed_limits
+#pragma redefine_extname journal_leave_parent profctl_journal_leave_parent
 #pragma redefine_extname journal_generation profctl_journal_generation
 #pragma redefine_extname journal_add profctl_journal_add
 #pragma redefine_extname journal_publish profctl_journal_publish
@@ -33,6 +35,13 @@
 
 /* Creates this process's journal unless it exists. NULL if no record is listening. */
 struct journal_header *journal_open(void);
+
+/*
+ * A journal reserves gigabytes of address space, which count against RLIMIT_AS. These give some
+ * back: after that limit has been lowered, and first thing in the child of a fork.
+ */
+void journal_heed_limits(void);
+void journal_leave_parent(void);
 
 /* Differs from that of every ancestor's journal; 0 while this process has none. */
 uint32_t journal_generation(void);

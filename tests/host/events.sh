@@ -41,6 +41,25 @@ collect_all -- "$program" fork
 assert_equal 'children answer for their own blocks' "$(leaked_by in_child) $(leaked_by leak)" '10000 7'
 assert_lacks '_exit() is an orderly end' "$err" incomplete
 
+collect_all -- "$program" fork-exit
+assert_status 'a child may exit with locks that another thread held' 0
+
+gcc -shared -fPIC -o last-words.so -x c - <<'END'
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+static void greet(int status, void *unused) { puts(getenv("WORD") ?: "nothing"); }
+__attribute__((constructor)) static void start(void) { on_exit(greet, NULL); }
+__attribute__((destructor)) static void end(void) { if (getenv("DIE")) raise(SIGKILL); }
+int execvp(const char *file, char *const argv[]) { exit(puts("wrapped") < 0); }
+END
+# shellcheck disable=SC2016 # the inner shell expands them
+with_library=(sh -c 'LD_PRELOAD=$LD_PRELOAD:$PWD/last-words.so exec "$@"' -)
+WORD=bye collect_all -- "${with_library[@]}" "$program" exec true
+assert_equal "a library's exec wrapper and exit handler work as they do alone" "$out" $'wrapped\nbye'
+DIE=1 collect_all -- "${with_library[@]}" "$program" frames
+assert_contains "a death in a library's destructor is no orderly end" "$err" incomplete
+
 collect_all -- "$program" exec "$WORKLOADS/events-heap" leak
 assert_equal 'exec is followed, and leaks nothing' "$(leaked_by leak_malloc) $(leaked_by leak)" '1000 0'
 assert_lacks 'it is an orderly end too' "$err" incomplete
@@ -71,6 +90,9 @@ collect --heap -- bash -c 'ulimit -f 32; exec "$@"' - "$program" frames
 assert_status 'a limit on file size does no harm' 0
 collect --heap -- bash -c 'ulimit -f 32; exec "$@"' - bash -c 'for i in 1 2; do . /etc/profile; done'
 assert_contains 'a full journal is reported' "$err" 'no room for some events of bash'
+# shellcheck disable=SC2016 # the inner shell expands it
+collect --heap -- bash -c '(ulimit -v 200000; text=$(seq 100000); echo ${#text})'
+assert_equal 'a program may lower its limit on address space' "$out" 588894
 assert_equal 'no journal is left behind' "$(ls -A "$TMPDIR")" ''
 TMPDIR=$TMP/missing collect --heap -- true
 assert_contains 'a TMPDIR that is missing is explained' "$err" 'set TMPDIR'

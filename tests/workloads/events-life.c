@@ -151,6 +151,32 @@ static void fork_beside_a_thread(void)
 	free(inherited);
 }
 
+static void *keep_setting(void *unused)
+{
+	for (;;)
+		setenv("TZ", "UTC", 1);
+	return NULL;
+}
+
+/* The children inherit libc's lock of the environment, held. Exits with the number that hang. */
+static void fork_and_exit(void)
+{
+	pthread_t thread;
+	int hung = 0, status;
+
+	pthread_create(&thread, NULL, keep_setting, NULL);
+	for (int i = 0; i < 10 && !hung; i++) {
+		usleep(1000);
+		if (!fork()) {
+			alarm(10);
+			exit(0);
+		}
+		wait(&status);
+		hung += status != 0;
+	}
+	_exit(hung);
+}
+
 static void write_in_handler(int signal)
 {
 	alarms += write(STDERR_FILENO, "", 0) == 0;
@@ -215,6 +241,8 @@ int main(int argc, char **argv)
 		load_each(argv + 2);
 	} else if (!strcmp(argv[1], "fork")) {
 		fork_beside_a_thread();
+	} else if (!strcmp(argv[1], "fork-exit")) {
+		fork_and_exit();
 	} else if (!strcmp(argv[1], "interrupt")) {
 		be_interrupted();
 	} else if (!strcmp(argv[1], "state")) {
