@@ -12,10 +12,13 @@
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 
+#include "journal/format.h"
 #include "libprofctl/device.h"
 #include "libprofctl/fail.h"
 
@@ -27,6 +30,7 @@
 struct job {
 	int session_fd;
 	char *const *argv;
+	char **environment;
 	posix_spawnattr_t attributes;
 };
 
@@ -36,9 +40,10 @@ static int spawn(const struct job *job, pid_t *pid)
 	if (getauxval(AT_SECURE))
 		return posix_spawn(pid, BINDIR "/profctl", NULL, &job->attributes, job->argv,
 				   (char *[]){ NULL });
-	if (!posix_spawnp(pid, "profctl", NULL, &job->attributes, job->argv, environ))
+	if (!posix_spawnp(pid, "profctl", NULL, &job->attributes, job->argv, job->environment))
 		return 0;
-	return posix_spawn(pid, BINDIR "/profctl", NULL, &job->attributes, job->argv, environ);
+	return posix_spawn(pid, BINDIR "/profctl", NULL, &job->attributes, job->argv,
+			   job->environment);
 }
 
 /* The exit status is 0 or an errno value. */
@@ -83,12 +88,33 @@ static int run_hidden(struct job *job)
 	return cause;
 }
 
+/* Without the way to record's journals, so that the helper adds no events to the profile. */
+static char **copy_environment(void)
+{
+	static const char journals[] = JOURNAL_FOLDER_VARIABLE "=";
+	size_t count = 0, kept = 0;
+	char **copy;
+
+	while (environ && environ[count])
+		count++;
+	copy = calloc(count + 1, sizeof(*copy));
+	for (size_t i = 0; copy && i < count; i++) {
+		if (strncmp(environ[i], journals, strlen(journals)) != 0)
+			copy[kept++] = environ[i];
+	}
+	return copy;
+}
+
 int profctl_helper_run(int session_fd, char *const argv[])
 {
-	struct job job = { .session_fd = session_fd, .argv = argv };
+	struct job job = { .session_fd = session_fd,
+			   .argv = argv,
+			   .environment = copy_environment() };
 	sigset_t all, none, previous;
 	int cause, cancel_state;
 
+	if (!job.environment)
+		return fail_with(ENOMEM);
 	sigfillset(&all);
 	sigemptyset(&none);
 	posix_spawnattr_init(&job.attributes);
@@ -103,5 +129,6 @@ int profctl_helper_run(int session_fd, char *const argv[])
 	pthread_setcancelstate(cancel_state, NULL);
 
 	posix_spawnattr_destroy(&job.attributes);
+	free(job.environment);
 	return cause ? fail_with(cause) : 0;
 }

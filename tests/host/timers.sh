@@ -68,6 +68,8 @@ if [ -n "$err" ]; then
 else
 	assert_between 'page faults are counted' "$(cell page_faults touch)" 200 210
 fi
+PROFCTL_TIMERS_OPTIONS=page-faults run "$TIMERS" closes-all <<<abcdefghijklmnopqrstuvwxyz
+assert_equal "a counter never reads the program's input" "$out" abcdefghijklmnopqrstuvwxyz
 PROFCTL_TIMERS_OPTIONS=cycles,no-wall timed costs
 assert_equal 'without wall time, calls remain' "$(cell wall_ns spin),$(cell calls spin)" ,1
 if [ -n "$err" ]; then
@@ -119,6 +121,11 @@ run profctl record --no-ticks -o forks.pprof -- "$WORKLOADS/timers-shared" forks
 profctl report timers forks.pprof -o timers.csv
 assert_equal 'one file has parent and child' "$(outline)" \
 	'before:1 both:1 .parent:1 both:1 .child:1'
+
+run profctl record --no-ticks --heap -o heap.pprof -- env PROFCTL_TIMERS=timers.csv "$TIMERS" overlap
+assert_lacks 'the profctl that writes the file adds no events' \
+	"$err$(profctl report modules heap.pprof)" libglib
+assert_lacks 'and is not missed' "$err" incomplete
 
 # GCC 12's ThreadSanitizer cannot place its memory among the random addresses of newer kernels.
 for options in wall cpu,page-faults; do

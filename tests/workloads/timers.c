@@ -239,6 +239,20 @@ static void regions(void)
 	stop("forked");
 }
 
+/* Its input gets the number that a counter had. */
+static void closes_all(void)
+{
+	char word[32] = "";
+	int input;
+
+	start("closing");
+	closefrom(STDERR_FILENO + 1);
+	input = dup(STDIN_FILENO);
+	stop("closing");
+	if (read(input, word, sizeof(word) - 1) > 0)
+		puts(word);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -258,6 +272,7 @@ int main(int argc, char **argv)
 		{ "forks", forks },
 		{ "killed", killed },
 		{ "costs", costs },
+		{ "closes-all", closes_all },
 		{ "saves", saves },
 		{ "regions", regions },
 	};

@@ -89,12 +89,25 @@ void profctl_timer_meter_open(struct timer_meter *meter, uint64_t wanted)
 		if (wanted & MEASURE_BIT(measure))
 			open_counter(meter, measure);
 	}
-	if (meter->nr_counters)
-		ioctl(meter->counters[0], PERF_EVENT_IOC_ENABLE, 0);
+	if (!meter->nr_counters)
+		return;
+	ioctl(meter->counters[0], PERF_EVENT_IOC_ID, &meter->leader_id);
+	ioctl(meter->counters[0], PERF_EVENT_IOC_ENABLE, 0);
+}
+
+/* The program may have closed all descriptors, and opened its own input under that number. */
+static bool still_has_counters(const struct timer_meter *meter)
+{
+	uint64_t id = 0;
+
+	return meter->nr_counters && !ioctl(meter->counters[0], PERF_EVENT_IOC_ID, &id) &&
+	       id == meter->leader_id;
 }
 
 void profctl_timer_meter_close(struct timer_meter *meter)
 {
+	if (!still_has_counters(meter))
+		meter->nr_counters = 0;
 	while (meter->nr_counters)
 		close(meter->counters[--meter->nr_counters]);
 }
@@ -119,10 +132,11 @@ static void read_cpu_time(const struct timer_meter *meter, uint64_t *amounts)
 
 static void read_counters(struct timer_meter *meter, uint64_t *amounts)
 {
-	uint64_t counts[1 + NR_MEASURES], *count = counts + 1;
+	uint64_t counts[1 + NR_MEASURES] = { 0 }, *count = counts + 1;
 	long size = (1 + meter->nr_counters) * sizeof(*counts);
 	/* Unlike read(), this is no point at which the thread can be cancelled. */
-	long got = syscall(SYS_read, meter->counters[0], counts, size);
+	long got = still_has_counters(meter) ? syscall(SYS_read, meter->counters[0], counts, size) :
+					       -1;
 	bool whole = got == size && counts[0] == meter->nr_counters;
 
 	for (enum timer_measure measure = FIRST_COUNTER; measure < NR_MEASURES; measure++) {

@@ -13,6 +13,7 @@ struct timer_meter {
 	/* One group, so that one read() gives them all. The first is its leader. */
 	int counters[NR_MEASURES];
 	unsigned int nr_counters;
+	uint64_t leader_id;
 };
 
 /* For the calling thread. Warns of each counter that is unavailable, once in a process. */
