@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "formats/display.h"
@@ -44,6 +45,7 @@ static bool set_up(struct pyroscope *server, const struct pyroscope_options *opt
 	g_autofree char *endpoint = pyroscope_endpoint(options->url, error);
 	g_autofree char *series = endpoint ? pyroscope_series(options, error) : NULL;
 	g_auto(GStrv) trial = NULL;
+	struct stat status;
 
 	if (!series)
 		return false;
@@ -56,6 +58,10 @@ static bool set_up(struct pyroscope *server, const struct pyroscope_options *opt
 	if (options->ca_file && access(options->ca_file, R_OK))
 		return error_fail(error, "--ca-file: cannot read %s: %s", options->ca_file,
 				  g_strerror(errno));
+	if (options->auth_file && !stat(options->auth_file, &status) && S_ISFIFO(status.st_mode))
+		return error_usage(
+			error,
+			"--auth-file is read for each request, so it cannot be a pipe; give a file");
 	server->auth_file = g_strdup(options->auth_file);
 	trial = make_headers(server, error);
 	if (trial)

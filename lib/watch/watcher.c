@@ -23,7 +23,6 @@ static void prune(struct watcher *watcher)
 
 void watcher_start(struct watcher *watcher)
 {
-	prune(watcher);
 	if (watcher->server)
 		watcher->pusher = pusher_start(watcher->archive, watcher->server, watcher->tell);
 }

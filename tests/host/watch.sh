@@ -72,8 +72,14 @@ refused 2 KEY=VALUE --push "$url" --tag region
 refused 2 'repeat --tag' --push "$url" --tag 'a=b,c=d}'
 refused 2 'no tenant' --push "$url" --tenant $'a\r\nX: y'
 refused 1 'cannot read' --push "$url" --auth-file missing
+refused 2 'cannot be a pipe' --push "$url" --auth-file <(echo token)
 refused 1 'choose another' -o probe.pprof/folder
 check 'none of these ran the command' test ! -e ran
+
+profctl watch -o earlier -- true 2>/dev/null
+profctl watch -o earlier -- true 2>/dev/null
+profctl watch -o earlier --keep-size 1 --pid 2147483647 2>/dev/null
+assert_equal 'a watch that cannot start deletes nothing' "$(count earlier .pprof)" 2
 
 # The server is down, and comes back.
 
