@@ -164,9 +164,6 @@ void code_identify(struct code *code)
 	g_autofree char *digits = NULL;
 	int fd;
 
-	if (code->has_build_id_read)
-		return;
-	code->has_build_id_read = true;
 	fd = open_for_reading(code);
 	if (fd < 0)
 		return;

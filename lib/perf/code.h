@@ -31,7 +31,6 @@ struct code {
 	int pin;
 	/* A file's device as the kernel reports it, and its inode. */
 	uint64_t identity[2];
-	bool has_build_id_read;
 	bool has_table_compiled;
 	GBytes *table;
 	/* Of kernel code, or NULL. */
@@ -59,7 +58,7 @@ void code_pin(struct code *code, int fd);
 /* As PROFCTL_IOC_OPEN_MODULE. */
 int code_open(const struct code *code);
 
-/* Call it before a tally refers to it. Files that never get a tick are never read. */
+/* Reads a file's build ID. */
 void code_identify(struct code *code);
 
 /* Compiles it on first use. NULL if there is none to be had. */

@@ -99,6 +99,8 @@ static struct code *add_file(struct codes *codes, const struct record_map *map, 
 	info->mtime_ns = nanoseconds(status->st_mtim);
 	info->ctime_ns = nanoseconds(status->st_ctim);
 	code_pin(code, fd);
+	/* At once: after so much as a rename, only its build ID shows that it is the same. */
+	code_identify(code);
 	g_hash_table_replace(codes->files, code->identity, code);
 	return code;
 }

@@ -67,6 +67,7 @@ static bool parse_map(char *line, struct record_map *map)
 	map->end = strtoull(line + 1, &line, 16);
 	if (line[strlen(" rw")] != 'x')
 		return false;
+	map->shared = line[strlen(" rwx")] == 's';
 	map->offset = strtoull(line + strlen(" rwxp"), &line, 16);
 	major = strtoul(line, &line, 16);
 	map->device = makedev(major, strtoul(line + 1, &line, 16));

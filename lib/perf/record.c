@@ -3,6 +3,7 @@
 #include "perf/record.h"
 
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/sysmacros.h>
 
 #include <glib.h>
@@ -104,6 +105,7 @@ static struct record *decode_map(const struct raw_map *raw, uint64_t time)
 		.offset = raw->offset,
 		.device = makedev(raw->major, raw->minor),
 		.inode = raw->inode,
+		.shared = raw->flags & MAP_SHARED,
 		.path = memcpy(record->data, raw->path, size),
 	};
 	return record;

@@ -56,6 +56,7 @@ struct record_map {
 	uint64_t offset;
 	uint64_t device;
 	uint64_t inode;
+	bool shared;
 	const char *path;
 };
 

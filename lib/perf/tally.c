@@ -76,7 +76,6 @@ static void hold_code(void *id, void *code, void *data)
 
 	if (g_hash_table_contains(tally->codes, id))
 		return;
-	code_identify(code);
 	g_hash_table_insert(tally->codes, id, code_ref(code));
 }
 

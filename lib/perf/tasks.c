@@ -110,9 +110,14 @@ static struct code *anonymous_code(struct tasks *tasks, struct process *process)
 	return process->anonymous;
 }
 
-static bool is_anonymous(const char *path)
+/* Compilers that keep writing and executing apart map a nameless file twice, shared. */
+static bool is_anonymous(const struct record_map *map)
 {
-	return *path != '/' || !strcmp(path, "//anon") || g_str_has_prefix(path, "/anon_hugepage");
+	const char *path = map->path;
+
+	return *path != '/' || !strcmp(path, "//anon") ||
+	       g_str_has_prefix(path, "/anon_hugepage") ||
+	       (map->shared && g_str_has_suffix(path, " (deleted)"));
 }
 
 static void add_map(struct tasks *tasks, struct process *process, const struct record_map *map,
@@ -128,7 +133,7 @@ static void add_map(struct tasks *tasks, struct process *process, const struct r
 		region.bias = map->start;
 		/* It is the last that exec maps. */
 		process->in_exec = false;
-	} else if (is_anonymous(map->path)) {
+	} else if (is_anonymous(map)) {
 		/* While the process is still there to be asked. */
 		anonymous_code(tasks, process);
 	} else {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * Usage: names-jit NAME
+ * Usage: names-jit NAME [shared]
  *
  * Spins for 0.4 s in anonymous memory, which its perf map calls NAME. Prints the map's path.
  */
@@ -17,12 +17,12 @@ static const unsigned char count_down[] = { 0xff, 0xcf, 0x75, 0xfc, 0xc3 };
 int main(int argc, char **argv)
 {
 	void *code = mmap(NULL, sizeof(count_down), PROT_READ | PROT_WRITE | PROT_EXEC,
-			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+			  (argc > 2 ? MAP_SHARED : MAP_PRIVATE) | MAP_ANONYMOUS, -1, 0);
 	void (*run)(unsigned int count) = code;
 	char path[64];
 	FILE *map;
 
-	if (argc != 2 || code == MAP_FAILED)
+	if (argc < 2 || code == MAP_FAILED)
 		return 2;
 	memcpy(code, count_down, sizeof(count_down));
 	snprintf(path, sizeof(path), "/tmp/perf-%d.map", getpid());
