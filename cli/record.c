@@ -27,10 +27,8 @@ static void settle_output(struct report_options *output)
 {
 	const struct format *format;
 
-	if (!output->path && g_ascii_strcasecmp(output->format ?: "pprof", "pprof"))
-		output->path = "-";
 	if (!output->path)
-		output->path = DEFAULT_PATH;
+		output->path = output->format ? "-" : DEFAULT_PATH;
 	/* Nothing else is saved, so the rows that an overview leaves out would be gone for good. */
 	format = format_find(output->format, output->path, NULL);
 	if (!format->write_selection &&

@@ -42,7 +42,7 @@ struct waiter {
 int record_catch_signals(sigset_t *previous, GError **error)
 {
 	struct sigaction hangup;
-	sigset_t caught;
+	sigset_t caught, broken_pipe;
 	int fd;
 
 	sigemptyset(&caught);
@@ -54,6 +54,10 @@ int record_catch_signals(sigset_t *previous, GError **error)
 	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
 		sigaddset(&caught, SIGHUP);
 	sigprocmask(SIG_BLOCK, &caught, previous);
+	/* Whoever reads the messages may be gone, as tee is after Ctrl-C. */
+	sigemptyset(&broken_pipe);
+	sigaddset(&broken_pipe, SIGPIPE);
+	sigprocmask(SIG_BLOCK, &broken_pipe, NULL);
 
 	fd = signalfd(-1, &caught, SFD_CLOEXEC | SFD_NONBLOCK);
 	if (fd < 0)

@@ -78,7 +78,9 @@ static char **split_lists(char **lists)
 static void set_cgroup(struct profctl_options *settings)
 {
 	g_autofree char *marker = g_build_filename(given.cgroup, "cgroup.controllers", NULL);
-	g_autofree char *mounted = g_build_filename(CGROUP_ROOT, given.cgroup, NULL);
+	bool is_hybrid = g_file_test(CGROUP_ROOT "/unified/cgroup.controllers", G_FILE_TEST_EXISTS);
+	g_autofree char *mounted = g_build_filename(CGROUP_ROOT, is_hybrid ? "unified" : "",
+						    given.cgroup, NULL);
 	bool is_in_hierarchy = !g_file_test(marker, G_FILE_TEST_EXISTS) &&
 			       g_file_test(mounted, G_FILE_TEST_IS_DIR);
 
@@ -117,7 +119,7 @@ static bool set_scope(struct profctl_options *settings, GError **error)
 		profctl_options_set_system(settings);
 	else
 		profctl_options_set_pid(settings, (pid_t)pid);
-	return !given.cpus || set_cpus(settings, error);
+	return !given.cpus || !g_ascii_strcasecmp(given.cpus, "all") || set_cpus(settings, error);
 }
 
 static bool set_event(struct profctl_options *settings, GError **error)
@@ -184,6 +186,18 @@ static bool set_sizes(struct profctl_options *settings, GError **error)
 	return true;
 }
 
+/* The names of files have a case, but these words have none. */
+static const char *spell_module(const char *name)
+{
+	static const char *const words[] = { "kernel", "vdso", "anon" };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
+		if (!g_ascii_strcasecmp(name, words[i]))
+			return words[i];
+	}
+	return name;
+}
+
 static bool set_limits(struct profctl_options *settings, GError **error)
 {
 	g_auto(GStrv) modules = split_lists(given.only);
@@ -193,7 +207,7 @@ static bool set_limits(struct profctl_options *settings, GError **error)
 		if (!**module)
 			return error_usage(error,
 					   "--only: a name is empty; give some like libc,kernel");
-		if (profctl_options_add_only(settings, *module))
+		if (profctl_options_add_only(settings, spell_module(*module)))
 			return error_usage(error, "--only: the names exceed %d bytes; give fewer",
 					   PROFCTL_MAX_ONLY_SIZE);
 	}

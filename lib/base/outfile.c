@@ -8,6 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/progress.h"
+
+#define FIFO_RETRY_US 20000
+
 struct outfile {
 	FILE *stream;
 	char *path;
@@ -73,6 +77,23 @@ static int open_temporary(struct outfile *out)
 	return fd;
 }
 
+/* As open() would, it waits for a reader. */
+static int open_fifo(const char *path)
+{
+	for (;; g_usleep(FIFO_RETRY_US)) {
+		int fd = open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK);
+
+		if (fd >= 0)
+			fcntl(fd, F_SETFL, 0);
+		if (fd >= 0 || errno != ENXIO)
+			return fd;
+		if (progress_is_cancelled()) {
+			errno = EINTR;
+			return -1;
+		}
+	}
+}
+
 static int open_destination(struct outfile *out)
 {
 	struct stat status;
@@ -83,6 +104,8 @@ static int open_destination(struct outfile *out)
 	}
 	if (stat(out->path, &status))
 		return errno == ENOENT ? open_temporary(out) : -1;
+	if (S_ISFIFO(status.st_mode))
+		return open_fifo(out->path);
 	if (!S_ISREG(status.st_mode))
 		return open(out->path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "base/progress.h"
 
-#include <stdbool.h>
+#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -68,4 +68,12 @@ void progress_clear(void)
 	drawn = false;
 	next_draw_us = 0;
 	g_mutex_unlock(&lock);
+}
+
+bool progress_is_cancelled(void)
+{
+	sigset_t pending;
+
+	return !sigpending(&pending) &&
+	       (sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM));
 }

@@ -6,6 +6,8 @@
 #ifndef BASE_PROGRESS_H
 #define BASE_PROGRESS_H
 
+#include <stdbool.h>
+
 #include <glib.h>
 
 /* Cheap enough for a loop over files or functions: the line is redrawn ten times a second. */
@@ -13,5 +15,11 @@ void progress_update(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* Erases the line. Call it when the work ends, and before printing anything else. */
 void progress_clear(void);
+
+/*
+ * A recorder blocks SIGINT and SIGTERM, so that they cannot cost the profile. A wait that may never
+ * end asks here whether one is pending, and then gives up.
+ */
+bool progress_is_cancelled(void);
 
 #endif

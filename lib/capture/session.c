@@ -81,6 +81,7 @@ bool session_init(struct session *session, const struct profctl_options *options
 		session->refusal = errno;
 		return refusal_of_init(errno, options, error);
 	}
+	session->is_bound = options->init.flags & PROFCTL_BOUND;
 	return true;
 }
 
@@ -134,7 +135,7 @@ void session_close(struct session *session)
 	g_free(session);
 }
 
-/* Waits out another process's snapshot. */
+/* Waits out another process's snapshot, and for good if the ticks would die with this one. */
 static bool call(struct session *session, unsigned int request, unsigned long argument,
 		 const char *action, GError **error)
 {
@@ -143,7 +144,8 @@ static bool call(struct session *session, unsigned int request, unsigned long ar
 
 	for (;;) {
 		cause = profctl_device_call(session->fd, request, argument) < 0 ? errno : 0;
-		if (cause != EBUSY || g_get_monotonic_time() > deadline)
+		if (cause != EBUSY || progress_is_cancelled() ||
+		    (!session->is_bound && g_get_monotonic_time() > deadline))
 			break;
 		progress_update("Waiting for another dump to end");
 		g_usleep(BUSY_RETRY_US);

@@ -14,6 +14,8 @@ struct session {
 	struct code_source source;
 	/* The errno value behind the last failure of session_init(). */
 	int refusal;
+	/* It was made here, and ends when this is closed. */
+	bool is_bound;
 };
 
 /* $PROFCTL_SESSION, or "default". */

@@ -16,7 +16,7 @@
 static int show_progress(debuginfod_client *client, long done, long total)
 {
 	progress_update("Fetching debug information: %ld MiB", done >> 20);
-	return 0;
+	return progress_is_cancelled();
 }
 
 /* Returns a descriptor or a negative errno. */
@@ -57,7 +57,9 @@ char *debuginfod_fetch(const char *build_id, enum debug_want want, GError **erro
 		close(fd);
 		return path;
 	}
-	if (fd != -ENOENT)
+	if (progress_is_cancelled())
+		error_fail(error, "interrupted; 'profctl symbolize' tries again");
+	else if (fd != -ENOENT)
 		error_fail(error, "%s; check " DEBUGINFOD_URLS_ENV_VAR, g_strerror(-fd));
 	return NULL;
 }

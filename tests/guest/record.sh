@@ -43,6 +43,22 @@ assert_equal 'and neither before nor after' "$(self_ticks spin_brief)" 0
 run profctl record --for 200ms --no-stacks -o early.pprof -- "$LIFETIME" await=early.pprof exit=4
 assert_refused 'a command that outlives --for is waited for' 4 'wrote early.pprof'
 
+# The dump holds its snapshot for as long as nobody reads the FIFO.
+mkfifo slow.txt
+profctl record -s held --no-stacks -o functions.csv -- "$LIFETIME" spin=200 create=spun await=dumping \
+	2>/dev/null &
+recorder=$!
+eventually test -e spun
+profctl dump -s held --clear -o slow.txt 2>/dev/null &
+dumper=$!
+eventually grep -q nanosleep /proc/$dumper/wchan
+touch dumping
+sleep 6
+kill $dumper
+wait $recorder
+assert_equal 'record waits for a slow dump of its session' $? 0
+assert_spun 'and keeps its ticks' spin_main 200
+
 run profctl record -o never.pprof -- ./missing
 assert_refused 'a command that is not found' 127 'cannot run ./missing' PATH
 check 'leaves no file' test ! -e never.pprof

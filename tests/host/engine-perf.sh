@@ -38,6 +38,36 @@ check 'after a refusal the command has not run' test ! -e ran
 run profctl record -e cycles -- true
 [ $status = 0 ] || assert_refused 'a hardware event without a PMU' 1 PMU timer
 
+run profctl record --cpus ALL --only KERNEL --no-stacks --format json -- dd if=/dev/urandom \
+	of=/dev/null bs=1M count=30
+if [[ $err != *CAP_PERFMON* ]]; then
+	assert_between 'words have no case' "$(jq '.ledger[] | select(.name == "kernel").ticks' <<<"$out")" \
+		1 100000
+else
+	skip 'words have no case' "$err"
+fi
+
+# Ending
+
+profctl record --format pprof -- "$LIFETIME" spin=100 2>/dev/null >piped.pprof
+views piped.pprof
+assert_spun '--format alone writes to standard output' spin_main 100
+
+{
+	env --default-signal=PIPE profctl record -o deaf.csv --only libmissing -- \
+		"$LIFETIME" await=deaf spin=20 exit=5 2>&1
+	echo $? >deaf.status
+} | { exec <&- && touch deaf; }
+check 'a warning that nobody reads does not cost the profile' test -s deaf.csv
+assert_equal 'nor the exit status' "$(<deaf.status)" 5
+
+mkfifo unread.pprof
+TMPDIR=$TMP profctl record -o unread.pprof -- touch began 2>unread.log &
+eventually test -e began
+# The first signal may only end the recording.
+eventually sh -c "kill $! 2>/dev/null; grep -q 'the profile is in' unread.log"
+check 'a signal ends the wait for a FIFO, and the profile is kept' test -s "$TMP"/profctl-*.pprof
+
 # Totals
 
 record --by thread,cpu,time -- "$LIFETIME" spin=100 threads=160 orphan=100 exit=3
@@ -103,6 +133,11 @@ cp "$WORKLOADS/names-decoy" decoy
 record -- ./program 200 "$(when_pinned program) mv decoy program"
 assert_spun 'a program that is replaced keeps its names' spin_original 200
 
+cp "$LIFETIME" idle
+record --rate 100 -- sh -c "./idle await=renamed spin=400 &
+	sh -c \"\$1\"; sleep 0.1; mv idle idle.old; touch renamed; wait" - "$(when_pinned idle) true"
+assert_between 'so does one that is renamed before its first tick' "$(self_ticks spin_main)" 25 55
+
 cp "$WORKLOADS/names-spin" program
 record -- sh -c "kill -STOP \$PPID; ./program 100; sleep 0.02; cp $WORKLOADS/names-decoy program
 	kill -CONT \$PPID"
@@ -116,6 +151,9 @@ assert_spun 'and the next at its address' spin_second 200
 record -- "$WORKLOADS/names-jit" compiled_loop
 rm -f "$out"
 assert_spun 'anonymous code with a perf map' compiled_loop 400
+record -- "$WORKLOADS/names-jit" compiled_loop shared
+rm -f "$out"
+assert_spun 'also in shared memory' compiled_loop 400
 
 # Stacks
 
@@ -141,6 +179,8 @@ run profctl compare --runs 2 --warmup 0 --save runs "$LIFETIME spin=20" "$LIFETI
 assert_status 'compare records one run after another' 0
 views runs/after-2.pprof
 assert_spun 'each with its own ticks' spin_main 100
+run profctl compare --no-tables --fail-over 5% "$LIFETIME spin=20" "$LIFETIME spin=100"
+assert_refused 'without tables there is nothing to compare' 1 'without --no-tables'
 
 printf '#include <time.h>\nint main(void) { while (clock() < 100000) for (volatile int i = 0; i < 99999; i++); } // a secret\n' >secret.c
 gcc -g -o secret "$TMP/secret.c"
