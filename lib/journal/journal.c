@@ -154,11 +154,6 @@ void journal_heed_limits(void)
 		shrink(largest_size(), __libc_single_threaded ? 0 : JOURNAL_MAX_RECORD);
 }
 
-void journal_leave_parent(void)
-{
-	shrink(0, 0);
-}
-
 static void create(struct journal_process *process)
 {
 	char path[FOLDER_SIZE + NAME_LENGTH + 1];
@@ -203,6 +198,13 @@ static struct journal_header *current(void)
 	struct journal_process *process = __atomic_load_n(&journal_process, __ATOMIC_ACQUIRE);
 
 	return process ? __atomic_load_n(&process->header, __ATOMIC_ACQUIRE) : NULL;
+}
+
+void journal_leave_parent(void)
+{
+	/* An earlier fork handler may have made the child open its own. */
+	if (!current())
+		shrink(0, 0);
 }
 
 static __attribute__((noinline)) struct journal_header *open_first(void)
