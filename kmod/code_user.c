@@ -9,7 +9,6 @@
 #include <linux/slab.h>
 
 #include "arch.h"
-#include "netlink.h"
 #include "session.h"
 
 #define DELETED_SUFFIX " (deleted)"
@@ -35,7 +34,6 @@ static void publish(struct profctl_session *session, struct profctl_code *code,
 	code->key = *key;
 	hlist_add_head_rcu(&code->hash, profctl_codes_chain(&session->codes, key));
 	mutex_unlock(&session->codes.lock);
-	profctl_netlink_notify(session, PROFCTL_NOTICE_NEW_MODULE, code->info.id);
 }
 
 static bool may_pin(const struct profctl_session *session, const struct profctl_code *code)

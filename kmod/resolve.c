@@ -6,6 +6,7 @@
 #include <linux/uaccess.h>
 
 #include "arch.h"
+#include "netlink.h"
 #include "resolve.h"
 #include "session.h"
 
@@ -64,13 +65,23 @@ static __always_inline int found(struct profctl_space *space, struct profctl_cod
 	return 0;
 }
 
+/* A dump lists only what has been touched, and a subscriber asks for the name at once. */
+static struct profctl_code *announce(struct profctl_space *space, struct profctl_code *added)
+{
+	if (!IS_ERR(added)) {
+		profctl_code_touch(added, space->table);
+		profctl_netlink_notify(space->session, PROFCTL_NOTICE_NEW_MODULE, added->info.id);
+	}
+	return added;
+}
+
 static int in_vdso(struct profctl_space *space, const struct profctl_vdso *vdso)
 {
 	struct profctl_key key = { 0, { vdso->compat } };
 	struct profctl_code *code = profctl_code_find(&space->session->codes, &key);
 
 	if (!code && space->method == PROFCTL_BY_WORKER)
-		code = profctl_code_add_vdso(space->session, &key, vdso);
+		code = announce(space, profctl_code_add_vdso(space->session, &key, vdso));
 	return found(space, code, vdso->start, vdso->size, vdso->start);
 }
 
@@ -87,7 +98,7 @@ static noinline int in_fileless_vma(struct profctl_space *space, const struct vm
 	key = worker ? space->process->key : anon_key_of_current();
 	code = profctl_code_find(&space->session->codes, &key);
 	if (!code && worker)
-		code = profctl_code_add_anon(space->session, space->process);
+		code = announce(space, profctl_code_add_anon(space->session, space->process));
 	return found(space, code, vma->vm_start, vma->vm_end - vma->vm_start, 0);
 }
 
@@ -99,8 +110,8 @@ static noinline struct profctl_code *note_file(struct profctl_space *space,
 	u64 start = (u64)vma->vm_pgoff << PAGE_SHIFT;
 
 	if (!code)
-		code = profctl_code_add_file(space->session, key, vma->vm_file,
-					     space->process->uid);
+		code = announce(space, profctl_code_add_file(space->session, key, vma->vm_file,
+							     space->process->uid));
 	if (!IS_ERR(code)) {
 		WRITE_ONCE(code->text_start, min(code->text_start, start));
 		WRITE_ONCE(code->text_end,
