@@ -10,42 +10,37 @@ export MAIN='_start;([^;]+;){1,3}main'
 # What the kernel may add to any stack, as when an interrupt's work is sampled.
 export KERNEL_WORK='(;asm_.*)?'
 
-stacks=()
-
-# read_stacks PROFILE: for the functions below.
+# read_stacks PROFILE: for the functions below. The shell would read it a byte at a time.
 read_stacks() {
-	mapfile -t stacks < <(profctl report "$1" --format folded 2>>report.log)
+	profctl report "$1" --format folded >"$TMP/stacks.folded" 2>>report.log
 }
 
-# stacks_like PATTERN [EXCEPTION]: sets ticks to their sum, and matched to their lines.
+# stacks_like PATTERN [EXCEPTION]: prints their lines.
 stacks_like() {
-	local wanted="^($1) [0-9]+$" unwanted="^(${2:-}) [0-9]+$" line
-
-	ticks=0 matched=()
-	while IFS= read -r line; do
-		matched+=("$line")
-		ticks=$((ticks + ${line##* }))
-	done < <(printf '%s\n' "${stacks[@]}" | grep -E -- "$wanted" | grep -vE -- "$unwanted")
+	grep -aE -- "^($1) [0-9]+$" "$TMP/stacks.folded" | grep -avE -- "^(${2:-}) [0-9]+$"
 }
 
 # assert_stack NAME PATTERN TICKS: at least so many have such a stack.
 assert_stack() {
-	stacks_like "$2"
-	if [ $ticks -ge "$3" ]; then
+	local ticks
+
+	ticks=$(stacks_like "$2" | awk '{ sum += $NF } END { print sum + 0 }')
+	if [ "$ticks" -ge "$3" ]; then
 		pass "$1 ($ticks)"
 	else
-		stacks_like '.*;spin'
-		fail "$1" "fewer than $3 ticks match $2; those in spin are:" "${matched[@]}"
+		fail "$1" "fewer than $3 ticks match $2; those in spin are:" "$(stacks_like '.*;spin')"
 	fi
 }
 
 # assert_no_stack NAME PATTERN [EXCEPTION]
 assert_no_stack() {
-	stacks_like "${@:2}"
-	if [ ${#stacks[@]} != 0 ] && [ $ticks = 0 ]; then
+	local unwanted
+
+	unwanted=$(stacks_like "${@:2}")
+	if [ -s "$TMP/stacks.folded" ] && [ -z "$unwanted" ]; then
 		pass "$1"
 	else
-		fail "$1" "of ${#stacks[@]} stacks, these should not be:" "${matched[@]}"
+		fail "$1" "there are no stacks, or these should not be:" "$unwanted"
 	fi
 }
 
