@@ -41,8 +41,9 @@ assert_matches 'it lists the pinned files' "$out" "^ *default +$program\$"
 assert_contains 'and says that the target has exited' "$out" 'session default has exited'
 
 profctl dump -o ticks.csv
+# On the debug kernel, the work of three sessions can take a third of the program's CPU time.
 assert_between 'CSV has the buckets of a function' \
-	"$(csv_sum ticks.csv ticks module=names-static function=spin_original)" 280 520
+	"$(csv_sum ticks.csv ticks module=names-static function=spin_original)" 200 520
 assert_equal 'which are 4 bytes wide' \
 	"$(csv_column ticks.csv offset module=lifetime | grep -c '[^048c]$')" 0
 assert_equal 'without --kernel-verbose the kernel has a total only' \
@@ -63,7 +64,7 @@ assert_equal '--clear discards the ticks' "$(status_of default taken)" 0
 profctl dump -s only -o only.csv
 assert_equal '--only leaves one module, and misses' \
 	"$(csv_column only.csv module | sort -u | xargs)" '[miss] lifetime'
-assert_between 'that module has its ticks' "$(csv_sum only.csv ticks module=lifetime)" 140 260
+assert_between 'that module has its ticks' "$(csv_sum only.csv ticks module=lifetime)" 100 260
 assert_equal '--bucket widens the buckets' \
 	"$(csv_column only.csv offset module=lifetime | grep -vc '[048c]0$')" 0
 profctl clear -s only
