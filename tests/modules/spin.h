@@ -4,8 +4,8 @@
  * "spin", and with interrupts off for those written to "spin_masked". Two modules are built from
  * this, so that one fits where the other was.
  */
-#include <linux/delay.h>
 #include <linux/jiffies.h>
+#include <linux/ktime.h>
 #include <linux/module.h>
 #include <linux/sched.h>
 #include <linux/spinlock.h>
@@ -45,6 +45,7 @@ static int set_spin_masked(const char *text, const struct kernel_param *paramete
 	static DEFINE_RAW_SPINLOCK(lock);
 	unsigned int milliseconds, spent;
 	unsigned long flags;
+	ktime_t end;
 	int err;
 
 	err = kstrtouint(text, 0, &milliseconds);
@@ -52,7 +53,10 @@ static int set_spin_masked(const char *text, const struct kernel_param *paramete
 		return err;
 	for (spent = 0; spent < milliseconds; spent += MASKED_MS) {
 		raw_spin_lock_irqsave(&lock, flags);
-		mdelay(MASKED_MS);
+		/* Not mdelay(), which is only as right as its calibration on a busy host. */
+		end = ktime_add_ms(ktime_get(), MASKED_MS);
+		while (ktime_before(ktime_get(), end))
+			cpu_relax();
 		raw_spin_unlock_irqrestore(&lock, flags);
 		cond_resched();
 	}
