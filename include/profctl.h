@@ -59,7 +59,7 @@ int profctl_options_set_cgroup(struct profctl_options *options, const char *path
 int profctl_options_add_cpu(struct profctl_options *options, unsigned int cpu);
 
 /*
- * What a tick stands for: "cpu-time", "off-cpu", "cycles", "instructions", "cache-misses",
+ * What a tick stands for: "cpu-time", "wall", "off-cpu", "cycles", "instructions", "cache-misses",
  * "branch-misses", "page-faults" or "context-switches" (else EINVAL). The first two tick at a rate,
  * the others once in a period of so many events.
  */

@@ -54,9 +54,11 @@ int profctl_access_check_config(const struct profctl_owner *owner,
 {
 	bool kernel_range = profctl_config_has_kernel_range(config);
 	bool sees_kernel = kernel_range || config->flags & (PROFCTL_VERBOSE | PROFCTL_USEDD);
-	bool own_process = config->flags & PROFCTL_USER && config->flags & PROFCTL_BOUND;
+	bool own_process = config->flags & PROFCTL_USER && config->flags & PROFCTL_BOUND &&
+			   !config->names_size;
 
-	if (!owner->perfmon && (sees_kernel || !own_process || !profctl_config_is_clock(config)))
+	if (!owner->perfmon &&
+	    (sees_kernel || !own_process || !profctl_policy_is_clock(config->event)))
 		return -EPERM;
 	/* Whether a range gets ticks tells where the kernel is. */
 	if (kernel_range && !capable(CAP_SYSLOG))
@@ -105,26 +107,33 @@ static bool descends_from_current(struct task_struct *task)
 	return false;
 }
 
-/* Called under RCU. What the target does afterwards is caught by the check below. */
-int profctl_access_check_target(const struct profctl_owner *owner, struct task_struct *target)
+/* Called under RCU, for a task that is known to descend from the caller. */
+bool profctl_access_may_add(const struct profctl_owner *owner, struct task_struct *task)
 {
 	bool allowed;
 
 	if (owner->perfmon)
-		return 0;
-	if (!descends_from_current(target))
-		return -EPERM;
-	task_lock(target);
-	allowed = within_privilege(owner->cred, __task_cred(target), target);
-	task_unlock(target);
-	return allowed ? 0 : -EPERM;
+		return true;
+	task_lock(task);
+	allowed = within_privilege(owner->cred, __task_cred(task), task);
+	task_unlock(task);
+	return allowed;
 }
 
-/* For an owner without CAP_PERFMON. Safe in any context. */
-bool profctl_access_may_watch_current(const struct profctl_owner *owner)
+/* Called under RCU. What the target does afterwards is caught by the check below. */
+int profctl_access_check_target(const struct profctl_owner *owner, struct task_struct *target)
 {
-	/* Not current_cred(), which a file system may have overridden for the moment. */
-	return within_privilege(owner->cred, current_real_cred(), current);
+	if (!owner->perfmon && !descends_from_current(target))
+		return -EPERM;
+	return profctl_access_may_add(owner, target) ? 0 : -EPERM;
+}
+
+/* For an owner without CAP_PERFMON. Safe in any context, if @task is current or cannot run. */
+bool profctl_access_may_watch(const struct profctl_owner *owner, struct task_struct *task)
+{
+	/* Not its subjective credentials, which a file system may have overridden for the moment. */
+	return within_privilege(owner->cred, rcu_dereference_protected(task->real_cred, true),
+				task);
 }
 
 /* Sessions with and without CAP_PERFMON are limited apart, so that users cannot lock root out. */

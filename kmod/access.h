@@ -39,8 +39,9 @@ int profctl_access_check_config(const struct profctl_owner *owner,
 				const struct profctl_config *config);
 int profctl_access_check_viewer(const struct profctl_owner *owner,
 				const struct profctl_viewer *viewer);
+bool profctl_access_may_add(const struct profctl_owner *owner, struct task_struct *task);
 int profctl_access_check_target(const struct profctl_owner *owner, struct task_struct *target);
-bool profctl_access_may_watch_current(const struct profctl_owner *owner);
+bool profctl_access_may_watch(const struct profctl_owner *owner, struct task_struct *task);
 
 void profctl_load_add(struct profctl_load *load, const struct profctl_session *newcomer,
 		      const struct profctl_session *session);

@@ -2,17 +2,20 @@
 
 #include <linux/memcontrol.h>
 #include <linux/sched/mm.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
 #include "budget.h"
 
-#define BUDGET_GFP (GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_NOWARN)
+/* What can be spared is looked at anew each time that the session has grown by this much. */
+#define SPARE_CHECK_STEP SZ_256K
 
-void profctl_budget_init(struct profctl_budget *budget, size_t limit)
+void profctl_budget_init(struct profctl_budget *budget, size_t wanted)
 {
-	budget->limit = limit;
 	budget->memcg = get_mem_cgroup_from_mm(current->mm);
+	budget->limit = min(wanted, profctl_memory_available(budget->memcg, 2 * wanted) / 2);
+	budget->is_short = budget->limit < wanted;
 }
 
 void profctl_budget_destroy(struct profctl_budget *budget)
@@ -22,62 +25,100 @@ void profctl_budget_destroy(struct profctl_budget *budget)
 }
 
 /* What the allocator really sets aside. kvmalloc() could round megabytes up to a power of two. */
-static size_t footprint(size_t size)
+size_t profctl_budget_footprint(size_t size)
 {
 	return size > PAGE_SIZE ? PAGE_ALIGN(size) : kmalloc_size_roundup(size);
 }
 
-static bool charge(struct profctl_budget *budget, size_t size)
+bool profctl_budget_claim(struct profctl_budget *budget, size_t size)
 {
-	long used = atomic_long_read(&budget->used);
+	long claimed = atomic_long_read(&budget->claimed);
 
 	do {
-		if (size > budget->limit - used)
+		if (size > budget->limit - claimed)
 			return false;
-	} while (!atomic_long_try_cmpxchg(&budget->used, &used, used + size));
+	} while (!atomic_long_try_cmpxchg(&budget->claimed, &claimed, claimed + size));
 	return true;
+}
+
+static bool can_be_spared(const struct profctl_budget *budget, size_t size)
+{
+	size_t used = atomic_long_read(&budget->used), needed = used + 2 * size;
+
+	return used / SPARE_CHECK_STEP == (used + size) / SPARE_CHECK_STEP ||
+	       profctl_memory_available(budget->memcg, needed) >= needed;
+}
+
+/* A page from kmalloc() would take up to three where slabs are being debugged. */
+static void *allocate(size_t size)
+{
+	const gfp_t gfp = PROFCTL_GFP | __GFP_ZERO;
+
+	if (size == PAGE_SIZE)
+		return (void *)__get_free_page(gfp);
+	return size > PAGE_SIZE ? __vmalloc(size, gfp) : kmalloc(size, gfp);
+}
+
+void *profctl_budget_draw(struct profctl_budget *budget, size_t size)
+{
+	struct mem_cgroup *previous;
+	void *memory = NULL;
+
+	if (can_be_spared(budget, profctl_budget_footprint(size))) {
+		previous = set_active_memcg(budget->memcg);
+		memory = allocate(size);
+		set_active_memcg(previous);
+	}
+	if (memory)
+		atomic_long_add(profctl_budget_footprint(size), &budget->used);
+	else
+		WRITE_ONCE(budget->is_short, true);
+	return memory;
+}
+
+void profctl_budget_repay(struct profctl_budget *budget, const void *memory, size_t size)
+{
+	if (size == PAGE_SIZE)
+		free_page((unsigned long)memory);
+	else
+		kvfree(memory);
+	atomic_long_sub(profctl_budget_footprint(size), &budget->used);
 }
 
 void *profctl_budget_alloc(struct profctl_budget *budget, size_t size)
 {
-	struct mem_cgroup *previous;
 	void *memory;
 
-	if (!charge(budget, footprint(size)))
+	if (!profctl_budget_claim(budget, profctl_budget_footprint(size)))
 		return ERR_PTR(-ENOBUFS);
-
-	previous = set_active_memcg(budget->memcg);
-	memory = size > PAGE_SIZE ? __vmalloc(size, BUDGET_GFP) : kmalloc(size, BUDGET_GFP);
-	set_active_memcg(previous);
-	if (!memory) {
-		atomic_long_sub(footprint(size), &budget->used);
-		return ERR_PTR(-ENOMEM);
-	}
-	return memory;
+	memory = profctl_budget_draw(budget, size);
+	if (memory)
+		return memory;
+	atomic_long_sub(profctl_budget_footprint(size), &budget->claimed);
+	return ERR_PTR(-ENOMEM);
 }
 
 void profctl_budget_free(struct profctl_budget *budget, const void *memory, size_t size)
 {
 	if (IS_ERR_OR_NULL(memory))
 		return;
-	kvfree(memory);
-	atomic_long_sub(footprint(size), &budget->used);
+	profctl_budget_repay(budget, memory, size);
+	atomic_long_sub(profctl_budget_footprint(size), &budget->claimed);
 }
 
-/* Only INIT calls this, so the cgroup is current's already. */
+/* Only INIT calls this, so the cgroup is current's already, and claims need not be given back. */
 void __percpu *profctl_budget_alloc_percpu(struct profctl_budget *budget, size_t size)
 {
 	size_t total = size * num_possible_cpus();
 	void __percpu *memory;
 
-	if (!charge(budget, total))
+	if (!profctl_budget_claim(budget, total))
 		return (void __percpu *)(long)-ENOBUFS;
 
-	memory = __alloc_percpu_gfp(size, sizeof(long), GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
-	if (!memory) {
-		atomic_long_sub(total, &budget->used);
+	memory = __alloc_percpu_gfp(size, sizeof(long), PROFCTL_GFP);
+	if (!memory)
 		return (void __percpu *)(long)-ENOMEM;
-	}
+	atomic_long_add(total, &budget->used);
 	return memory;
 }
 

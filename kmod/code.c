@@ -9,48 +9,49 @@
 
 #define BUDGET_PER_CHAIN 4096
 
-void profctl_codes_prepare(struct profctl_codes *codes)
+void profctl_codes_prepare(struct profctl_codes *codes, struct profctl_budget *budget)
 {
+	profctl_blob_store_init(&codes->unwind_tables, budget);
 	mutex_init(&codes->lock);
 	xa_init_flags(&codes->by_id, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
 	seqcount_latch_init(&codes->by_address.seq);
 }
 
-static size_t code_size(const char *name)
-{
-	return sizeof(struct profctl_code) + strlen(name) + 1;
-}
-
 /*
- * Numbers a new code module, or returns ERR_PTR. Ticks cannot find it yet. @only_name is what the
- * session's list of measured code calls it.
+ * Numbers a new code module, or returns ERR_PTR. Ticks cannot find it yet. @info is what is known
+ * of it so far, and @only_name what the session's list of measured code calls it. Without a @name,
+ * it is a blank: it has room for any kernel symbol, and is not counted yet.
  */
 struct profctl_code *profctl_code_create(struct profctl_session *session,
-					 enum profctl_module_kind kind, const char *name,
+					 const struct profctl_module *info, const char *name,
 					 const char *only_name)
 {
+	size_t size = sizeof(struct profctl_code) + (name ? strlen(name) + 1 : KSYM_NAME_LEN);
 	struct profctl_codes *codes = &session->codes;
 	struct profctl_code *code;
 	int err;
 
 	lockdep_assert_held(&codes->lock);
 
-	code = profctl_budget_alloc(&session->budget, code_size(name));
+	code = profctl_budget_alloc(&session->budget, size);
 	if (IS_ERR(code))
 		return code;
-	memcpy(code->name, name, strlen(name));
+	code->size = size;
+	if (name)
+		memcpy(code->name, name, strlen(name));
+	code->info = *info;
 	code->info.size = sizeof(code->info);
-	code->info.kind = kind;
 	code->info.bucket = session->config.bucket;
 	code->measured = !only_name || profctl_config_measures(&session->config, only_name);
 
 	err = xa_alloc_cyclic(&codes->by_id, &code->info.id, code, XA_LIMIT(1, PROFCTL_MAX_ID),
-			      &codes->next_id, GFP_KERNEL);
+			      &codes->next_id, PROFCTL_GFP);
 	if (err < 0) {
-		profctl_budget_free(&session->budget, code, code_size(name));
+		profctl_budget_free(&session->budget, code, size);
 		return ERR_PTR(-ENOMEM);
 	}
-	WRITE_ONCE(codes->count, codes->count + 1);
+	if (name)
+		WRITE_ONCE(codes->count, codes->count + 1);
 	return code;
 }
 
@@ -75,20 +76,14 @@ void profctl_code_forget(struct profctl_session *session, struct profctl_code *c
 	set_unwind_state(codes, code, PROFCTL_TABLE_MISSING);
 	xa_erase(&codes->by_id, code->info.id);
 	WRITE_ONCE(codes->count, codes->count - 1);
-	WRITE_ONCE(codes->unwind_memory, codes->unwind_memory - code->unwind_size);
-	if (code->pin.dentry)
-		WRITE_ONCE(codes->pins, codes->pins - 1);
 }
 
-/* Dropping a pin can enter a file system, so user code is freed outside codes->lock. */
 void profctl_code_free(struct profctl_session *session, struct profctl_code *code)
 {
-	iput(code->inode);
-	path_put(&code->backing);
-	path_put(&code->pin);
+	profctl_pin_drop(code->pin);
 	profctl_budget_free(&session->budget, code->symbols, code->symbols_size);
-	profctl_budget_free(&session->budget, code->unwind, code->unwind_size);
-	profctl_budget_free(&session->budget, code, code_size(code->name));
+	profctl_blob_put(&session->codes.unwind_tables, code->unwind_blob);
+	profctl_budget_free(&session->budget, code, code->size);
 }
 
 static void free_doomed(struct profctl_session *session, struct list_head *doomed)
@@ -101,7 +96,7 @@ static void free_doomed(struct profctl_session *session, struct list_head *doome
 	}
 }
 
-/* Frees the user code and unloaded kernel text that no table since an epoch has looked up. */
+/* Frees what no table since an epoch has looked up, of code that has a key or has been unloaded. */
 void profctl_codes_collect(struct profctl_session *session, u64 oldest_epoch_kept)
 {
 	struct profctl_codes *codes = &session->codes;
@@ -116,14 +111,14 @@ void profctl_codes_collect(struct profctl_session *session, u64 oldest_epoch_kep
 	xa_for_each(&codes->by_id, id, code) {
 		if (profctl_code_last_seen(code) >= oldest_epoch_kept)
 			continue;
-		if (profctl_code_is_user(code))
+		if (!hlist_unhashed(&code->hash))
 			hlist_del_rcu(&code->hash);
 		else if (!(code->info.flags & PROFCTL_MODULE_UNLOADED))
 			continue;
 		list_add(&code->doomed, &doomed);
 	}
 
-	/* A tick may have found one just now. Those that miss one meanwhile are deferred. */
+	/* A tick or scout may have found one just now. Those that miss one leave a sighting. */
 	if (!list_empty(&doomed) && session->on)
 		synchronize_rcu();
 	list_for_each_entry_safe(code, next, &doomed, doomed) {
@@ -138,21 +133,24 @@ void profctl_codes_collect(struct profctl_session *session, u64 oldest_epoch_kep
 	mutex_unlock(&session->defer.lock);
 
 	free_doomed(session, &doomed);
+	/* There may be room again for blanks that found none. */
+	if (codes->kernel_jit)
+		profctl_jit_renew_blanks(session);
 }
 
 static int add_ranges(struct profctl_session *session)
 {
 	for (u32 i = 0; i < session->config.nr_ranges; i++) {
 		const struct profctl_range *range = &session->config.ranges[i];
-		struct profctl_code *code;
+		const struct profctl_module info = { .kind = PROFCTL_MODULE_RANGE,
+						     .low = range->low,
+						     .length = range->high - range->low };
+		struct profctl_code *code = profctl_code_create(session, &info, "", NULL);
 
-		code = profctl_code_create(session, PROFCTL_MODULE_RANGE, "", NULL);
 		if (IS_ERR(code))
 			return PTR_ERR(code);
 		code->in_kernel = profctl_range_in_kernel(range);
 		code->info.bucket = range->bucket;
-		code->info.low = range->low;
-		code->info.length = range->high - range->low;
 		session->codes.ranges[i] = code;
 	}
 	return 0;
@@ -172,7 +170,7 @@ int profctl_codes_init(struct profctl_session *session)
 		return 0;
 	for (int i = 0; i < ARRAY_SIZE(codes->seeds); i++)
 		codes->seeds[i] = get_random_u64() | 1;
-	codes->key_bits = ilog2(session->config.memory / BUDGET_PER_CHAIN);
+	codes->key_bits = ilog2(session->budget.limit / BUDGET_PER_CHAIN);
 	codes->by_key = profctl_budget_alloc(&session->budget, chains_size(codes));
 	if (IS_ERR(codes->by_key))
 		return PTR_ERR(codes->by_key);
@@ -196,6 +194,7 @@ void profctl_codes_destroy(struct profctl_session *session)
 		list_add(&code->doomed, &doomed);
 	xa_destroy(&codes->by_id);
 	free_doomed(session, &doomed);
+	profctl_budget_free(&session->budget, codes->incoming, codes->incoming_size);
 	profctl_budget_free(&session->budget, codes->by_key, chains_size(codes));
 }
 
@@ -219,10 +218,11 @@ void profctl_code_want_table(struct profctl_session *session, struct profctl_cod
 	mutex_unlock(&codes->lock);
 }
 
-/* Gives @code a private, checked copy, which ticks do not look at until it is READY. */
+/* Gives @code a checked copy, which ticks do not look at until it is READY. */
 static int copy_table(struct profctl_session *session, struct profctl_code *code,
 		      const struct profctl_load_table *load)
 {
+	struct profctl_codes *codes = &session->codes;
 	void *table;
 	int err;
 
@@ -234,18 +234,22 @@ static int copy_table(struct profctl_session *session, struct profctl_code *code
 	if (IS_ERR(table))
 		return PTR_ERR(table);
 
-	/* Already, for a FREE that overtakes the transfer. */
-	code->unwind = table;
-	code->unwind_size = load->length;
+	codes->incoming = table;
+	codes->incoming_size = load->length;
 	err = profctl_transfer_in(session, table, u64_to_user_ptr(load->table), load->length);
-	if (!err && !profctl_unwind_validate(table, load->length))
-		err = -EINVAL;
-	if (err && session->live) {
+	if (!session->live)
+		return err;
+	codes->incoming = NULL;
+	if (err || !profctl_unwind_validate(table, load->length)) {
 		profctl_budget_free(&session->budget, table, load->length);
-		code->unwind = NULL;
-		code->unwind_size = 0;
+		return err ?: -EINVAL;
 	}
-	return err;
+
+	code->unwind_blob = profctl_blob_adopt(&codes->unwind_tables, table, load->length);
+	if (!code->unwind_blob)
+		return -ENOSPC;
+	code->unwind = code->unwind_blob->bytes;
+	return 0;
 }
 
 int profctl_code_load_table(struct profctl_session *session, const struct profctl_load_table *load)
@@ -275,7 +279,6 @@ int profctl_code_load_table(struct profctl_session *session, const struct profct
 		return err;
 
 	mutex_lock(&codes->lock);
-	WRITE_ONCE(codes->unwind_memory, codes->unwind_memory + code->unwind_size);
 	set_unwind_state(codes, code, err ? PROFCTL_TABLE_REFUSED : PROFCTL_TABLE_READY);
 	mutex_unlock(&codes->lock);
 

@@ -3,23 +3,28 @@
 #ifndef PROFCTL_CODE_H
 #define PROFCTL_CODE_H
 
+#include <linux/kallsyms.h>
 #include <linux/mutex.h>
 #include <linux/notifier.h>
-#include <linux/path.h>
 #include <linux/rbtree_latch.h>
 #include <linux/rculist.h>
 #include <linux/sched.h>
 #include <linux/xarray.h>
 
+#include "blob.h"
 #include "compat.h"
+#include "pin.h"
+#include "policy.h"
 #include "table.h"
 
+struct profctl_sample;
 struct profctl_session;
-struct profctl_vdso;
 struct vm_area_struct;
 
+#define PROFCTL_JIT_BLANKS 16
+
 /*
- * What tells user code modules apart. It is compared and never followed, so it needs no reference.
+ * What tells user code modules apart. It holds no reference to the inode that it may point at.
  * Any change to a file changes its key: new code never adds to the ticks of old code.
  */
 struct profctl_key {
@@ -36,6 +41,14 @@ struct profctl_process {
 	char comm[TASK_COMM_LEN];
 };
 
+/* User code that has no code module yet: what could be learnt of it only through its process. */
+struct profctl_sighting {
+	struct profctl_key key;
+	struct profctl_module info;
+	struct profctl_pin *pin;
+	char name[];
+};
+
 enum profctl_unwind_state {
 	PROFCTL_TABLE_MISSING,
 	PROFCTL_TABLE_WANTED,
@@ -45,26 +58,25 @@ enum profctl_unwind_state {
 
 /**
  * struct profctl_code - a code module
- * @hash: user code: its place in codes->by_key
- * @key: user code: its identity
+ * @hash: user code and named generated code: its place in codes->by_key
+ * @key: their identity
  * @seen: the epochs of the last odd and even table that it was looked up for. Ticks into two
  *	tables overlap for a moment, and must not overwrite the newer epoch with the older.
  * @measured: ticks in it are counted, rather than misses
  * @in_kernel: they go to the kernel's line of the ledger
  * @unwind_state: changed under codes->lock; READY is stored last, with release semantics
  * @unwind: the unwind table
- * @unwind_size: its bytes
+ * @unwind_blob: what holds it
  * @text_start: a file: the lowest offset that has been seen mapped executable
  * @text_end: and the end of the highest
- * @pin: a file, or the /tmp of anonymous code's process; under codes->lock
- * @backing: a pinned file: the path that keeps @inode's file system mounted, which @pin need not
- * @inode: a pinned file's own inode, which under an overlay is not that of @pin
+ * @pin: of a file, or of the /tmp of anonymous code's process; may be NULL
  * @latch: kernel text: its place in codes->by_address
  * @base: kernel text: its address
  * @symbols: unloaded kernel text: its functions
  * @symbols_size: their bytes
  * @doomed: its place in a list of those that are being collected
  * @uid: a file or anonymous code: the user of the process that it was first seen in
+ * @size: its own bytes
  * @info: what a dump says of it; @info.flags is under codes->lock
  * @name: its name
  *
@@ -79,28 +91,26 @@ struct profctl_code {
 	bool measured;
 	bool in_kernel;
 	enum profctl_unwind_state unwind_state;
-	void *unwind;
-	size_t unwind_size;
+	const void *unwind;
+	struct profctl_blob *unwind_blob;
 	u64 text_start;
 	u64 text_end;
-	struct path pin;
-	struct path backing;
-	struct inode *inode;
+	struct profctl_pin *pin;
 	struct latch_tree_node latch;
 	unsigned long base;
 	void *symbols;
 	size_t symbols_size;
 	struct list_head doomed;
 	kuid_t uid;
+	u32 size;
 	struct profctl_module info;
 	char name[];
 };
 
-/* What it takes to open a code module's file or perf map. It may outlive the session. */
-struct profctl_pin {
-	struct path path;
-	enum profctl_module_kind kind;
-	u32 inner_pid;
+/* Kernel code, and the address that its offsets are counted from. */
+struct profctl_text {
+	struct profctl_code *code;
+	unsigned long base;
 };
 
 /* All of a session's code modules. Written under @lock. */
@@ -109,11 +119,14 @@ struct profctl_codes {
 	struct xarray by_id;
 	u32 next_id;
 	u32 count;
-	u32 pins;
-	size_t unwind_memory;
+	atomic_t sightings;
+	struct profctl_blob_store unwind_tables;
+	/* A table that LOAD_TABLE is copying in, for a FREE that overtakes it to give back. */
+	void *incoming;
+	size_t incoming_size;
 	atomic_t tables_wanted;
 	struct profctl_code *kernel;
-	struct profctl_code *kernel_jit;
+	struct profctl_code *kernel_jit; /* generated code that has no name */
 	struct profctl_code *ranges[PROFCTL_MAX_RANGES];
 	struct latch_tree_root by_address;
 	bool kernel_text_missing; /* some kernel module found no room */
@@ -122,45 +135,60 @@ struct profctl_codes {
 	struct hlist_head *by_key;
 	unsigned int key_bits;
 	u64 seeds[4];
+	struct profctl_code __rcu *jit_blanks[PROFCTL_JIT_BLANKS];
 };
 
 /* code.c: the registry */
-void profctl_codes_prepare(struct profctl_codes *codes);
+void profctl_codes_prepare(struct profctl_codes *codes, struct profctl_budget *budget);
 int profctl_codes_init(struct profctl_session *session);
 void profctl_codes_destroy(struct profctl_session *session);
 void profctl_codes_collect(struct profctl_session *session, u64 oldest_epoch_kept);
 bool profctl_codes_in_kernel(struct profctl_session *session, u32 id);
 struct profctl_code *profctl_code_create(struct profctl_session *session,
-					 enum profctl_module_kind kind, const char *name,
+					 const struct profctl_module *info, const char *name,
 					 const char *only_name);
 void profctl_code_forget(struct profctl_session *session, struct profctl_code *code);
 void profctl_code_free(struct profctl_session *session, struct profctl_code *code);
 void profctl_code_want_table(struct profctl_session *session, struct profctl_code *code);
 int profctl_code_load_table(struct profctl_session *session, const struct profctl_load_table *load);
 
-/* code_user.c: files, the vDSO and anonymous code. Adding needs defer->lock, and gives ERR_PTR. */
-struct profctl_code *profctl_code_add_file(struct profctl_session *session,
-					   const struct profctl_key *key, struct file *file,
-					   kuid_t uid);
-struct profctl_code *profctl_code_add_vdso(struct profctl_session *session,
-					   const struct profctl_key *key,
-					   const struct profctl_vdso *vdso);
-struct profctl_code *profctl_code_add_anon(struct profctl_session *session,
+/* sighting.c */
+struct profctl_sighting *profctl_sighting_new(struct profctl_session *session,
+					      enum profctl_module_kind kind,
+					      const struct profctl_key *key,
+					      const struct vm_area_struct *vma, struct file *file);
+void profctl_sighting_free(struct profctl_session *session, struct profctl_sighting *sighting);
+
+/* code_user.c: files, the vDSO and anonymous code */
+bool profctl_code_wants_pin(const struct profctl_session *session, const char *only_name);
+struct profctl_code *profctl_code_add_user(struct profctl_session *session,
+					   struct profctl_sighting *sighting,
 					   const struct profctl_process *process);
-bool profctl_code_changed(const struct profctl_code *code);
-int profctl_code_get_pin(struct profctl_session *session, unsigned long id,
-			 struct profctl_pin *pin);
-int profctl_pin_open(const struct profctl_pin *pin);
+void profctl_code_note_text(struct profctl_code *code, u64 start, u64 length);
+struct profctl_pin *profctl_code_get_pin(struct profctl_session *session, unsigned long id);
 
 /* code_kernel.c: the kernel image and kernel modules */
 int profctl_kernel_find_image(void);
 int profctl_kernel_follow(struct profctl_session *session);
 void profctl_kernel_unfollow(struct profctl_session *session);
-struct profctl_code *profctl_kernel_find(struct profctl_session *session, unsigned long address);
+struct profctl_code *profctl_kernel_create_text(struct profctl_session *session,
+						enum profctl_module_kind kind, const char *name,
+						unsigned long base);
+struct profctl_text profctl_kernel_find(struct profctl_session *session,
+					struct profctl_sample *sample, unsigned long address);
+bool profctl_kernel_look_up(unsigned long address, char name[KSYM_SYMBOL_LEN],
+			    unsigned long *offset, unsigned long *length);
 int profctl_kernel_symbol(struct profctl_session *session, struct profctl_symbol *symbol);
 
-/* build_id.c */
+/* code_jit.c: code that the kernel generates */
+struct profctl_text profctl_jit_find(struct profctl_session *session, struct profctl_sample *sample,
+				     unsigned long address);
+void profctl_jit_renew_blanks(struct profctl_session *session);
+
+/* elf.c */
 u32 profctl_read_build_id(struct file *file, u8 build_id[PROFCTL_BUILD_ID_SIZE]);
+unsigned int profctl_read_segments(struct file *file,
+				   struct profctl_segment segments[PROFCTL_MAX_SEGMENTS]);
 
 static inline u64 profctl_file_stamp(const struct inode *inode)
 {
@@ -178,11 +206,24 @@ static inline struct profctl_key profctl_file_key(const struct inode *inode)
 	};
 }
 
-/* Whether a pinned file still has the key that @code was made for. */
+/* Process numbers are small, so this is no inode's address, and the vDSO's key has no process. */
+static inline struct profctl_key profctl_anon_key(const struct task_struct *task)
+{
+	return (struct profctl_key){ task->tgid,
+				     { task->group_leader->start_time, task->self_exec_id } };
+}
+
+/*
+ * Whether a file still has the key that @code was made for. It has been seen mapped since interrupts
+ * were last on, and inodes are freed through RCU.
+ */
 static inline bool profctl_code_is_untouched(const struct profctl_code *code)
 {
-	return code->key.detail[1] == profctl_file_stamp(code->inode) &&
-	       code->key.detail[2] == i_size_read(code->inode);
+	const struct inode *inode = (const struct inode *)code->key.object;
+
+	return code->info.kind != PROFCTL_MODULE_FILE ||
+	       (code->key.detail[1] == profctl_file_stamp(inode) &&
+		code->key.detail[2] == i_size_read(inode));
 }
 
 static inline struct hlist_head *profctl_codes_chain(const struct profctl_codes *codes,
@@ -194,7 +235,7 @@ static inline struct hlist_head *profctl_codes_chain(const struct profctl_codes 
 	return &codes->by_key[hash >> (64 - codes->key_bits)];
 }
 
-/* The caller has interrupts off or holds defer->lock. */
+/* The caller is an RCU reader, as with interrupts off, or holds defer->lock. */
 static inline struct profctl_code *profctl_code_find(struct profctl_codes *codes,
 						     const struct profctl_key *key)
 {

@@ -17,9 +17,12 @@ struct kept_symbol {
 
 static unsigned long image_start __ro_after_init, image_end __ro_after_init;
 
-/* sprint_symbol() gives "name+0xoffset/0xlength [module]", or the bare address if it has none. */
-static bool look_up(unsigned long address, char name[KSYM_SYMBOL_LEN], unsigned long *offset,
-		    unsigned long *length)
+/*
+ * sprint_symbol() gives "name+0xoffset/0xlength [module]", or the bare address if it has none. It
+ * takes no lock, as it has to work in an oops.
+ */
+bool profctl_kernel_look_up(unsigned long address, char name[KSYM_SYMBOL_LEN],
+			    unsigned long *offset, unsigned long *length)
 {
 	char *plus;
 
@@ -38,14 +41,14 @@ int __init profctl_kernel_find_image(void)
 	char name[KSYM_SYMBOL_LEN];
 
 	profctl_arch_kernel_image(&unnamed, &image_end);
-	if (!look_up(named, name, &offset, &length)) {
+	if (!profctl_kernel_look_up(named, name, &offset, &length)) {
 		pr_err("profctl: the kernel was built without CONFIG_KALLSYMS\n");
 		return -ENODEV;
 	}
 	while (named - unnamed > 1) {
 		unsigned long middle = unnamed + (named - unnamed) / 2;
 
-		if (look_up(middle, name, &offset, &length))
+		if (profctl_kernel_look_up(middle, name, &offset, &length))
 			named = middle;
 		else
 			unnamed = middle;
@@ -83,32 +86,39 @@ static struct profctl_code *find_module_text(struct profctl_codes *codes, unsign
 	return node ? code_at(node) : NULL;
 }
 
-/* With interrupts off. NULL if the address may be in a kernel module that found no room. */
-struct profctl_code *profctl_kernel_find(struct profctl_session *session, unsigned long address)
+/* With interrupts off. No code if the address may be in a kernel module that found no room. */
+struct profctl_text profctl_kernel_find(struct profctl_session *session,
+					struct profctl_sample *sample, unsigned long address)
 {
 	struct profctl_codes *codes = &session->codes;
 	struct profctl_code *code;
 
 	if (likely(address - image_start < image_end - image_start) || !session->owner.perfmon)
-		return codes->kernel;
+		return (struct profctl_text){ codes->kernel, image_start };
 	code = find_module_text(codes, address);
-	if (code || READ_ONCE(codes->kernel_text_missing))
-		return code;
-	return codes->kernel_jit;
+	if (code)
+		return (struct profctl_text){ code, code->base };
+	if (READ_ONCE(codes->kernel_text_missing))
+		return (struct profctl_text){};
+	return profctl_jit_find(session, sample, address);
 }
 
-static struct profctl_code *create_text(struct profctl_session *session,
-					enum profctl_module_kind kind, const char *name,
-					unsigned long base)
+/* Without a @name it is a blank, for generated code. */
+struct profctl_code *profctl_kernel_create_text(struct profctl_session *session,
+						enum profctl_module_kind kind, const char *name,
+						unsigned long base)
 {
-	struct profctl_code *code = profctl_code_create(session, kind, name,
-							*name ? name : "[kernel]");
+	const struct profctl_module info = { .kind = kind };
+	struct profctl_code *code = profctl_code_create(session, &info, name,
+							kind == PROFCTL_MODULE_KMOD ? name :
+										      "[kernel]");
 
 	if (IS_ERR(code))
 		return code;
 	code->in_kernel = true;
 	code->base = base;
-	if (!(session->config.flags & PROFCTL_VERBOSE) || kind == PROFCTL_MODULE_KERNEL_JIT)
+	if (!(session->config.flags & PROFCTL_VERBOSE) ||
+	    (kind == PROFCTL_MODULE_KERNEL_JIT && name))
 		code->info.bucket = 0;
 	return code;
 }
@@ -121,7 +131,7 @@ static void add_module_text(struct profctl_session *session, struct module *mod,
 
 	if (!length || find_module_text(codes, base))
 		return;
-	code = create_text(session, PROFCTL_MODULE_KMOD, mod->name, base);
+	code = profctl_kernel_create_text(session, PROFCTL_MODULE_KMOD, mod->name, base);
 	if (IS_ERR(code)) {
 		WRITE_ONCE(codes->kernel_text_missing, true);
 		return;
@@ -246,8 +256,8 @@ int profctl_kernel_follow(struct profctl_session *session)
 	int err;
 
 	mutex_lock(&codes->lock);
-	codes->kernel = create_text(session, PROFCTL_MODULE_KERNEL, "", image_start);
-	codes->kernel_jit = create_text(session, PROFCTL_MODULE_KERNEL_JIT, "", 0);
+	codes->kernel = profctl_kernel_create_text(session, PROFCTL_MODULE_KERNEL, "", image_start);
+	codes->kernel_jit = profctl_kernel_create_text(session, PROFCTL_MODULE_KERNEL_JIT, "", 0);
 	mutex_unlock(&codes->lock);
 	err = PTR_ERR_OR_ZERO(codes->kernel) ?: PTR_ERR_OR_ZERO(codes->kernel_jit);
 	if (err || !session->owner.perfmon)
@@ -260,6 +270,7 @@ int profctl_kernel_follow(struct profctl_session *session)
 	mutex_lock(&codes->lock);
 	add_loaded_modules(session);
 	mutex_unlock(&codes->lock);
+	profctl_jit_renew_blanks(session);
 	return 0;
 }
 
@@ -294,7 +305,7 @@ static int find_symbol_in(const struct profctl_code *code, struct profctl_symbol
 	if (code->info.flags & PROFCTL_MODULE_UNLOADED)
 		return find_kept_symbol(code, symbol);
 	if (symbol->offset >= (image ? image_end - image_start : code->info.length) ||
-	    !look_up(code->base + symbol->offset, name, &offset, &length) ||
+	    !profctl_kernel_look_up(code->base + symbol->offset, name, &offset, &length) ||
 	    offset > symbol->offset)
 		return -ENODATA;
 	symbol->offset -= offset;

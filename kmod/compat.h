@@ -4,10 +4,12 @@
 #define PROFCTL_COMPAT_H
 
 #include <linux/fs.h>
+#include <linux/fsnotify_backend.h>
 #include <linux/hrtimer.h>
 #include <linux/module.h>
 #include <linux/sched.h>
 #include <linux/sched/coredump.h>
+#include <linux/shmem_fs.h>
 
 #ifdef PROFCTL_HAVE_EXEC_STATE
 #include <linux/sched/exec_state.h>
@@ -18,6 +20,13 @@
 #define PROFCTL_CLONE_FLAGS u64
 #else
 #define PROFCTL_CLONE_FLAGS unsigned long
+#endif
+
+/* The parameters of sched_process_exit. */
+#ifdef PROFCTL_HAVE_EXIT_GROUP_DEAD
+#define PROFCTL_EXIT_PARAMETERS(task) struct task_struct *task, bool group_dead
+#else
+#define PROFCTL_EXIT_PARAMETERS(task) struct task_struct *task
 #endif
 
 #ifdef PF_USER_WORKER
@@ -66,6 +75,62 @@ static inline struct timespec64 profctl_inode_mtime(const struct inode *inode)
 	return inode_get_mtime(inode);
 #else
 	return inode->i_mtime;
+#endif
+}
+
+static inline void profctl_inode_set_mtime(struct inode *inode, struct timespec64 time)
+{
+#ifdef PROFCTL_HAVE_INODE_GET_MTIME
+	inode_set_mtime_to_ts(inode, time);
+#else
+	inode->i_mtime = time;
+#endif
+}
+
+static inline int profctl_inode_count(const struct inode *inode)
+{
+#ifdef PROFCTL_HAVE_ICOUNT_READ
+	return icount_read(inode);
+#else
+	return atomic_read(&inode->i_count);
+#endif
+}
+
+static inline int profctl_fsnotify_add_sb_mark(struct fsnotify_mark *mark, struct super_block *sb)
+{
+#ifdef PROFCTL_HAVE_FSNOTIFY_OBJECTS
+	return fsnotify_add_mark(mark, sb, FSNOTIFY_OBJ_TYPE_SB, 0);
+#else
+	return fsnotify_add_mark(mark, &sb->s_fsnotify_marks, FSNOTIFY_OBJ_TYPE_SB, 0, NULL);
+#endif
+}
+
+/* A file in memory that has no name. */
+static inline struct file *profctl_shmem_file(const char *name, loff_t size)
+{
+#ifdef PROFCTL_HAVE_SHMEM_VMA_FLAGS
+	return shmem_file_setup(name, size, EMPTY_VMA_FLAGS);
+#else
+	return shmem_file_setup(name, size, 0);
+#endif
+}
+
+static inline bool profctl_task_is_on_cpu(const struct task_struct *task)
+{
+#ifdef CONFIG_SMP
+	return READ_ONCE(task->on_cpu);
+#else
+	return task == current;
+#endif
+}
+
+/* Whether it wants a CPU, whatever its state says. Since 6.12 a sleeper may linger in the queue. */
+static inline bool profctl_task_is_queued(const struct task_struct *task)
+{
+#ifdef PROFCTL_HAVE_SCHED_DELAYED
+	return READ_ONCE(task->on_rq) && !READ_ONCE(task->se.sched_delayed);
+#else
+	return READ_ONCE(task->on_rq);
 #endif
 }
 

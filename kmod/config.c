@@ -3,24 +3,19 @@
 #include <linux/cgroup.h>
 #include <linux/ctype.h>
 #include <linux/log2.h>
+#include <linux/nospec.h>
 #include <linux/slab.h>
 #include <linux/string.h>
 #include <linux/uaccess.h>
 
 #include "config.h"
+#include "policy.h"
 
 #define NEED_TABLES \
 	(PROFCTL_VERBOSE | PROFCTL_STACKS | PROFCTL_BY_THREAD | PROFCTL_BY_CPU | PROFCTL_BY_TIME)
 #define KNOWN_FLAGS                                                                      \
 	(PROFCTL_USER | PROFCTL_USEDD | PROFCTL_USEKP | PROFCTL_BOUND | PROFCTL_NO_PIN | \
 	 PROFCTL_CGROUP | NEED_TABLES)
-
-/* Events a tick by default. Primes, so that a loop does not fall in step. */
-static const u32 default_periods[] = {
-	[PROFCTL_EVENT_CYCLES] = 2000003,     [PROFCTL_EVENT_INSTRUCTIONS] = 2000003,
-	[PROFCTL_EVENT_CACHE_MISSES] = 10007, [PROFCTL_EVENT_BRANCH_MISSES] = 10007,
-	[PROFCTL_EVENT_PAGE_FAULTS] = 1,      [PROFCTL_EVENT_CONTEXT_SWITCHES] = 1,
-};
 
 /* The empty name is valid. */
 bool profctl_config_name_valid(const char name[PROFCTL_NAME_SIZE])
@@ -52,6 +47,8 @@ static bool combination_valid(const struct profctl_init *init)
 		return false;
 	if (flags & PROFCTL_USER ? flags & PROFCTL_CGROUP || init->cpus_size : init->pid)
 		return false;
+	if ((init->nr_targets || init->names_size) && (!(flags & PROFCTL_USER) || init->pid))
+		return false;
 	return (flags & PROFCTL_CGROUP || !init->cgroup_fd) &&
 	       (flags & PROFCTL_STACKS || !init->depth) &&
 	       (flags & PROFCTL_BY_TIME || !init->slice_ns) &&
@@ -60,19 +57,14 @@ static bool combination_valid(const struct profctl_init *init)
 
 static int parse_event(struct profctl_config *config, const struct profctl_init *init)
 {
-	if (init->event >= ARRAY_SIZE(default_periods))
+	if (init->event > PROFCTL_EVENT_WALL_TIME)
 		return -EINVAL;
-	config->event = init->event;
+	config->event = array_index_nospec(init->event, PROFCTL_EVENT_WALL_TIME + 1);
+	config->rate = profctl_policy_rate(init);
+	config->period = profctl_policy_period(init);
 
-	if (profctl_config_is_clock(config)) {
-		if (init->period || init->rate > PROFCTL_MAX_RATE)
-			return -EINVAL;
-		config->rate = init->rate ?: PROFCTL_DEFAULT_RATE;
-		config->period = DIV_ROUND_CLOSEST(NSEC_PER_SEC, config->rate);
-		return 0;
-	}
-
-	config->period = init->period ?: default_periods[config->event];
+	if (profctl_policy_is_clock(config->event))
+		return init->period || init->rate > PROFCTL_MAX_RATE ? -EINVAL : 0;
 	if (init->rate || config->period > PROFCTL_MAX_PERIOD)
 		return -EINVAL;
 	if (profctl_config_is_hardware(config) && config->period < PROFCTL_MIN_HARDWARE_PERIOD)
@@ -80,17 +72,27 @@ static int parse_event(struct profctl_config *config, const struct profctl_init 
 	return 0;
 }
 
+/* A user's quota is a fixed sum, so only with CAP_PERFMON does the default follow the machine. */
+static void parse_memory(struct profctl_config *config, const struct profctl_init *init,
+			 bool perfmon)
+{
+	const struct profctl_init plain = { .flags = init->flags };
+	size_t per_cpu = init->flags & PROFCTL_STACKS ? PROFCTL_STACKS_MEMORY_PER_CPU :
+							PROFCTL_MEMORY_PER_CPU;
+
+	config->plain_memory = profctl_policy_memory(&plain);
+	config->memory_for_cpus = min_t(size_t, (max(num_online_cpus(), 2U) - 2) * per_cpu,
+					PROFCTL_MAX_MEMORY - config->plain_memory);
+	config->memory = profctl_policy_memory(init);
+	if (!init->memory && perfmon)
+		config->memory += config->memory_for_cpus;
+}
+
 static int parse_sizes(struct profctl_config *config, const struct profctl_init *init)
 {
-	bool stacks = config->flags & PROFCTL_STACKS;
-
-	config->bucket = init->bucket ?: PROFCTL_DEFAULT_BUCKET;
-	config->memory = init->memory ?:
-				 (stacks ? PROFCTL_DEFAULT_STACKS_MEMORY : PROFCTL_DEFAULT_MEMORY);
-	if (stacks)
-		config->depth = init->depth ?: PROFCTL_DEFAULT_DEPTH;
-	if (config->flags & PROFCTL_BY_TIME)
-		config->slice_ns = init->slice_ns ?: PROFCTL_DEFAULT_SLICE_NS;
+	config->bucket = profctl_policy_bucket(init);
+	config->depth = profctl_policy_depth(init);
+	config->slice_ns = profctl_policy_slice_ns(init);
 
 	if (!bucket_valid(config->bucket) || config->depth > PROFCTL_MAX_DEPTH ||
 	    config->memory < PROFCTL_MIN_MEMORY || config->memory > PROFCTL_MAX_MEMORY ||
@@ -142,57 +144,68 @@ static int parse_ranges(struct profctl_config *config, const struct profctl_init
 	return 0;
 }
 
-#define for_each_only_name(name, config)                                         \
-	for (name = (config)->only; name < (config)->only + (config)->only_size; \
-	     name += strlen(name) + 1)
-
-static int parse_only(struct profctl_config *config, const struct profctl_init *init)
+/* Names that each end with a NUL. *@list is the caller's to free, also after a failure. */
+static int read_list(char **list, u64 from, u32 size, u32 max_size)
 {
-	char *only, *name;
+	char *names;
 
-	if (!init->only_size)
+	if (!size)
 		return 0;
-	if (init->only_size > PROFCTL_MAX_ONLY_SIZE)
+	if (size > max_size)
 		return -EINVAL;
-	only = memdup_user(u64_to_user_ptr(init->only), init->only_size);
-	if (IS_ERR(only))
-		return PTR_ERR(only);
-	config->only = only;
-	config->only_size = init->only_size;
+	names = memdup_user(u64_to_user_ptr(from), size);
+	if (IS_ERR(names))
+		return PTR_ERR(names);
+	*list = names;
 
-	if (only[config->only_size - 1])
+	if (names[size - 1])
 		return -EINVAL;
-	for_each_only_name(name, config) {
+	for (const char *name = names; name < names + size; name += strlen(name) + 1) {
 		if (!*name)
 			return -EINVAL;
 	}
 	return 0;
 }
 
-static bool name_matches(const char *name, const char *path)
+static int parse_lists(struct profctl_config *config, const struct profctl_init *init)
 {
-	const char *file = kbasename(path);
-	size_t length = strlen(name);
+	config->only_size = init->only_size;
+	config->names_size = init->names_size;
+	return read_list(&config->only, init->only, init->only_size, PROFCTL_MAX_ONLY_SIZE) ?:
+		       read_list(&config->names, init->names, init->names_size,
+				 PROFCTL_MAX_NAMES_SIZE);
+}
 
-	if (!strcmp(name, path))
-		return true;
-	if (path[0] == '[')
-		return !strncmp(path + 1, name, length) && !strcmp(path + 1 + length, "]");
-	return !strncmp(file, name, length) && (!file[length] || strchr(".-", file[length]));
+/* A single profctl_init.pid becomes a list of one, in which alone 0 stands for the caller. */
+static int parse_targets(struct profctl_config *config, const struct profctl_init *init)
+{
+	struct profctl_target one = { init->pid }, *targets;
+
+	if (!(init->flags & PROFCTL_USER) || (!init->nr_targets && init->names_size))
+		return 0;
+	if (init->nr_targets > PROFCTL_MAX_TARGETS)
+		return -EINVAL;
+	if (init->nr_targets)
+		targets = memdup_user(u64_to_user_ptr(init->targets),
+				      init->nr_targets * sizeof(one));
+	else
+		targets = kmemdup(&one, sizeof(one), GFP_KERNEL) ?: ERR_PTR(-ENOMEM);
+	if (IS_ERR(targets))
+		return PTR_ERR(targets);
+	config->targets = targets;
+	config->nr_targets = init->nr_targets ?: 1;
+
+	for (u32 i = 0; i < init->nr_targets; i++) {
+		if (!targets[i].pid || targets[i].flags & ~PROFCTL_TARGET_TREE)
+			return -EINVAL;
+	}
+	return 0;
 }
 
 /* @path is a file's path, a kernel module's name, or a special name in square brackets. */
 bool profctl_config_measures(const struct profctl_config *config, const char *path)
 {
-	const char *name;
-
-	if (!config->only)
-		return true;
-	for_each_only_name(name, config) {
-		if (name_matches(name, path))
-			return true;
-	}
-	return false;
+	return profctl_policy_measures(config->only, config->only_size, path);
 }
 
 static int parse_cpus(struct profctl_config *config, const struct profctl_init *init)
@@ -239,7 +252,8 @@ static int parse_cgroup(struct profctl_config *config, const struct profctl_init
 	return 0;
 }
 
-int profctl_config_parse(struct profctl_config *config, const struct profctl_init *init)
+int profctl_config_parse(struct profctl_config *config, const struct profctl_init *init,
+			 bool perfmon)
 {
 	int err;
 
@@ -248,13 +262,16 @@ int profctl_config_parse(struct profctl_config *config, const struct profctl_ini
 	config->flags = init->flags;
 	memcpy(config->name, init->name, sizeof(config->name));
 
+	parse_memory(config, init, perfmon);
 	err = parse_event(config, init);
 	if (!err)
 		err = parse_sizes(config, init);
 	if (!err)
 		err = parse_ranges(config, init);
 	if (!err)
-		err = parse_only(config, init);
+		err = parse_lists(config, init);
+	if (!err)
+		err = parse_targets(config, init);
 	if (!err)
 		err = parse_cpus(config, init);
 	return err ?: parse_cgroup(config, init);
@@ -265,6 +282,8 @@ void profctl_config_destroy(struct profctl_config *config)
 	if (config->cgroup)
 		cgroup_put(config->cgroup);
 	free_cpumask_var(config->cpus);
+	kfree(config->targets);
+	kfree(config->names);
 	kfree(config->only);
 	kfree(config->ranges);
 }

@@ -17,9 +17,15 @@ struct profctl_config {
 	u64 period;
 	u64 slice_ns;
 	size_t memory;
+	size_t plain_memory; /* the default on two CPUs */
+	size_t memory_for_cpus; /* what this machine's further CPUs call for */
 	struct profctl_range *ranges;
 	char *only;
 	size_t only_size;
+	struct profctl_target *targets;
+	u32 nr_targets;
+	char *names;
+	size_t names_size;
 	struct cgroup *cgroup;
 	cpumask_var_t cpus;
 	bool some_cpus;
@@ -27,19 +33,14 @@ struct profctl_config {
 };
 
 /* Call profctl_config_destroy() whatever this returns. */
-int profctl_config_parse(struct profctl_config *config, const struct profctl_init *init);
+int profctl_config_parse(struct profctl_config *config, const struct profctl_init *init,
+			 bool perfmon);
 void profctl_config_destroy(struct profctl_config *config);
 
 bool profctl_config_name_valid(const char name[PROFCTL_NAME_SIZE]);
 bool profctl_config_measures(const struct profctl_config *config, const char *path);
 bool profctl_config_has_kernel_range(const struct profctl_config *config);
 bool profctl_range_in_kernel(const struct profctl_range *range);
-
-static inline bool profctl_config_is_clock(const struct profctl_config *config)
-{
-	return config->event == PROFCTL_EVENT_CPU_TIME ||
-	       config->event == PROFCTL_EVENT_OFF_CPU_TIME;
-}
 
 static inline bool profctl_config_is_hardware(const struct profctl_config *config)
 {

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <linux/mm.h>
 #include <linux/nospec.h>
 #include <linux/resource.h>
 #include <linux/sched.h>
@@ -9,71 +8,78 @@
 #include "copy.h"
 
 /* How much is copied of a stack whose top is not in sight, such as a coroutine's. */
-#define UNKNOWN_STACK_PAGES 32
+#define UNKNOWN_STACK_PIECES (SZ_128K / PROFCTL_PIECE_SIZE)
 
-static void begin(struct profctl_copy *copy, struct profctl_pool *pool, unsigned long start)
+static void *add_piece(struct profctl_copy *copy)
 {
-	copy->pool = pool;
-	copy->start = start;
-	copy->count = 0;
-}
+	void *piece;
 
-static void *add_page(struct profctl_copy *copy)
-{
-	u16 page = profctl_pool_take(copy->pool);
-
-	if (!page)
+	preempt_disable();
+	piece = profctl_pool_take(copy->pool, false);
+	preempt_enable();
+	if (!piece)
 		return NULL;
-	copy->pages[copy->count++] = page;
-	return profctl_pool_object(copy->pool, page);
+	copy->pieces[copy->count++] = piece;
+	copy->held++;
+	return piece;
 }
 
-static void drop_page(struct profctl_copy *copy, unsigned int index)
+static void drop_piece(struct profctl_copy *copy, unsigned int index)
 {
-	if (copy->pages[index])
-		profctl_pool_give(copy->pool, copy->pages[index]);
-	copy->pages[index] = 0;
+	if (!copy->pieces[index])
+		return;
+	profctl_pool_give(copy->pool, copy->cpu, copy->pieces[index]);
+	copy->held--;
+	copy->pieces[index] = NULL;
 }
 
 /* The first thread's stack ends at start_stack. C libraries put another's below its own data. */
-static unsigned int stack_pages(unsigned long start)
+static unsigned int stack_pieces(const struct task_struct *task, unsigned long start)
 {
-	unsigned long to_top = min(current->mm->start_stack - start,
-				   profctl_arch_thread_pointer() - start) >>
-			       PAGE_SHIFT;
+	unsigned long to_top = min(task->mm->start_stack - start,
+				   profctl_arch_thread_pointer(task) - start);
 
-	if (to_top < PROFCTL_COPY_PAGES)
-		return to_top + 1;
-	return to_top < PFN_DOWN(_STK_LIM) ? PROFCTL_COPY_PAGES : UNKNOWN_STACK_PAGES;
+	if (to_top < PROFCTL_MAX_STACK_COPY)
+		return to_top / PROFCTL_PIECE_SIZE + 1;
+	return to_top < _STK_LIM ? PROFCTL_STACK_PIECES : UNKNOWN_STACK_PIECES;
 }
 
-bool profctl_copy_user_stack(struct profctl_copy *copy, struct profctl_pool *pool, unsigned long sp)
+bool profctl_copy_user_stack(struct profctl_copy *copy, const struct task_struct *task,
+			     unsigned long sp, unsigned int max_pieces)
 {
-	unsigned long address = (sp - PROFCTL_RED_ZONE) & PAGE_MASK;
-	unsigned int pages = stack_pages(address);
+	unsigned long address = round_down(sp - PROFCTL_RED_ZONE, PROFCTL_PIECE_SIZE);
+	unsigned int pieces = min(stack_pieces(task, address), max_pieces);
 
-	for (begin(copy, pool, address); copy->count < pages; address += PAGE_SIZE) {
-		void *page = add_page(copy);
+	/* A fault takes about twice as long as a piece does to copy, so each hole counts twice. */
+	for (copy->start = address;
+	     copy->count < pieces && 2 * copy->count - copy->held < PROFCTL_STACK_PIECES;
+	     address += PROFCTL_PIECE_SIZE) {
+		void *piece = add_piece(copy);
 
-		if (!page)
+		if (!piece)
 			return false;
 		/* A large frame may have pages that were never touched, with callers above them. */
-		if (!profctl_arch_copy_from_user(page, address, PAGE_SIZE))
-			drop_page(copy, copy->count - 1);
+		if (!profctl_arch_copy_from_user(piece, address, PROFCTL_PIECE_SIZE))
+			drop_piece(copy, copy->count - 1);
 	}
 	return true;
 }
 
-bool profctl_copy_buffer(struct profctl_copy *copy, struct profctl_pool *pool, const void *buffer,
-			 size_t size)
+void profctl_copy_user_word(struct profctl_word *word, unsigned long address)
 {
-	begin(copy, pool, 0);
-	for (size_t done = 0; done < size; done += PAGE_SIZE) {
-		void *page = add_page(copy);
+	bool is_read = profctl_arch_copy_from_user(&word->value, address, sizeof(word->value));
 
-		if (!page)
+	word->address = is_read ? address : 0;
+}
+
+bool profctl_copy_buffer(struct profctl_copy *copy, const void *buffer, size_t size)
+{
+	for (size_t done = 0; done < size; done += PROFCTL_PIECE_SIZE) {
+		void *piece = add_piece(copy);
+
+		if (!piece)
 			return false;
-		memcpy(page, buffer + done, min(size - done, PAGE_SIZE));
+		memcpy(piece, buffer + done, min_t(size_t, size - done, PROFCTL_PIECE_SIZE));
 	}
 	return true;
 }
@@ -84,16 +90,21 @@ bool profctl_copy_read(const struct profctl_copy *copy, unsigned long address, v
 	unsigned long offset = address - copy->start;
 
 	while (size) {
-		size_t part = min(size, PAGE_SIZE - offset_in_page(offset));
-		unsigned long index = offset >> PAGE_SHIFT;
-		u16 page;
+		size_t within = offset % PROFCTL_PIECE_SIZE;
+		size_t part = min(size, PROFCTL_PIECE_SIZE - within);
+		unsigned long index = offset / PROFCTL_PIECE_SIZE;
+		const void *piece;
 
 		if (index >= copy->count)
 			return false;
-		page = copy->pages[array_index_nospec(index, PROFCTL_COPY_PAGES)];
-		if (!page)
+		piece = copy->pieces[array_index_nospec(index, copy->count)];
+		if (!piece)
 			return false;
-		memcpy(to, profctl_pool_object(copy->pool, page) + offset_in_page(offset), part);
+		/* A walk reads words, for which the constant spares it a call. */
+		if (likely(part == sizeof(u64)))
+			memcpy(to, piece + within, sizeof(u64));
+		else
+			memcpy(to, piece + within, part);
 		offset += part;
 		to += part;
 		size -= part;
@@ -104,5 +115,5 @@ bool profctl_copy_read(const struct profctl_copy *copy, unsigned long address, v
 void profctl_copy_release(struct profctl_copy *copy)
 {
 	while (copy->count)
-		drop_page(copy, --copy->count);
+		drop_piece(copy, --copy->count);
 }

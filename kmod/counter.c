@@ -4,12 +4,33 @@
  *
  * The counters see every task, and the tick drops those out of scope. Per-task counters would
  * never get to a period in a short process.
+ *
+ * Nothing bounds how fast software events come. Once a CPU is booked ahead, only one overflow in a
+ * stride is sampled, and weighs those since the last. They are picked by a random count and not by the
+ * clock, which would favour the overflows that follow a pause.
  */
 
 #include <linux/perf_event.h>
+#include <linux/random.h>
 
 #include "session.h"
 #include "tick.h"
+
+/* The stride is 1 while the CPU is booked less far ahead than this, and then doubles every step. */
+#define BURST_NS (15 * NSEC_PER_MSEC)
+#define STEP_SHIFT 20
+
+/* This many of the cheapest events outlast the longest tick; more would only leave longer gaps. */
+#define MAX_STRIDE_SHIFT 11
+
+/* While a storm goes on, its stride does not fall this far between two samples. */
+#define MAX_STRIDES 16
+
+/* Touched only by its own CPU's overflows, and by CLEAR and OFF. */
+struct cpu_thinning {
+	u64 passed_over;
+	u64 random; /* its high half is where, in two strides, the next sample falls */
+};
 
 /*
  * A counter stays dead once its CPU has been offline, and perf cannot be called from a hotplug
@@ -18,6 +39,7 @@
  */
 struct counters {
 	struct profctl_session *session;
+	struct cpu_thinning __percpu *thinning;
 	struct work_struct renew;
 	struct mutex lock;
 	struct cpumask stale;
@@ -38,14 +60,50 @@ static size_t counters_size(void)
 	return sizeof(struct counters) + nr_cpu_ids * sizeof(struct perf_event *);
 }
 
+static u32 stride_at(u64 now)
+{
+	u64 ahead = profctl_cost_booked_ahead(PROFCTL_ACCOUNT_EVENTS, now);
+
+	if (ahead < BURST_NS)
+		return 1;
+	return 1U << min_t(u64, 1 + ((ahead - BURST_NS) >> STEP_SHIFT), MAX_STRIDE_SHIFT);
+}
+
+static void sample_or_pass_over(struct profctl_session *session, struct pt_regs *regs)
+{
+	struct counters *counters = session->source_data;
+	struct cpu_thinning *thinning = this_cpu_ptr(counters->thinning);
+	u64 start = ktime_get_mono_fast_ns(), weight, end;
+	u32 stride = stride_at(start);
+
+	if (thinning->passed_over <
+	    reciprocal_scale(upper_32_bits(thinning->random), 2 * stride - 1)) {
+		thinning->passed_over++;
+		return;
+	}
+	profctl_next_random(&thinning->random);
+	weight = thinning->passed_over + 1;
+	thinning->passed_over = 0;
+	/* They are the tail of a storm that is over, and this overflow is no sample of it. */
+	if (weight > (u64)stride * MAX_STRIDES) {
+		profctl_tick_miss(session, weight - 1);
+		weight = 1;
+	}
+	profctl_tick(session, regs, weight);
+	end = ktime_get_mono_fast_ns();
+	profctl_cost_book(PROFCTL_ACCOUNT_EVENTS, end, end - start);
+}
+
 /* In NMI, under the runqueue lock, or in a page fault with interrupts on. */
 static void counter_overflowed(struct perf_event *event, struct perf_sample_data *data,
 			       struct pt_regs *regs)
 {
+	struct profctl_session *session = event->overflow_handler_context;
 	unsigned long flags;
 
 	local_irq_save(flags);
-	profctl_tick(event->overflow_handler_context, regs, 1);
+	if (profctl_scope_covers(session, current))
+		sample_or_pass_over(session, regs);
 	local_irq_restore(flags);
 }
 
@@ -119,14 +177,33 @@ static void counter_turn(struct profctl_session *session, bool on)
 			perf_event_disable(counters->events[cpu]);
 	}
 	mutex_unlock(&counters->lock);
+	if (on)
+		return;
+
 	/* A page fault's handler runs with interrupts on, so disabling did not wait for it. */
-	if (!on)
-		synchronize_rcu();
+	synchronize_rcu();
+	for_each_possible_cpu(cpu) {
+		struct cpu_thinning *thinning = per_cpu_ptr(counters->thinning, cpu);
+
+		profctl_tick_miss(session, thinning->passed_over);
+		thinning->passed_over = 0;
+	}
+}
+
+/* An overflow at this very moment may keep its CPU's count, which is at most two strides. */
+static void counter_clear(struct profctl_session *session)
+{
+	struct counters *counters = session->source_data;
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		WRITE_ONCE(per_cpu_ptr(counters->thinning, cpu)->passed_over, 0);
 }
 
 static int counter_init(struct profctl_session *session)
 {
 	struct counters *counters = profctl_budget_alloc(&session->budget, counters_size());
+	unsigned int cpu;
 
 	if (IS_ERR(counters))
 		return PTR_ERR(counters);
@@ -134,6 +211,13 @@ static int counter_init(struct profctl_session *session)
 	INIT_WORK(&counters->renew, renew_counters);
 	mutex_init(&counters->lock);
 	session->source_data = counters;
+
+	counters->thinning = profctl_budget_alloc_percpu(&session->budget,
+							 sizeof(*counters->thinning));
+	if (profctl_percpu_error(counters->thinning))
+		return profctl_percpu_error(counters->thinning);
+	for_each_possible_cpu(cpu)
+		per_cpu_ptr(counters->thinning, cpu)->random = get_random_u64();
 	return 0;
 }
 
@@ -163,6 +247,8 @@ static void counter_destroy(struct profctl_session *session)
 			perf_event_release_kernel(counters->events[cpu]);
 	}
 	mutex_destroy(&counters->lock);
+	profctl_budget_free_percpu(&session->budget, counters->thinning,
+				   sizeof(*counters->thinning));
 	profctl_budget_free(&session->budget, counters, counters_size());
 }
 
@@ -171,5 +257,7 @@ const struct profctl_source profctl_counter_source = {
 	.open = counter_open,
 	.destroy = counter_destroy,
 	.turn = counter_turn,
+	.clear = counter_clear,
 	.cpu_up = counter_cpu_up,
+	.account = PROFCTL_ACCOUNT_EVENTS,
 };

@@ -1,72 +1,97 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * A tick is deferred when it meets code that has not been seen before, an address that only
- * mmap_lock can explain, or a file whose unwind table has not arrived.
+ * mmap_lock can explain, or a file whose unwind table has not arrived, and when its walk would take
+ * too long for an interrupt. It then goes through three hands:
  *
- * The worker takes it up at once. Until then it holds the address space itself, not just the
- * mm_struct, so that a process that exits or execs in between is still named. If it then has to
- * wait for a table, it swaps the address space for a copy of its layout.
+ *   the tick		copies the registers and the stack
+ *   a scout		notes the mappings that those point into (scout.c, layout.c)
+ *   the worker		adds new code modules, walks the stack and counts the tick
+ *
+ * Only the scout needs the process. The worker may sleep, and the tick may wait there for an unwind
+ * table, but by then it consists of copies.
  */
 
+#include <linux/delay.h>
 #include <linux/sched/mm.h>
+#include <linux/sched/signal.h>
 
-#include "copy.h"
-#include "reaper.h"
 #include "resolve.h"
+#include "scout.h"
 #include "session.h"
 #include "waiter.h"
 #include "walk.h"
 
-/* Copying a layout takes as long as the process has mappings, and verbs wait for a batch. */
-#define LAYOUT_TIME_NS NSEC_PER_SEC
+/* Objects in the reserve, which lasts until the worker next runs: for each CPU, and at least. */
+#define FLAT_RESERVE_PER_CPU 64U
+#define STACKS_RESERVE_PER_CPU 128U
+#define MIN_STACKS_RESERVE 1024U
 
-struct deferred {
-	struct profctl_sample sample;
-	struct profctl_copy callers;
-	struct profctl_copy stack;
-	u16 number;
+/* The worker tops the reserve up after this many ticks. */
+#define TOP_UP_INTERVAL 16
 
-	/* While it is queued, or blocked by a busy address space: */
-	struct llist_node queued;
-	struct list_head blocked;
-	struct mm_struct *mm;
-	struct profctl_process process;
-	struct profctl_witness witness;
+#define CALLERS_PIECES \
+	DIV_ROUND_UP(PROFCTL_MAX_DEPTH * sizeof(struct profctl_frame), PROFCTL_PIECE_SIZE)
 
-	/* While it is waiting: */
-	struct list_head waiting;
-	struct profctl_layout *layout;
-	const struct profctl_code *waits_for;
+struct flat_record {
+	struct profctl_deferred tick;
+	struct profctl_place place;
 };
+
+/* It fills a piece, so that one pool serves for both. */
+struct stack_record {
+	struct profctl_deferred tick;
+	void *stack[PROFCTL_STACK_PIECES];
+	void *callers[CALLERS_PIECES];
+	struct profctl_place places[];
+};
+
+#define STACK_PLACES \
+	((PROFCTL_PIECE_SIZE - sizeof(struct stack_record)) / sizeof(struct profctl_place))
+static_assert(sizeof_field(struct profctl_layout, in_doubt) * BITS_PER_BYTE >= STACK_PLACES);
+static_assert(STACK_PLACES >= 48);
 
 void profctl_defer_prepare(struct profctl_defer *defer)
 {
-	init_llist_head(&defer->queued);
-	mutex_init(&defer->lock);
+	init_llist_head(&defer->surveyed);
+	spin_lock_init(&defer->waiters_lock);
 	INIT_LIST_HEAD(&defer->waiters);
+	mutex_init(&defer->lock);
 	INIT_LIST_HEAD(&defer->waiting);
 }
 
 int profctl_defer_init(struct profctl_session *session)
 {
+	size_t share = profctl_session_share(session, PROFCTL_SHARE_DEFERRED);
 	struct profctl_defer *defer = &session->defer;
-	int err;
+	unsigned int cpus = num_online_cpus();
 
-	defer->callers = profctl_session_alloc_callers(session);
-	if (IS_ERR(defer->callers))
-		return PTR_ERR(defer->callers);
-	err = profctl_pool_init(&defer->records, &session->budget, sizeof(struct deferred),
-				profctl_session_share(session, PROFCTL_SHARE_DEFERRED));
-	if (err)
-		return err;
-	return profctl_pool_init(&defer->pages, &session->budget, PAGE_SIZE,
-				 profctl_session_share(session, PROFCTL_SHARE_COPIES));
+	if (!(session->config.flags & PROFCTL_STACKS))
+		return profctl_pool_init(&defer->pool, &session->budget, sizeof(struct flat_record),
+					 FLAT_RESERVE_PER_CPU * cpus, share);
+
+	defer->scratch = profctl_scratch_new(session, false);
+	if (IS_ERR(defer->scratch))
+		return PTR_ERR(defer->scratch);
+	return profctl_pool_init(&defer->pool, &session->budget, PROFCTL_PIECE_SIZE,
+				 max(STACKS_RESERVE_PER_CPU * cpus, MIN_STACKS_RESERVE), share);
 }
 
-/* The rest are kept for ticks that do not know their leaf, in case no table ever comes. */
+static atomic_t *unsurveyed_of(struct profctl_defer *defer, const struct profctl_table *table)
+{
+	return &defer->unsurveyed[table->epoch & 1];
+}
+
+/* The rest is kept for ticks that do not know their leaf, in case no table ever comes. */
 static bool may_wait(const struct profctl_defer *defer)
 {
-	return READ_ONCE(defer->nr_waiting) < defer->records.count / 4 * 3;
+	return READ_ONCE(defer->lent) < profctl_pool_may_lend(&defer->pool);
+}
+
+/* Whether ticks that wait for unwind tables have taken half of the room that they may have. */
+bool profctl_defer_is_crowded(const struct profctl_defer *defer)
+{
+	return READ_ONCE(defer->lent) > profctl_pool_may_lend(&defer->pool) / 2;
 }
 
 static size_t callers_size(const struct profctl_sample *sample)
@@ -74,207 +99,238 @@ static size_t callers_size(const struct profctl_sample *sample)
 	return sample->path.nr_callers * sizeof(*sample->path.callers);
 }
 
-static bool save_callers(struct profctl_defer *defer, struct deferred *tick,
-			 const struct profctl_sample *sample)
+static bool save_callers(struct profctl_deferred *tick)
 {
-	static_assert(PROFCTL_MAX_DEPTH * sizeof(struct profctl_frame) <=
-		      PROFCTL_COPY_PAGES * PAGE_SIZE);
-
-	if (profctl_copy_buffer(&tick->callers, &defer->pages, sample->path.callers,
-				callers_size(sample)))
+	if (profctl_copy_buffer(&tick->callers, tick->sample.path.callers,
+				callers_size(&tick->sample)))
 		return true;
 	profctl_copy_release(&tick->callers);
 	return false;
 }
 
-static void restore_callers(struct profctl_defer *defer, struct deferred *tick)
+static void restore_callers(struct profctl_defer *defer, struct profctl_deferred *tick)
 {
-	tick->sample.path.callers = defer->callers;
-	profctl_copy_read(&tick->callers, 0, defer->callers, callers_size(&tick->sample));
+	if (!defer->scratch)
+		return;
+	profctl_scratch_lend(defer->scratch, &tick->sample.path);
+	profctl_copy_read(&tick->callers, 0, defer->scratch->callers, callers_size(&tick->sample));
 	profctl_copy_release(&tick->callers);
 }
 
-static struct deferred *take_record(struct profctl_defer *defer,
-				    const struct profctl_sample *sample)
+static struct profctl_deferred *take_record(struct profctl_session *session,
+					    const struct profctl_sample *sample)
 {
-	u16 number = profctl_pool_take(&defer->records);
-	struct deferred *tick;
+	struct profctl_pool *pool = &session->defer.pool;
+	void *record = profctl_pool_take(pool, true);
+	struct profctl_deferred *tick = record;
 
-	if (!number)
+	if (!tick)
 		return NULL;
-	tick = profctl_pool_object(&defer->records, number);
-	if (!save_callers(defer, tick, sample)) {
-		profctl_pool_give(&defer->records, number);
-		return NULL;
+	tick->session = session;
+	tick->sample = *sample;
+	tick->sample.task = NULL;
+	tick->stack = (struct profctl_copy){ .pool = pool, .cpu = smp_processor_id() };
+	tick->callers = tick->stack;
+	if (session->config.flags & PROFCTL_STACKS) {
+		struct stack_record *with_stack = record;
+
+		tick->stack.pieces = with_stack->stack;
+		tick->callers.pieces = with_stack->callers;
+		tick->layout = (struct profctl_layout){ 0, STACK_PLACES, with_stack->places };
+	} else {
+		tick->layout = (struct profctl_layout){ 0, 1,
+							&((struct flat_record *)record)->place };
 	}
-	tick->number = number;
-	return tick;
+	if (save_callers(tick))
+		return tick;
+	profctl_pool_give(pool, smp_processor_id(), tick);
+	return NULL;
+}
+
+/* Takes a reference to process->pid. @task has an address space, so it has not been released. */
+static void note_process(struct profctl_process *process, struct task_struct *task)
+{
+	process->key = profctl_anon_key(task);
+	process->pid = get_pid(task_tgid(task));
+	process->start_ns = task->group_leader->start_time;
+	process->uid = rcu_dereference_protected(task->real_cred, true)->euid;
+	memcpy(process->comm, task->group_leader->comm, sizeof(process->comm));
+	process->comm[sizeof(process->comm) - 1] = '\0';
 }
 
 /* In the tick. Returns false if there is no room, and the caller must count @sample as it is. */
 bool profctl_defer_sample(struct profctl_session *session, struct profctl_sample *sample,
-			  const struct profctl_code *without_table)
+			  const struct profctl_code *without_table, unsigned int max_pieces)
 {
 	struct profctl_defer *defer = &session->defer;
-	struct deferred *tick = NULL;
+	struct profctl_deferred *tick = NULL;
 
 	/* One that may not wait still goes to the worker if that is how the table gets asked for. */
 	if (!without_table || may_wait(defer) ||
 	    READ_ONCE(without_table->unwind_state) != PROFCTL_TABLE_WANTED)
-		tick = take_record(defer, sample);
+		tick = take_record(session, sample);
 	if (!tick) {
+		/* A top-up that was refused memory is tried again only when the worker runs. */
+		if (READ_ONCE(defer->pool.is_short))
+			profctl_session_wake(session);
 		profctl_sample_starve(sample);
 		return false;
 	}
 
-	tick->sample = *sample;
-	tick->layout = NULL;
-	tick->stack.count = 0;
-	if (sample->walkable && !profctl_copy_user_stack(&tick->stack, &defer->pages,
-							 sample->cursor.regs[PROFCTL_UNWIND_SP]))
+	if (sample->walkable &&
+	    !profctl_copy_user_stack(&tick->stack, sample->task, profctl_cursor_sp(&sample->cursor),
+				     max_pieces))
 		tick->sample.starved = true;
+	tick->instruction.address = 0;
+	if (sample->walkable && sample->cursor.interrupted)
+		profctl_copy_user_word(&tick->instruction, sample->cursor.ip);
 	profctl_witness_take(&tick->witness, profctl_cursor_address(&sample->cursor));
-	profctl_process_of_current(&tick->process);
+	note_process(&tick->process, sample->task);
 	tick->mm = current->mm;
-	mmget(tick->mm);
+	mmgrab(tick->mm);
 
 	profctl_ledger_add(sample->table, deferred, sample->weight);
-	llist_add(&tick->queued, &defer->queued);
-	profctl_session_wake(session);
+	atomic_inc(unsurveyed_of(defer, sample->table));
+	profctl_scout_send(tick);
 	return true;
 }
 
-static void finish(struct profctl_session *session, struct deferred *tick)
+/* For scouts and waiters, whether or not they got the layout. The session may be gone afterwards. */
+void profctl_defer_hand_over(struct profctl_deferred *tick)
 {
-	profctl_sample_count(session, &tick->sample);
-	profctl_layout_free(session, tick->layout);
-	profctl_copy_release(&tick->stack);
-	profctl_pool_give(&session->defer.records, tick->number);
+	struct profctl_session *session = tick->session;
+	atomic_t *unsurveyed = unsurveyed_of(&session->defer, tick->sample.table);
+
+	mmdrop(tick->mm);
+	llist_add(&tick->queued, &session->defer.surveyed);
+	queue_work(profctl_workqueue, &session->work);
+	atomic_dec_return_release(unsurveyed);
 }
 
-/* Walks as far as it can. Returns true if the tick is all set to wait for a table. */
-static bool advance(struct profctl_session *session, struct deferred *tick,
-		    struct profctl_space *space)
+static void finish(struct profctl_session *session, struct profctl_deferred *tick)
+{
+	struct profctl_pool *pool = &session->defer.pool;
+	unsigned int cpu = tick->stack.cpu;
+
+	profctl_sample_count(session, &tick->sample);
+	profctl_tally_care(session);
+	profctl_copy_release(&tick->stack);
+	profctl_pool_give(pool, cpu, tick);
+	profctl_pool_trim(pool, cpu);
+}
+
+static unsigned int objects_of(const struct profctl_deferred *tick)
+{
+	return 1 + tick->stack.held + tick->callers.held;
+}
+
+/* Walks as far as it can, and then either counts the tick or leaves it to wait for a table. */
+static void advance(struct profctl_session *session, struct profctl_deferred *tick)
 {
 	struct profctl_defer *defer = &session->defer;
-
-	if (profctl_walk_user(&tick->sample, space, &tick->stack) == PROFCTL_WALK_DONE)
-		return false;
-	tick->waits_for = space->last.code;
-	profctl_code_want_table(session, space->last.code);
-
-	if (may_wait(defer)) {
-		if (!tick->layout && ktime_get_ns() - defer->batch_start < LAYOUT_TIME_NS)
-			tick->layout = profctl_layout_copy(space);
-		if (tick->layout && save_callers(defer, tick, &tick->sample))
-			return true;
-	}
-	profctl_sample_starve(&tick->sample);
-	return false;
-}
-
-static void start_waiting(struct profctl_defer *defer, struct deferred *tick)
-{
-	list_add(&tick->waiting, &defer->waiting);
-	WRITE_ONCE(defer->nr_waiting, defer->nr_waiting + 1);
-}
-
-static void stop_waiting(struct profctl_defer *defer, struct deferred *tick)
-{
-	list_del(&tick->waiting);
-	WRITE_ONCE(defer->nr_waiting, defer->nr_waiting - 1);
-	restore_callers(defer, tick);
-}
-
-/* Unless mmap_lock is @locked, the tick is counted with what is known of it. */
-static void take_up(struct profctl_session *session, struct deferred *tick, bool locked)
-{
-	unsigned long address = profctl_cursor_address(&tick->sample.cursor);
 	struct profctl_space space;
-	bool waits;
 
-	restore_callers(&session->defer, tick);
-	profctl_space_open_later(&space, session, tick->sample.table, tick->mm, &tick->process);
-	waits = locked && profctl_witness_agrees(&tick->witness, tick->mm, address) &&
-		advance(session, tick, &space);
-	put_pid(tick->process.pid);
-	profctl_reaper_mmput(tick->mm);
-
-	if (waits)
-		start_waiting(&session->defer, tick);
-	else
-		finish(session, tick);
-	cond_resched();
+	restore_callers(defer, tick);
+	profctl_space_open_layout(&space, session, &tick->layout);
+	if (profctl_walk_deferred(tick, &space) != PROFCTL_WALK_DONE) {
+		tick->waits_for = space.last->code;
+		profctl_code_want_table(session, space.last->code);
+		if (may_wait(defer) && save_callers(tick)) {
+			list_add(&tick->list, &defer->waiting);
+			WRITE_ONCE(defer->lent, defer->lent + objects_of(tick));
+			return;
+		}
+		profctl_sample_starve(&tick->sample);
+	}
+	finish(session, tick);
 }
 
-/* Empties a waiter's list. */
-void profctl_defer_unblock(struct profctl_session *session, struct list_head *ticks, bool locked)
+static void advance_and_book(struct profctl_session *session, struct profctl_deferred *tick)
 {
-	struct deferred *tick, *next;
+	unsigned int cpu = tick->stack.cpu;
+	u64 start = ktime_get_ns(), end;
 
-	session->defer.batch_start = ktime_get_ns();
-	list_for_each_entry_safe(tick, next, ticks, blocked) {
-		list_del(&tick->blocked);
-		take_up(session, tick, locked);
+	advance(session, tick);
+	end = ktime_get_ns();
+	profctl_cost_book_on(cpu, session->source->account, end, end - start);
+}
+
+static void stop_waiting(struct profctl_defer *defer, struct profctl_deferred *tick)
+{
+	list_del(&tick->list);
+	WRITE_ONCE(defer->lent, defer->lent - objects_of(tick));
+}
+
+static void take_up_surveyed(struct profctl_session *session)
+{
+	struct llist_node *surveyed = llist_del_all(&session->defer.surveyed);
+	struct profctl_deferred *tick, *next;
+	unsigned int done = 0;
+
+	lockdep_assert_held(&session->defer.lock);
+
+	llist_for_each_entry_safe(tick, next, llist_reverse_order(surveyed), queued) {
+		profctl_layout_add_codes(tick);
+		put_pid(tick->process.pid);
+		advance_and_book(session, tick);
+		if (!(++done % TOP_UP_INTERVAL))
+			profctl_pool_top_up(&session->defer.pool);
+		cond_resched();
 	}
+	profctl_pool_top_up(&session->defer.pool);
 }
 
 void profctl_defer_run(struct profctl_session *session)
 {
-	struct deferred *tick, *next;
-	struct llist_node *queued;
-
+	profctl_waiters_give_up(session);
 	mutex_lock(&session->defer.lock);
-	session->defer.batch_start = ktime_get_ns();
-	queued = llist_reverse_order(llist_del_all(&session->defer.queued));
-	llist_for_each_entry_safe(tick, next, queued, queued) {
-		struct mm_struct *mm = tick->mm;
-
-		if (mmap_read_trylock(mm)) {
-			mmgrab(mm);
-			take_up(session, tick, true);
-			mmap_read_unlock(mm);
-			mmdrop(mm);
-		} else if (!profctl_waiter_add(session, mm, &tick->blocked)) {
-			take_up(session, tick, false);
-		}
-	}
+	take_up_surveyed(session);
 	mutex_unlock(&session->defer.lock);
 }
 
-/*
- * Once it returns, no tick that was deferred before the call holds an address space. The worker
- * does the work: a path is relative to current's root, and a caller that is exiting has none.
- */
-void profctl_defer_drain(struct profctl_session *session)
+static bool has_unsurveyed(struct profctl_defer *defer, const struct profctl_table *table)
 {
-	if (!llist_empty(&session->defer.queued)) {
-		queue_work(profctl_workqueue, &session->work);
-		flush_work(&session->work);
+	if (table)
+		return atomic_read_acquire(unsurveyed_of(defer, table));
+	return atomic_read_acquire(&defer->unsurveyed[0]) ||
+	       atomic_read_acquire(&defer->unsurveyed[1]);
+}
+
+/*
+ * No more ticks are being taken for @table (NULL: for any). Once this returns, each of them has been
+ * counted or waits for an unwind table.
+ */
+void profctl_defer_drain(struct profctl_session *session, const struct profctl_table *table)
+{
+	if (has_unsurveyed(&session->defer, table))
+		profctl_scouts_flush();
+	while (has_unsurveyed(&session->defer, table)) {
+		profctl_defer_run(session);
+		fsleep(USEC_PER_MSEC);
 	}
-	mutex_lock(&session->defer.lock);
-	profctl_waiters_settle(session);
-	mutex_unlock(&session->defer.lock);
+	profctl_defer_run(session);
 }
 
 /* Goes on with the ticks whose table has arrived or has been refused. */
 void profctl_defer_resume(struct profctl_session *session)
 {
 	struct profctl_defer *defer = &session->defer;
-	struct deferred *tick, *next;
-	struct profctl_space space;
+	struct profctl_deferred *tick, *next;
 
 	mutex_lock(&defer->lock);
-	/* One that waits again goes to the head of the list, behind this loop. */
-	list_for_each_entry_safe(tick, next, &defer->waiting, waiting) {
+	/* One that waits again, or for the first time, goes to the head, behind this loop. */
+	list_for_each_entry_safe(tick, next, &defer->waiting, list) {
 		if (READ_ONCE(tick->waits_for->unwind_state) == PROFCTL_TABLE_WANTED)
 			continue;
 		stop_waiting(defer, tick);
-		profctl_space_open_layout(&space, session, tick->sample.table, tick->layout);
-		if (advance(session, tick, &space))
-			start_waiting(defer, tick);
+		/* A timer would pay for all of them at once, with one long silence. */
+		if (session->source->account == PROFCTL_ACCOUNT_TIMERS)
+			advance(session, tick);
 		else
-			finish(session, tick);
+			advance_and_book(session, tick);
+		/* There may be thousands, and the worker cannot get in meanwhile. */
+		if (!llist_empty(&defer->surveyed))
+			take_up_surveyed(session);
 		cond_resched();
 	}
 	mutex_unlock(&defer->lock);
@@ -284,14 +340,15 @@ void profctl_defer_resume(struct profctl_session *session)
 void profctl_defer_finish(struct profctl_session *session, const struct profctl_table *table)
 {
 	struct profctl_defer *defer = &session->defer;
-	struct deferred *tick, *next;
+	struct profctl_deferred *tick, *next;
 
-	profctl_defer_drain(session);
+	profctl_defer_drain(session, table);
 	mutex_lock(&defer->lock);
-	list_for_each_entry_safe(tick, next, &defer->waiting, waiting) {
+	list_for_each_entry_safe(tick, next, &defer->waiting, list) {
 		if (table && tick->sample.table != table)
 			continue;
 		stop_waiting(defer, tick);
+		restore_callers(defer, tick);
 		finish(session, tick);
 		cond_resched();
 	}
@@ -301,9 +358,6 @@ void profctl_defer_finish(struct profctl_session *session, const struct profctl_
 /* No tick is left. */
 void profctl_defer_destroy(struct profctl_session *session)
 {
-	struct profctl_defer *defer = &session->defer;
-
-	profctl_pool_destroy(&defer->pages, &session->budget);
-	profctl_pool_destroy(&defer->records, &session->budget);
-	profctl_session_free_callers(session, defer->callers);
+	profctl_pool_destroy(&session->defer.pool);
+	profctl_scratch_free(session, session->defer.scratch);
 }

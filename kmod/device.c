@@ -4,6 +4,7 @@
 #include <linux/compat.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
+#include <linux/nospec.h>
 #include <linux/poll.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
@@ -19,6 +20,16 @@ struct client {
 	struct mutex lock;
 	struct profctl_session *session;
 	bool binds; /* the session dies with this file */
+};
+
+/* One ioctl. @session is NULL for the verbs that need none, and else has a reference. */
+struct call {
+	struct client *client;
+	struct profctl_session *session;
+	union {
+		unsigned long value;
+		void __user *argument;
+	};
 };
 
 /* The sizes of release one, for the structs that may grow. */
@@ -62,17 +73,20 @@ static int write_result(void __user *argument, void *from, size_t size, size_t m
 	return copy_to_user(argument, from, size) ? -EFAULT : 0;
 }
 
-static int ioctl_version(void __user *argument)
+static int ioctl_version(const struct call *call)
 {
 	struct profctl_version version = {
 		.abi = PROFCTL_ABI_VERSION,
 		.features = PROFCTL_FEATURE_STACKS | PROFCTL_FEATURE_HOOKS |
 			    PROFCTL_FEATURE_COUNTERS | PROFCTL_FEATURE_OFF_CPU |
-			    PROFCTL_FEATURE_CGROUP | PROFCTL_FEATURE_REGIONS,
+			    PROFCTL_FEATURE_CGROUP | PROFCTL_FEATURE_REGIONS |
+			    PROFCTL_FEATURE_SPARE_MEMORY | PROFCTL_FEATURE_COPIES |
+			    PROFCTL_FEATURE_JIT_NAMES | PROFCTL_FEATURE_MOVED_TEXT |
+			    PROFCTL_FEATURE_TARGETS | PROFCTL_FEATURE_WALL_TIME,
 		.release = PROFCTL_VERSION,
 	};
 
-	return write_result(argument, &version, sizeof(version), VERSION_MIN_SIZE);
+	return write_result(call->argument, &version, sizeof(version), VERSION_MIN_SIZE);
 }
 
 /* Locks the client, unless its session is live. */
@@ -98,13 +112,14 @@ static void adopt(struct client *client, struct profctl_session *session, bool b
 	client->binds = binds;
 }
 
-static int ioctl_init(struct client *client, const void __user *argument)
+static int ioctl_init(const struct call *call)
 {
+	struct client *client = call->client;
 	struct profctl_session *session;
 	struct profctl_init init;
 	int err;
 
-	err = read_argument(&init, sizeof(init), argument, INIT_MIN_SIZE);
+	err = read_argument(&init, sizeof(init), call->argument, INIT_MIN_SIZE);
 	if (!err)
 		err = lock_vacant(client);
 	if (err)
@@ -123,14 +138,15 @@ static int take_reference(struct profctl_session *session, void *result)
 	return 0;
 }
 
-static int ioctl_attach(struct client *client, const void __user *argument)
+static int ioctl_attach(const struct call *call)
 {
+	struct client *client = call->client;
 	struct profctl_viewer viewer = profctl_viewer_of_current();
 	struct profctl_session *session;
 	struct profctl_attach attach;
 	int err;
 
-	err = read_argument(&attach, sizeof(attach), argument, ATTACH_MIN_SIZE);
+	err = read_argument(&attach, sizeof(attach), call->argument, ATTACH_MIN_SIZE);
 	if (err)
 		return err;
 	if (!profctl_config_name_valid(attach.name) || !attach.id == !attach.name[0])
@@ -161,12 +177,13 @@ static int set_region_offset(struct profctl_session *session, void *data)
 	return 0;
 }
 
-static int ioctl_regions(const void __user *argument)
+static int ioctl_regions(const struct call *call)
 {
 	struct region_request request = {};
 	int err;
 
-	err = read_argument(&request.regions, sizeof(request.regions), argument, REGIONS_MIN_SIZE);
+	err = read_argument(&request.regions, sizeof(request.regions), call->argument,
+			    REGIONS_MIN_SIZE);
 	if (err)
 		return err;
 	if (!IS_ALIGNED(request.regions.offset, sizeof(u64)))
@@ -205,8 +222,9 @@ static void unlock_tables(struct profctl_session *session)
 	mutex_unlock(&session->table_lock);
 }
 
-static int ioctl_status(struct profctl_session *session, void __user *argument)
+static int ioctl_status(const struct call *call)
 {
+	struct profctl_session *session = call->session;
 	struct profctl_status status;
 	int err;
 
@@ -216,7 +234,7 @@ static int ioctl_status(struct profctl_session *session, void __user *argument)
 	profctl_session_describe(session, &status);
 	profctl_tally_describe_live(session, &status);
 	mutex_unlock(&session->lock);
-	return write_result(argument, &status, sizeof(status), STATUS_MIN_SIZE);
+	return write_result(call->argument, &status, sizeof(status), STATUS_MIN_SIZE);
 }
 
 static int write_dump(struct client *client, struct profctl_session *session,
@@ -230,12 +248,13 @@ static int write_dump(struct client *client, struct profctl_session *session,
 	return profctl_dump_write(session, dump);
 }
 
-static int ioctl_dump(struct client *client, struct profctl_session *session, void __user *argument)
+static int ioctl_dump(const struct call *call)
 {
+	struct profctl_session *session = call->session;
 	struct profctl_dump dump;
 	int err;
 
-	err = read_argument(&dump, sizeof(dump), argument, DUMP_MIN_SIZE);
+	err = read_argument(&dump, sizeof(dump), call->argument, DUMP_MIN_SIZE);
 	if (err)
 		return err;
 	if (dump.flags & ~PROFCTL_DUMP_MODULES)
@@ -244,53 +263,56 @@ static int ioctl_dump(struct client *client, struct profctl_session *session, vo
 	err = lock_tables(session);
 	if (err)
 		return err;
-	err = write_dump(client, session, &dump);
+	err = write_dump(call->client, session, &dump);
 	unlock_tables(session);
 	if (!err)
-		err = write_result(argument, &dump, sizeof(dump), DUMP_MIN_SIZE);
+		err = write_result(call->argument, &dump, sizeof(dump), DUMP_MIN_SIZE);
 	return !err && dump.length > dump.capacity ? -ENOSPC : err;
 }
 
-static int ioctl_open_module(struct profctl_session *session, unsigned long id)
+static int ioctl_open_module(const struct call *call)
 {
-	struct profctl_pin pin;
+	struct profctl_session *session = call->session;
+	struct profctl_pin *pin;
 	int result;
 
 	result = lock_session(session);
 	if (result)
 		return result;
-	result = profctl_code_get_pin(session, id, &pin);
+	pin = profctl_code_get_pin(session, call->value);
 	mutex_unlock(&session->lock);
-	if (result)
-		return result;
-	result = profctl_pin_open(&pin);
-	path_put(&pin.path);
+	if (IS_ERR(pin))
+		return PTR_ERR(pin);
+	result = profctl_pin_open(pin);
+	profctl_pin_put(pin);
 	return result;
 }
 
-static int ioctl_symbol(struct profctl_session *session, void __user *argument)
+static int ioctl_symbol(const struct call *call)
 {
+	struct profctl_session *session = call->session;
 	struct profctl_symbol symbol;
 	int err;
 
 	if (!(session->config.flags & PROFCTL_VERBOSE))
 		return -EPERM;
-	err = read_argument(&symbol, sizeof(symbol), argument, SYMBOL_MIN_SIZE);
+	err = read_argument(&symbol, sizeof(symbol), call->argument, SYMBOL_MIN_SIZE);
 	if (!err)
 		err = lock_session(session);
 	if (err)
 		return err;
 	err = profctl_kernel_symbol(session, &symbol);
 	mutex_unlock(&session->lock);
-	return err ?: write_result(argument, &symbol, sizeof(symbol), SYMBOL_MIN_SIZE);
+	return err ?: write_result(call->argument, &symbol, sizeof(symbol), SYMBOL_MIN_SIZE);
 }
 
-static int ioctl_load_table(struct profctl_session *session, const void __user *argument)
+static int ioctl_load_table(const struct call *call)
 {
+	struct profctl_session *session = call->session;
 	struct profctl_load_table load;
 	int err;
 
-	err = read_argument(&load, sizeof(load), argument, LOAD_TABLE_MIN_SIZE);
+	err = read_argument(&load, sizeof(load), call->argument, LOAD_TABLE_MIN_SIZE);
 	if (!err)
 		err = lock_tables(session);
 	if (err)
@@ -300,86 +322,119 @@ static int ioctl_load_table(struct profctl_session *session, const void __user *
 	return err;
 }
 
-static int acknowledge(struct client *client, struct profctl_session *session,
-		       unsigned long verdict)
+static int ioctl_ack(const struct call *call)
 {
-	if (session->holder != client || verdict > PROFCTL_ACK_DISCARD)
+	struct profctl_session *session = call->session;
+
+	if (session->holder != call->client || call->value > PROFCTL_ACK_DISCARD)
 		return -EINVAL;
 	session->holder = NULL;
-	if (verdict == PROFCTL_ACK_DISCARD)
+	if (call->value == PROFCTL_ACK_DISCARD)
 		profctl_tally_discard_frozen(session);
 	return 0;
 }
 
-/* ACK, CLEAR and SNAPSHOT. */
-static int ioctl_change_tables(struct client *client, struct profctl_session *session,
-			       unsigned int command, unsigned long value)
+static int ioctl_clear(const struct call *call)
 {
-	int err = lock_tables(session);
-
-	if (err)
-		return err;
-	if (command == PROFCTL_IOC_ACK) {
-		err = acknowledge(client, session, value);
-	} else if (session->holder) {
-		err = -EBUSY;
-	} else if (command == PROFCTL_IOC_CLEAR) {
-		profctl_tally_clear(session);
-	} else {
-		profctl_tally_freeze(session);
-		session->holder = client;
-	}
-	unlock_tables(session);
-	return err;
+	if (call->session->holder)
+		return -EBUSY;
+	profctl_tally_clear(call->session);
+	return 0;
 }
 
-/* FREE, ON, OFF and LEAVE, which no other caller can hold up. */
-static int ioctl_control(struct profctl_session *session, unsigned int command)
+static int ioctl_snapshot(const struct call *call)
 {
-	int result = lock_session(session);
+	if (call->session->holder)
+		return -EBUSY;
+	profctl_tally_freeze(call->session);
+	call->session->holder = call->client;
+	return 0;
+}
 
+static int ioctl_free(const struct call *call)
+{
+	profctl_session_free(call->session);
+	return 0;
+}
+
+static int ioctl_on(const struct call *call)
+{
+	return profctl_session_turn(call->session, true);
+}
+
+static int ioctl_off(const struct call *call)
+{
+	return profctl_session_turn(call->session, false);
+}
+
+static int ioctl_settle(const struct call *call)
+{
+	return call->session->on && !profctl_charge_open_waits(call->session, true);
+}
+
+static int ioctl_leave(const struct call *call)
+{
+	if (!(call->session->config.flags & PROFCTL_USER))
+		return -EINVAL;
+	profctl_scope_leave(call->session);
+	return 0;
+}
+
+/* What a verb is called with. One that touches user memory or a file takes its locks itself. */
+enum verb_needs {
+	NEEDS_NOTHING,
+	NEEDS_SESSION,
+	NEEDS_SESSION_LOCKED, /* no other caller can hold these up */
+	NEEDS_TABLES_LOCKED,
+};
+
+#define FIRST_VERB PROFCTL_IOC_INIT
+#define VERB(name) (PROFCTL_IOC_##name - FIRST_VERB)
+
+static const struct verb {
+	int (*run)(const struct call *call);
+	enum verb_needs needs;
+} verbs[] = {
+	[VERB(INIT)] = { ioctl_init, NEEDS_NOTHING },
+	[VERB(ON)] = { ioctl_on, NEEDS_SESSION_LOCKED },
+	[VERB(OFF)] = { ioctl_off, NEEDS_SESSION_LOCKED },
+	[VERB(CLEAR)] = { ioctl_clear, NEEDS_TABLES_LOCKED },
+	[VERB(DUMP)] = { ioctl_dump, NEEDS_SESSION },
+	[VERB(FREE)] = { ioctl_free, NEEDS_SESSION_LOCKED },
+	[VERB(VERSION)] = { ioctl_version, NEEDS_NOTHING },
+	[VERB(ATTACH)] = { ioctl_attach, NEEDS_NOTHING },
+	[VERB(STATUS)] = { ioctl_status, NEEDS_SESSION },
+	[VERB(SNAPSHOT)] = { ioctl_snapshot, NEEDS_TABLES_LOCKED },
+	[VERB(ACK)] = { ioctl_ack, NEEDS_TABLES_LOCKED },
+	[VERB(OPEN_MODULE)] = { ioctl_open_module, NEEDS_SESSION },
+	[VERB(SYMBOL)] = { ioctl_symbol, NEEDS_SESSION },
+	[VERB(LOAD_TABLE)] = { ioctl_load_table, NEEDS_SESSION },
+	[VERB(LEAVE)] = { ioctl_leave, NEEDS_SESSION_LOCKED },
+	[VERB(REGIONS)] = { ioctl_regions, NEEDS_NOTHING },
+	[VERB(SETTLE)] = { ioctl_settle, NEEDS_SESSION_LOCKED },
+};
+
+static int run_on_session(const struct verb *verb, const struct call *call)
+{
+	struct profctl_session *session = call->session;
+	bool locks_tables = verb->needs == NEEDS_TABLES_LOCKED;
+	int result;
+
+	/* Only so that a freed session is reported ahead of a bad argument. */
+	if (!READ_ONCE(session->live))
+		return -ENOENT;
+	if (verb->needs == NEEDS_SESSION)
+		return verb->run(call);
+
+	result = locks_tables ? lock_tables(session) : lock_session(session);
 	if (result)
 		return result;
-	if (command == PROFCTL_IOC_FREE)
-		profctl_session_free(session);
-	else if (command != PROFCTL_IOC_LEAVE)
-		result = profctl_session_turn(session, command == PROFCTL_IOC_ON);
-	else if (session->config.flags & PROFCTL_USER)
-		profctl_scope_leave(session);
+	result = verb->run(call);
+	if (locks_tables)
+		unlock_tables(session);
 	else
-		result = -EINVAL;
-	mutex_unlock(&session->lock);
+		mutex_unlock(&session->lock);
 	return result;
-}
-
-static long session_ioctl(struct client *client, struct profctl_session *session,
-			  unsigned int command, unsigned long value)
-{
-	void __user *argument = (void __user *)value;
-
-	switch (command) {
-	case PROFCTL_IOC_FREE:
-	case PROFCTL_IOC_ON:
-	case PROFCTL_IOC_OFF:
-	case PROFCTL_IOC_LEAVE:
-		return ioctl_control(session, command);
-	case PROFCTL_IOC_ACK:
-	case PROFCTL_IOC_CLEAR:
-	case PROFCTL_IOC_SNAPSHOT:
-		return ioctl_change_tables(client, session, command, value);
-	case PROFCTL_IOC_DUMP:
-		return ioctl_dump(client, session, argument);
-	case PROFCTL_IOC_STATUS:
-		return ioctl_status(session, argument);
-	case PROFCTL_IOC_OPEN_MODULE:
-		return ioctl_open_module(session, value);
-	case PROFCTL_IOC_SYMBOL:
-		return ioctl_symbol(session, argument);
-	case PROFCTL_IOC_LOAD_TABLE:
-		return ioctl_load_table(session, argument);
-	default:
-		return -ENOTTY;
-	}
 }
 
 /* Returns the client's session with a reference, live or not, or NULL. */
@@ -397,30 +452,22 @@ static struct profctl_session *get_session(struct client *client)
 
 static long device_ioctl(struct file *file, unsigned int command, unsigned long value)
 {
-	struct client *client = file->private_data;
-	struct profctl_session *session;
-	long result;
+	struct call call = { .client = file->private_data, .value = value };
+	unsigned int number = command - FIRST_VERB;
+	const struct verb *verb;
+	int result;
 
-	switch (command) {
-	case PROFCTL_IOC_VERSION:
-		return ioctl_version((void __user *)value);
-	case PROFCTL_IOC_INIT:
-		return ioctl_init(client, (void __user *)value);
-	case PROFCTL_IOC_ATTACH:
-		return ioctl_attach(client, (void __user *)value);
-	case PROFCTL_IOC_REGIONS:
-		return ioctl_regions((void __user *)value);
-	}
-	if (command < PROFCTL_IOC_INIT || command > PROFCTL_IOC_LEAVE)
+	if (number >= ARRAY_SIZE(verbs))
 		return -ENOTTY;
+	verb = &verbs[array_index_nospec(number, ARRAY_SIZE(verbs))];
+	if (verb->needs == NEEDS_NOTHING)
+		return verb->run(&call);
 
-	session = get_session(client);
-	if (!session)
+	call.session = get_session(call.client);
+	if (!call.session)
 		return -ENOENT;
-	/* Only so that a freed session is reported ahead of a bad argument. */
-	result = READ_ONCE(session->live) ? session_ioctl(client, session, command, value) :
-					    -ENOENT;
-	profctl_session_put(session);
+	result = run_on_session(verb, &call);
+	profctl_session_put(call.session);
 	return result;
 }
 

@@ -60,8 +60,8 @@ static void describe_code(const struct profctl_code *code, struct module_record 
 		module->flags |= PROFCTL_MODULE_WANTS_TABLE;
 	if (code->unwind_state == PROFCTL_TABLE_REFUSED)
 		module->flags |= PROFCTL_MODULE_TABLE_REFUSED;
-	if (profctl_code_changed(code))
-		module->flags |= PROFCTL_MODULE_CHANGED;
+	if (code->pin)
+		profctl_pin_describe(code->pin, module);
 	if (module->kind == PROFCTL_MODULE_ANON)
 		module->uid = from_kuid_munged(current_user_ns(), code->uid);
 	/* The creator had CAP_SYSLOG, but this caller need not. */
@@ -78,6 +78,8 @@ static bool next_module(struct profctl_codes *codes, unsigned long *id,
 	mutex_lock(&codes->lock);
 	xa_for_each_start(&codes->by_id, *id, code, *id) {
 		if (profctl_code_last_seen(code)) {
+			/* A tick may have just named it. Pairs with the exchange in fill_blank(). */
+			smp_rmb();
 			describe_code(code, record);
 			break;
 		}
@@ -111,12 +113,14 @@ static int put_nodes(struct profctl_session *session, struct profctl_dump *dump)
 		dump->length = length;
 		return 0;
 	}
-	for (const struct profctl_table_node *node = table->nodes; !err && used--; node++) {
+	for (u32 number = 1; !err && number <= used; number++) {
+		const struct profctl_table_node *node = profctl_table_node(table, number);
+
 		record.node.parent = node->parent;
 		record.node.kind = profctl_tag_kind(node->tag);
 		record.node.id = profctl_tag_id(node->tag);
 		memcpy(record.node.comm, node->value, sizeof(record.node.comm));
-		record.node.ticks = atomic64_read(&node->ticks);
+		record.node.ticks = atomic64_read(profctl_table_ticks(table, number));
 		err = put_record(session, dump, &record, sizeof(record));
 		cond_resched();
 	}

@@ -2,10 +2,12 @@
 
 #include <linux/export.h>
 #include <linux/mutex.h>
+#include <linux/ptrace.h>
 #include <linux/rculist.h>
+#include <linux/sched.h>
 
+#include "hook.h"
 #include "profctl_hook.h"
-#include "tick.h"
 
 /* Written under hooks_lock; ticks read it with interrupts off, which RCU waits for. */
 static LIST_HEAD(hooks);

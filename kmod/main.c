@@ -5,7 +5,7 @@
 
 #include "device.h"
 #include "netlink.h"
-#include "reaper.h"
+#include "scout.h"
 #include "session.h"
 #include "version.h"
 #include "waiter.h"
@@ -16,26 +16,29 @@ static int __init profctl_init(void)
 {
 	int err;
 
-	err = profctl_scope_find_tracepoints();
+	err = profctl_probes_find_tracepoints();
 	if (err)
 		return err;
 	err = profctl_kernel_find_image();
 	if (err)
 		return err;
 
-	/* A deferred tick holds on to an address space, which may change: finish it soon. */
+	/* Deferred ticks live off a small reserve until the worker has run. */
 	profctl_workqueue = alloc_workqueue("profctl", WQ_HIGHPRI | WQ_UNBOUND, 0);
 	if (!profctl_workqueue)
 		return -ENOMEM;
-	err = profctl_reaper_init();
+	err = profctl_volumes_init();
 	if (err)
 		goto err_workqueue;
 	err = profctl_waiters_init();
 	if (err)
-		goto err_reaper;
-	err = profctl_sources_init();
+		goto err_volumes;
+	err = profctl_scouts_init();
 	if (err)
 		goto err_waiters;
+	err = profctl_sources_init();
+	if (err)
+		goto err_scouts;
 	err = profctl_netlink_init();
 	if (err)
 		goto err_sources;
@@ -48,10 +51,12 @@ err_netlink:
 	profctl_netlink_exit();
 err_sources:
 	profctl_sources_exit();
+err_scouts:
+	profctl_scouts_exit();
 err_waiters:
 	profctl_waiters_exit();
-err_reaper:
-	profctl_reaper_exit();
+err_volumes:
+	profctl_volumes_exit();
 err_workqueue:
 	destroy_workqueue(profctl_workqueue);
 	return err;
@@ -63,8 +68,9 @@ static void __exit profctl_exit(void)
 	profctl_device_exit();
 	profctl_netlink_exit();
 	profctl_sources_exit();
+	profctl_scouts_exit();
 	profctl_waiters_exit();
-	profctl_reaper_exit();
+	profctl_volumes_exit();
 	destroy_workqueue(profctl_workqueue);
 }
 

@@ -15,10 +15,13 @@
 
 #define MAX_SUBSCRIBERS 16
 
-/* The socket keeps @net alive, and the subscriber is removed when the socket is released. */
+/*
+ * It holds a reference to @socket. The kernel frees a closing socket's port before it tells of the
+ * release, so for a moment @port may be another socket's, and only @socket says who is meant.
+ */
 struct subscriber {
 	struct list_head list;
-	struct net *net;
+	struct sock *socket;
 	u32 port;
 	u32 session;
 };
@@ -78,7 +81,7 @@ static int check_subscriber(const struct subscriber *new)
 	list_for_each_entry(old, &subscribers, list) {
 		if (old->session != new->session)
 			continue;
-		if (net_eq(old->net, new->net) && old->port == new->port)
+		if (old->socket == new->socket)
 			return -EEXIST;
 		count++;
 	}
@@ -92,8 +95,10 @@ static int add_subscriber(struct profctl_session *session, void *data)
 
 	mutex_lock(&subscribers_lock);
 	err = check_subscriber(subscriber);
-	if (!err)
+	if (!err) {
+		sock_hold(subscriber->socket);
 		list_add(&subscriber->list, &subscribers);
+	}
 	mutex_unlock(&subscribers_lock);
 	return err;
 }
@@ -109,7 +114,7 @@ static int subscribe(struct sk_buff *request, struct genl_info *info)
 	subscriber = kzalloc(sizeof(*subscriber), GFP_KERNEL_ACCOUNT);
 	if (!subscriber)
 		return -ENOMEM;
-	subscriber->net = genl_info_net(info);
+	subscriber->socket = NETLINK_CB(request).sk;
 	subscriber->port = info->snd_portid;
 	subscriber->session = nla_get_u32(info->attrs[PROFCTL_ATTR_SESSION]);
 
@@ -118,6 +123,11 @@ static int subscribe(struct sk_buff *request, struct genl_info *info)
 	if (err)
 		kfree(subscriber);
 	return err;
+}
+
+static bool has_left(const struct subscriber *subscriber)
+{
+	return sock_flag(subscriber->socket, SOCK_DEAD);
 }
 
 static void send_notice(const struct subscriber *to, enum profctl_notice notice, u32 module)
@@ -130,13 +140,13 @@ static void send_notice(const struct subscriber *to, enum profctl_notice notice,
 	header = genlmsg_put(message, to->port, 0, &family, 0, PROFCTL_CMD_NOTIFY);
 	if (!header || nla_put_u32(message, PROFCTL_ATTR_SESSION, to->session) ||
 	    nla_put_u32(message, PROFCTL_ATTR_NOTICE, notice) ||
-	    (module && nla_put_u32(message, PROFCTL_ATTR_MODULE, module))) {
+	    (module && nla_put_u32(message, PROFCTL_ATTR_MODULE, module)) || has_left(to)) {
 		nlmsg_free(message);
 		return;
 	}
 	genlmsg_end(message, header);
 	/* It does not wait: a subscriber that does not read loses notices. */
-	genlmsg_unicast(to->net, message, to->port);
+	genlmsg_unicast(sock_net(to->socket), message, to->port);
 }
 
 void profctl_netlink_notify(const struct profctl_session *session, enum profctl_notice notice,
@@ -152,16 +162,16 @@ void profctl_netlink_notify(const struct profctl_session *session, enum profctl_
 	mutex_unlock(&subscribers_lock);
 }
 
-/* Removes the subscribers to session @id or, if that is 0, those of a socket. */
-static void remove_subscribers(u32 id, const struct net *net, u32 port)
+/* Removes the subscribers to session @id, which may be 0, and all that have left. */
+static void remove_subscribers(u32 id)
 {
 	struct subscriber *subscriber, *next;
 
 	mutex_lock(&subscribers_lock);
 	list_for_each_entry_safe(subscriber, next, &subscribers, list) {
-		if (id ? subscriber->session == id :
-			 net_eq(subscriber->net, net) && subscriber->port == port) {
+		if (subscriber->session == id || has_left(subscriber)) {
 			list_del(&subscriber->list);
+			sock_put(subscriber->socket);
 			kfree(subscriber);
 		}
 	}
@@ -170,7 +180,7 @@ static void remove_subscribers(u32 id, const struct net *net, u32 port)
 
 void profctl_netlink_forget(const struct profctl_session *session)
 {
-	remove_subscribers(session->id, NULL, 0);
+	remove_subscribers(session->id);
 }
 
 static int socket_event(struct notifier_block *block, unsigned long event, void *data)
@@ -178,7 +188,7 @@ static int socket_event(struct notifier_block *block, unsigned long event, void 
 	const struct netlink_notify *socket = data;
 
 	if (event == NETLINK_URELEASE && socket->protocol == NETLINK_GENERIC)
-		remove_subscribers(0, socket->net, socket->portid);
+		remove_subscribers(0);
 	return NOTIFY_DONE;
 }
 

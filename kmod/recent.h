@@ -9,7 +9,7 @@
 #include "arch.h"
 #include "code.h"
 
-#define PROFCTL_RECENT_MAPPINGS 4
+#define PROFCTL_RECENT_MAPPINGS 8
 
 /* Executable addresses of one code module. An address less @bias is its offset. */
 struct profctl_mapping {
@@ -19,13 +19,19 @@ struct profctl_mapping {
 	struct profctl_code *code;
 };
 
+static inline bool profctl_mapping_holds(const struct profctl_mapping *mapping,
+					 unsigned long address)
+{
+	return address - mapping->start < mapping->length;
+}
+
 /**
  * struct profctl_recent - touched only by its own CPU's ticks, which do not nest
  * @mm_id: the address space
  * @version: of its mappings
  * @added: mappings added since any of the three changed
  * @epoch: of the table that they were looked up for, which keeps their code modules alive
- * @mappings: each of a pinned file; the oldest is replaced
+ * @mappings: the oldest is replaced
  */
 struct profctl_recent {
 	u64 mm_id;
@@ -35,7 +41,13 @@ struct profctl_recent {
 	struct profctl_mapping mappings[PROFCTL_RECENT_MAPPINGS];
 };
 
-/* Forgets what does not hold for @mm and @table. Returns NULL if nothing can be remembered now. */
+/* What is known serves the rest of this tick, and no other. */
+static inline void profctl_recent_expire(struct profctl_recent *recent)
+{
+	recent->epoch = 0;
+}
+
+/* Forgets what does not hold for @mm and @table. Without a version, that is all of earlier ticks. */
 static inline struct profctl_recent *profctl_recent_open(struct profctl_recent __percpu *all,
 							 struct mm_struct *mm,
 							 const struct profctl_table *table)
@@ -43,10 +55,11 @@ static inline struct profctl_recent *profctl_recent_open(struct profctl_recent _
 	struct profctl_recent *recent = this_cpu_ptr(all);
 	unsigned int version;
 
-	if (!profctl_mm_version(mm, &version))
-		return NULL;
-	if (recent->mm_id != profctl_arch_mm_id(mm) || recent->version != version ||
-	    recent->epoch != table->epoch) {
+	if (!profctl_mm_version(mm, &version)) {
+		profctl_recent_expire(recent);
+		recent->added = 0;
+	} else if (recent->mm_id != profctl_arch_mm_id(mm) || recent->version != version ||
+		   recent->epoch != table->epoch) {
 		recent->mm_id = profctl_arch_mm_id(mm);
 		recent->version = version;
 		recent->epoch = table->epoch;
@@ -55,13 +68,13 @@ static inline struct profctl_recent *profctl_recent_open(struct profctl_recent _
 	return recent;
 }
 
-static inline const struct profctl_mapping *profctl_recent_find(struct profctl_recent *recent,
-								unsigned long address)
+static __always_inline const struct profctl_mapping *profctl_recent_find(
+	struct profctl_recent *recent, unsigned long address)
 {
 	const struct profctl_mapping *mapping = recent->mappings;
 
 	for (u32 left = min_t(u32, recent->added, PROFCTL_RECENT_MAPPINGS); left; left--) {
-		if (address - mapping->start < mapping->length) {
+		if (profctl_mapping_holds(mapping, address)) {
 			if (likely(profctl_code_is_untouched(mapping->code)))
 				return mapping;
 			recent->added = 0;
@@ -72,12 +85,14 @@ static inline const struct profctl_mapping *profctl_recent_find(struct profctl_r
 	return NULL;
 }
 
-/* A file can change while its mapping does not, and only a pinned one can be checked for that. */
-static inline void profctl_recent_add(struct profctl_recent *recent,
-				      const struct profctl_mapping *mapping)
+static inline const struct profctl_mapping *profctl_recent_add(
+	struct profctl_recent *recent, const struct profctl_mapping *mapping)
 {
-	if (mapping->code->inode)
-		recent->mappings[recent->added++ % PROFCTL_RECENT_MAPPINGS] = *mapping;
+	struct profctl_mapping *place =
+		&recent->mappings[recent->added++ % PROFCTL_RECENT_MAPPINGS];
+
+	*place = *mapping;
+	return place;
 }
 
 #endif

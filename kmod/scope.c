@@ -3,87 +3,106 @@
 #include <linux/binfmts.h>
 #include <linux/cgroup.h>
 #include <linux/sched/signal.h>
-#include <linux/tracepoint.h>
+#include <trace/events/sched.h>
+#include <trace/events/task.h>
 
 #include "session.h"
 
-static const char *const tracepoint_names[PROFCTL_NR_TRACEPOINTS] = {
-	[PROFCTL_TRACE_SWITCH] = "sched_switch",
-	[PROFCTL_TRACE_NEW_TASK] = "task_newtask",
-	[PROFCTL_TRACE_EXEC] = "sched_process_exec",
-	[PROFCTL_TRACE_FREE] = "sched_process_free",
-};
-
-static struct tracepoint *tracepoints[PROFCTL_NR_TRACEPOINTS] __ro_after_init;
-
-static void __init match_tracepoint(struct tracepoint *tracepoint, void *unused)
+/* Returns NULL if @task's process is no member. */
+static struct profctl_member *member_of(const struct profctl_scope *scope,
+					const struct task_struct *task)
 {
-	int index = match_string(tracepoint_names, PROFCTL_NR_TRACEPOINTS, tracepoint->name);
+	int slot = profctl_set_find(&scope->processes, task->signal);
 
-	if (index >= 0)
-		tracepoints[index] = tracepoint;
+	return slot == PROFCTL_SET_NONE ? NULL : &scope->members[slot];
 }
 
-int __init profctl_scope_find_tracepoints(void)
+static void add_to_set(struct profctl_session *session, struct task_struct *task,
+		       const struct profctl_member *like)
 {
-	for_each_kernel_tracepoint(match_tracepoint, NULL);
-	for (int i = 0; i < PROFCTL_NR_TRACEPOINTS; i++) {
-		if (!tracepoints[i]) {
-			pr_err("profctl: the kernel has no tracepoint %s\n", tracepoint_names[i]);
-			return -ENODEV;
-		}
+	struct profctl_scope *scope = &session->scope;
+	int slot = profctl_set_add(&scope->processes, task->signal);
+
+	if (slot == PROFCTL_SET_NONE) {
+		profctl_ledger_add(profctl_tally_active(&session->tally), lost_processes, 1);
+		return;
 	}
-	return 0;
+	WRITE_ONCE(scope->members[slot].region_offset, like->region_offset);
+	WRITE_ONCE(scope->members[slot].is_tree, like->is_tree);
+	atomic_inc(&scope->nr_living);
+	/* Fully ordered, so that add_running() and probe_exit() cannot both overlook the other. */
+	atomic_xchg(&scope->members[slot].is_living, true);
 }
 
-static bool add_member(struct profctl_scope *scope, struct task_struct *task, s32 region_offset)
+static void add_member(struct profctl_session *session, struct task_struct *task,
+		       const struct profctl_member *like)
 {
-	int slot = profctl_set_add(&scope->members, task->signal);
+	struct profctl_scope *scope = &session->scope;
+	struct profctl_member *member;
+	unsigned long flags;
 
-	if (slot == PROFCTL_SET_NONE)
-		return false;
-	WRITE_ONCE(scope->region_offsets[slot], region_offset);
-	atomic_inc(&scope->nr_members);
-	return true;
+	raw_spin_lock_irqsave(&scope->adding, flags);
+	member = member_of(scope, task);
+	if (!member)
+		add_to_set(session, task, like);
+	else if (like->is_tree)
+		WRITE_ONCE(member->is_tree, true);
+	raw_spin_unlock_irqrestore(&scope->adding, flags);
+}
+
+static void count_one_less(struct profctl_session *session)
+{
+	if (atomic_dec_and_test(&session->scope.nr_living))
+		profctl_session_raise(session, PROFCTL_SIGNAL_TARGET_EXITED);
+}
+
+/* The process stays a member, so that the rest of its exit is counted. */
+static void stop_waiting_for(struct profctl_session *session, struct task_struct *task)
+{
+	struct profctl_member *member = member_of(&session->scope, task);
+
+	if (member && atomic_xchg(&member->is_living, false))
+		count_one_less(session);
 }
 
 static bool remove_member(struct profctl_session *session, struct task_struct *task)
 {
-	if (!profctl_set_remove(&session->scope.members, task->signal))
-		return false;
-	if (atomic_dec_and_test(&session->scope.nr_members))
-		profctl_session_raise(session, PROFCTL_SIGNAL_TARGET_EXITED);
-	return true;
+	stop_waiting_for(session, task);
+	return profctl_set_remove(&session->scope.processes, task->signal);
 }
 
-/* Whether current is a member. One that has gained privilege stops being one here, for good. */
-static bool confirm_member(struct profctl_session *session)
+/* Whether @task is a member. One that has gained privilege stops being one here, for good. */
+static bool confirm_member(struct profctl_session *session, struct task_struct *task)
 {
-	if (!profctl_scope_has_member(&session->scope, current))
+	if (!profctl_scope_has_member(&session->scope, task))
 		return false;
-	if (session->owner.perfmon || profctl_access_may_watch_current(&session->owner))
+	if (session->owner.perfmon || profctl_access_may_watch(&session->owner, task))
 		return true;
-	if (remove_member(session, current))
+	if (remove_member(session, task))
 		profctl_ledger_add(profctl_tally_active(&session->tally), denied_processes, 1);
 	return false;
 }
 
-/* Called with interrupts off. */
-bool profctl_scope_covers_current(struct profctl_session *session)
+/* For any task, but without a look at whether the owner may still watch it. */
+bool profctl_scope_includes(const struct profctl_session *session, struct task_struct *task)
 {
-	const struct profctl_config *config = &session->config;
+	bool inside;
 
-	if (config->flags & PROFCTL_USER)
-		return confirm_member(session);
-	if (config->cgroup) {
-		bool inside;
+	if (session->config.flags & PROFCTL_USER)
+		return profctl_scope_has_member(&session->scope, task);
+	if (!session->config.cgroup)
+		return true;
+	rcu_read_lock();
+	inside = task_under_cgroup_hierarchy(task, session->config.cgroup);
+	rcu_read_unlock();
+	return inside;
+}
 
-		rcu_read_lock();
-		inside = task_under_cgroup_hierarchy(current, config->cgroup);
-		rcu_read_unlock();
-		return inside;
-	}
-	return true;
+/* With interrupts off. @task is current, or cannot run. */
+bool profctl_scope_covers(struct profctl_session *session, struct task_struct *task)
+{
+	return session->config.flags & PROFCTL_USER ? confirm_member(session, task) :
+						      profctl_scope_includes(session, task);
 }
 
 void profctl_scope_leave(struct profctl_session *session)
@@ -94,32 +113,36 @@ void profctl_scope_leave(struct profctl_session *session)
 /* Returns whether current is a member. */
 bool profctl_scope_set_region_offset(struct profctl_scope *scope, s32 offset)
 {
-	int slot = profctl_set_find(&scope->members, current->signal);
+	struct profctl_member *member = member_of(scope, current);
 
-	if (slot == PROFCTL_SET_NONE)
+	if (!member)
 		return false;
-	WRITE_ONCE(scope->region_offsets[slot], offset);
+	WRITE_ONCE(member->region_offset, offset);
 	if (offset)
 		WRITE_ONCE(scope->has_regions, true);
 	return true;
 }
 
-/* That of current's process, or 0. */
-s32 profctl_scope_region_offset(const struct profctl_scope *scope)
+/* That of @task's process, or 0. */
+s32 profctl_scope_region_offset(const struct profctl_scope *scope, const struct task_struct *task)
 {
-	int slot = profctl_set_find(&scope->members, current->signal);
+	const struct profctl_member *member = member_of(scope, task);
 
-	return slot == PROFCTL_SET_NONE ? 0 : READ_ONCE(scope->region_offsets[slot]);
+	return member ? READ_ONCE(member->region_offset) : 0;
 }
 
 static void probe_new_task(void *data, struct task_struct *task, PROFCTL_CLONE_FLAGS clone_flags)
 {
 	struct profctl_session *session = data;
+	struct profctl_member like = {};
 
+	if (clone_flags & CLONE_THREAD)
+		return;
 	preempt_disable();
-	if (!(clone_flags & CLONE_THREAD) && confirm_member(session) &&
-	    !add_member(&session->scope, task, profctl_scope_region_offset(&session->scope)))
-		profctl_ledger_add(profctl_tally_active(&session->tally), lost_processes, 1);
+	if (confirm_member(session, current)) {
+		like.region_offset = profctl_scope_region_offset(&session->scope, current);
+		add_member(session, task, &like);
+	}
 	preempt_enable();
 }
 
@@ -130,9 +153,21 @@ static void probe_exec(void *data, struct task_struct *task, pid_t old_pid,
 	struct profctl_session *session = data;
 
 	preempt_disable();
-	if (confirm_member(session))
+	if (confirm_member(session, current))
 		profctl_scope_set_region_offset(&session->scope, 0);
 	preempt_enable();
+}
+
+static bool all_threads_have_exited(const struct task_struct *task)
+{
+	return !atomic_read(&task->signal->live);
+}
+
+/* A task is freed by an RCU callback, which a kernel that saves power may put off for seconds. */
+static void probe_exit(void *data, PROFCTL_EXIT_PARAMETERS(task))
+{
+	if (all_threads_have_exited(task))
+		stop_waiting_for(data, task);
 }
 
 /* A leader that exec replaced by another thread no longer counts as the leader. */
@@ -142,91 +177,187 @@ static void probe_free(void *data, struct task_struct *task)
 		remove_member(data, task);
 }
 
-static void *probe_for(const struct profctl_session *session, enum profctl_tracepoint which)
+/* probe_free() is in place, and @leader cannot get there before the caller's RCU section ends. */
+static void add_running(struct profctl_session *session, struct task_struct *leader, bool is_tree)
 {
-	bool process = session->config.flags & PROFCTL_USER;
+	struct task_struct *thread;
 
-	switch (which) {
-	case PROFCTL_TRACE_SWITCH:
-		return process || session->source->times_all_switches ? session->source->on_switch :
-									NULL;
-	case PROFCTL_TRACE_NEW_TASK:
-		return process ? probe_new_task : NULL;
-	case PROFCTL_TRACE_EXEC:
-		return process ? probe_exec : NULL;
-	default:
-		return process ? probe_free : NULL;
-	}
+	add_member(session, leader, &(struct profctl_member){ .is_tree = is_tree });
+	if (all_threads_have_exited(leader))
+		stop_waiting_for(session, leader);
+	if (!session->source->expect_member)
+		return;
+	for_each_thread(leader, thread)
+		session->source->expect_member(session, task_cpu(thread));
 }
 
-/* probe_free() is in place, and the target cannot get there before this RCU section ends. */
-static int add_target(struct profctl_session *session, pid_t pid)
+static bool is_followed(const struct profctl_config *config, const char *comm)
 {
-	struct task_struct *target;
+	return profctl_policy_follows(config->names, config->names_size, comm);
+}
+
+/* The other threads of a process that has joined by its name may run or sleep for long. */
+static void greet_threads(struct work_struct *work)
+{
+	struct profctl_session *session = container_of(work, struct profctl_session, scope.greeter);
+
+	if (session->threads)
+		profctl_threads_gather(session);
+	if (!session->source->expect_member)
+		return;
+	cpus_read_lock();
+	session->source->turn(session, READ_ONCE(session->on));
+	cpus_read_unlock();
+}
+
+/* This is also how exec names a process. */
+static void probe_rename(void *data, struct task_struct *task, const char *comm)
+{
+	struct profctl_session *session = data;
+
+	if (!thread_group_leader(task) || !is_followed(&session->config, comm) ||
+	    profctl_scope_has_member(&session->scope, task))
+		return;
+	rcu_read_lock();
+	add_running(session, task, false);
+	rcu_read_unlock();
+	if (session->source->on_join)
+		session->source->on_join(session);
+	if (!thread_group_empty(task))
+		queue_work(profctl_workqueue, &session->scope.greeter);
+}
+
+static int add_target(struct profctl_session *session, const struct profctl_target *target)
+{
+	struct task_struct *leader;
 	int err = -ESRCH;
 
 	rcu_read_lock();
-	target = pid_task(pid ? find_vpid(pid) : task_tgid(current), PIDTYPE_TGID);
-	if (target)
-		err = profctl_access_check_target(&session->owner, target);
+	leader = pid_task(target->pid ? find_vpid(target->pid) : task_tgid(current), PIDTYPE_TGID);
+	if (leader)
+		err = profctl_access_check_target(&session->owner, leader);
 	if (!err) {
-		session->scope.target = task_tgid_vnr(target);
-		add_member(&session->scope, target, 0);
+		session->scope.target = session->scope.target ?: task_tgid_vnr(leader);
+		add_running(session, leader, target->flags & PROFCTL_TARGET_TREE);
 	}
 	rcu_read_unlock();
 	return err;
 }
 
-static size_t offsets_size(const struct profctl_scope *scope)
+static void add_if_wanted(struct profctl_session *session, struct task_struct *leader)
 {
-	return profctl_set_slots(&scope->members) * sizeof(*scope->region_offsets);
+	const struct profctl_member *parent = member_of(&session->scope,
+							rcu_dereference(leader->real_parent));
+	bool is_tree = parent && READ_ONCE(parent->is_tree);
+
+	if (!is_tree && !is_followed(&session->config, leader->comm))
+		return;
+	/* Only an owner who may watch anyone can give names. */
+	if (profctl_access_may_add(&session->owner, leader)) {
+		add_running(session, leader, is_tree);
+		return;
+	}
+	preempt_disable();
+	profctl_ledger_add(profctl_tally_active(&session->tally), denied_processes, 1);
+	preempt_enable();
 }
 
-/* The probes stay for the session's life: patching them in and out would make ON and OFF slow. */
-int profctl_scope_init(struct profctl_session *session, pid_t pid)
+/*
+ * The list has parents before their children, and grows at its end. So a child that is born
+ * meanwhile is either met here, or has a parent that is a member by then.
+ */
+static void add_trees_and_names(struct profctl_session *session)
+{
+	struct task_struct *leader;
+
+	rcu_read_lock();
+	for_each_process(leader) {
+		if (pid_alive(leader) && !same_thread_group(leader, current))
+			add_if_wanted(session, leader);
+	}
+	rcu_read_unlock();
+}
+
+static int add_targets(struct profctl_session *session)
+{
+	const struct profctl_config *config = &session->config;
+	int err = 0;
+
+	for (u32 i = 0; !err && i < config->nr_targets; i++)
+		err = add_target(session, &config->targets[i]);
+	if (!err && profctl_policy_has_more_targets(config->targets, config->nr_targets,
+						    config->names_size))
+		add_trees_and_names(session);
+	if (!err && !config->names_size)
+		count_one_less(session);
+	return err;
+}
+
+static size_t members_size(const struct profctl_scope *scope)
+{
+	return profctl_set_slots(&scope->processes) * sizeof(*scope->members);
+}
+
+/* Before the source, whose hotplug callbacks ask who is a member. */
+int profctl_scope_init(struct profctl_session *session)
 {
 	struct profctl_scope *scope = &session->scope;
-	bool process = session->config.flags & PROFCTL_USER;
 	int err;
 
-	if (process) {
-		err = profctl_set_init(&scope->members, &session->budget,
-				       profctl_session_share(session, PROFCTL_SHARE_TASKS));
-		if (err)
-			return err;
-		scope->region_offsets = profctl_budget_alloc(&session->budget, offsets_size(scope));
-		if (IS_ERR(scope->region_offsets))
-			return PTR_ERR(scope->region_offsets);
-	}
-	for (int i = 0; i < PROFCTL_NR_TRACEPOINTS; i++) {
-		void *probe = probe_for(session, i);
-
-		if (!probe)
-			continue;
-		err = tracepoint_probe_register(tracepoints[i], probe, session);
-		if (err)
-			return err;
-		scope->probes |= BIT(i);
-	}
-	return process ? add_target(session, pid) : 0;
+	if (!(session->config.flags & PROFCTL_USER))
+		return 0;
+	raw_spin_lock_init(&scope->adding);
+	INIT_WORK(&scope->greeter, greet_threads);
+	atomic_set(&scope->nr_living, 1);
+	err = profctl_set_init(&scope->processes, &session->budget,
+			       profctl_session_share(session, PROFCTL_SHARE_PROCESSES));
+	if (err)
+		return err;
+	scope->members = profctl_budget_alloc(&session->budget, members_size(scope));
+	return PTR_ERR_OR_ZERO(scope->members);
 }
 
-/* No probe runs once this returns. */
+static int add_probes(struct profctl_session *session)
+{
+	int err;
+
+	/* First those that take a member out again. */
+	err = profctl_probes_add(session, sched_process_free, probe_free);
+	if (!err)
+		err = profctl_probes_add(session, sched_process_exit, probe_exit);
+	if (!err)
+		err = profctl_probes_add(session, sched_process_exec, probe_exec);
+	if (!err)
+		err = profctl_probes_add(session, task_newtask, probe_new_task);
+	if (!err && session->config.names_size)
+		err = profctl_probes_add(session, task_rename, probe_rename);
+	return err;
+}
+
+int profctl_scope_start(struct profctl_session *session)
+{
+	bool follows_processes = session->config.flags & PROFCTL_USER;
+	const struct profctl_source *source = session->source;
+	int err = 0;
+
+	if (source->on_switch && (follows_processes || source->times_all_switches))
+		err = profctl_probes_add(session, sched_switch, source->on_switch);
+	if (err || !follows_processes)
+		return err;
+	return add_probes(session) ?: add_targets(session);
+}
+
+/* The probes are gone, and the source is still there. */
 void profctl_scope_stop(struct profctl_session *session)
 {
-	if (!session->scope.probes)
-		return;
-	for (int i = 0; i < PROFCTL_NR_TRACEPOINTS; i++) {
-		if (session->scope.probes & BIT(i))
-			tracepoint_probe_unregister(tracepoints[i], probe_for(session, i), session);
-	}
-	tracepoint_synchronize_unregister();
+	if (session->scope.greeter.func)
+		cancel_work_sync(&session->scope.greeter);
 }
 
 void profctl_scope_destroy(struct profctl_session *session)
 {
 	struct profctl_scope *scope = &session->scope;
 
-	profctl_budget_free(&session->budget, scope->region_offsets, offsets_size(scope));
-	profctl_set_destroy(&scope->members, &session->budget);
+	profctl_budget_free(&session->budget, scope->members, members_size(scope));
+	profctl_set_destroy(&scope->processes, &session->budget);
 }

@@ -9,73 +9,67 @@
 
 DECLARE_WAIT_QUEUE_HEAD(profctl_pollers);
 
-/* In 256ths of the budget. With stacks, most of it is left for unwind tables. */
+/* In 256ths of the budget. With stacks, half of it is left for unwind tables. */
 static const struct {
 	u8 flat, stacks;
 } shares[] = {
-	[PROFCTL_SHARE_TABLES] = { 160, 64 }, [PROFCTL_SHARE_DEFERRED] = { 16, 8 },
-	[PROFCTL_SHARE_COPIES] = { 0, 32 },   [PROFCTL_SHARE_TASKS] = { 8, 1 },
-	[PROFCTL_SHARE_LAYOUTS] = { 0, 16 },
+	[PROFCTL_SHARE_TABLES] = { 160, 64 },
+	[PROFCTL_SHARE_DEFERRED] = { 16, 56 },
+	[PROFCTL_SHARE_PROCESSES] = { 8, 1 },
+	[PROFCTL_SHARE_THREADS] = { 16, 6 },
 };
 
+/* What the default budget has on top for many CPUs, or has been given of that, is for the pool. */
 size_t profctl_session_share(const struct profctl_session *session, enum profctl_share share)
 {
 	const struct profctl_config *config = &session->config;
+	size_t limit = session->budget.limit;
+	size_t for_cpus = min(config->memory_for_cpus, limit - min(limit, config->plain_memory));
 
-	if (!(config->flags & PROFCTL_USEKP) && share != PROFCTL_SHARE_TASKS)
+	if (!(config->flags & PROFCTL_USEKP) && share < PROFCTL_SHARE_PROCESSES)
 		return 0;
-	return config->memory / 256 *
-	       (config->flags & PROFCTL_STACKS ? shares[share].stacks : shares[share].flat);
+	return (limit - for_cpus) / 256 *
+		       (config->flags & PROFCTL_STACKS ? shares[share].stacks :
+							 shares[share].flat) +
+	       (share == PROFCTL_SHARE_DEFERRED ? for_cpus : 0);
 }
 
-static size_t callers_size(const struct profctl_session *session)
+/* The ticks of a wait may be taken on another CPU than the thread was on. */
+static const struct cpumask *cpus_with_ticks(const struct profctl_config *config)
 {
-	return session->config.depth * sizeof(struct profctl_frame);
+	return profctl_policy_times_waits(config->event) ? cpu_possible_mask : config->cpus;
 }
 
-/* Room for one stack; NULL for a session without stacks. */
-struct profctl_frame *profctl_session_alloc_callers(struct profctl_session *session)
+static int alloc_cpu_scratch(struct profctl_session *session)
 {
-	if (!session->config.depth)
-		return NULL;
-	return profctl_budget_alloc(&session->budget, callers_size(session));
-}
-
-void profctl_session_free_callers(struct profctl_session *session, struct profctl_frame *callers)
-{
-	profctl_budget_free(&session->budget, callers, callers_size(session));
-}
-
-static int alloc_cpu_callers(struct profctl_session *session)
-{
-	struct profctl_frame **callers;
+	struct profctl_scratch **scratch;
 	unsigned int cpu;
 
 	if (!session->config.depth)
 		return 0;
-	callers = profctl_budget_alloc(&session->budget, nr_cpu_ids * sizeof(*callers));
-	if (IS_ERR(callers))
-		return PTR_ERR(callers);
-	session->callers = callers;
+	scratch = profctl_budget_alloc(&session->budget, nr_cpu_ids * sizeof(*scratch));
+	if (IS_ERR(scratch))
+		return PTR_ERR(scratch);
+	session->scratch = scratch;
 
-	for_each_cpu(cpu, session->config.cpus) {
-		callers[cpu] = profctl_session_alloc_callers(session);
-		if (IS_ERR(callers[cpu]))
-			return PTR_ERR(callers[cpu]);
+	for_each_cpu(cpu, cpus_with_ticks(&session->config)) {
+		scratch[cpu] = profctl_scratch_new(session, true);
+		if (IS_ERR(scratch[cpu]))
+			return PTR_ERR(scratch[cpu]);
 	}
 	return 0;
 }
 
-static void free_cpu_callers(struct profctl_session *session)
+static void free_cpu_scratch(struct profctl_session *session)
 {
 	unsigned int cpu;
 
-	if (!session->callers)
+	if (!session->scratch)
 		return;
-	for_each_cpu(cpu, session->config.cpus)
-		profctl_session_free_callers(session, session->callers[cpu]);
-	profctl_budget_free(&session->budget, session->callers,
-			    nr_cpu_ids * sizeof(*session->callers));
+	for_each_cpu(cpu, cpus_with_ticks(&session->config))
+		profctl_scratch_free(session, session->scratch[cpu]);
+	profctl_budget_free(&session->budget, session->scratch,
+			    nr_cpu_ids * sizeof(*session->scratch));
 }
 
 static int alloc_recent(struct profctl_session *session)
@@ -112,6 +106,10 @@ static void session_work(struct work_struct *work)
 {
 	struct profctl_session *session = container_of(work, struct profctl_session, work);
 
+	if (test_and_clear_bit(PROFCTL_SIGNAL_TABLE_NEEDS_CARE, &session->raised))
+		profctl_tally_care(session);
+	if (test_and_clear_bit(PROFCTL_SIGNAL_BLANK_FILLED, &session->raised))
+		profctl_jit_renew_blanks(session);
 	profctl_defer_run(session);
 	announce(session, PROFCTL_SIGNAL_NEARLY_FULL, PROFCTL_NOTICE_NEARLY_FULL);
 	announce(session, PROFCTL_SIGNAL_TARGET_EXITED, PROFCTL_NOTICE_TARGET_EXITED);
@@ -123,41 +121,55 @@ static void session_woken(struct irq_work *wake)
 }
 
 /* Each part can be destroyed however far its initialisation got, or if it never began. */
-static int build(struct profctl_session *session, pid_t pid)
+static int build(struct profctl_session *session)
 {
 	int err;
 
 	profctl_budget_init(&session->budget, session->config.memory);
+	if (session->budget.limit < PROFCTL_MIN_MEMORY)
+		return -ENOMEM;
 	err = profctl_tally_init(session);
 	if (!err)
-		err = alloc_cpu_callers(session);
+		err = alloc_cpu_scratch(session);
 	if (!err)
 		err = alloc_recent(session);
 	if (!err)
+		err = profctl_moved_init(session);
+	if (!err)
 		err = profctl_defer_init(session);
+	if (!err)
+		err = profctl_scope_init(session);
 	if (!err)
 		err = profctl_source_init(session);
 	if (!err)
-		err = profctl_scope_init(session, pid);
+		err = profctl_scope_start(session);
 	if (!err)
 		err = profctl_codes_init(session);
-	return err;
+	/* Asking for more would not help. */
+	return err == -ENOBUFS && session->budget.is_short ? -ENOMEM : err;
 }
 
 /* The session is off. First goes all that could wake the worker, then the worker, then the data. */
 static void dismantle(struct profctl_session *session)
 {
+	profctl_probes_remove(session);
 	profctl_scope_stop(session);
 	profctl_source_destroy(session);
 	profctl_defer_finish(session, NULL);
+	/* The worker wakes itself when it finds a table nearly full, but only once. */
+	irq_work_sync(&session->wake);
+	cancel_work_sync(&session->work);
+	clear_bit(PROFCTL_SIGNAL_TABLE_NEEDS_CARE, &session->raised);
 	irq_work_sync(&session->wake);
 	cancel_work_sync(&session->work);
 
 	profctl_defer_destroy(session);
+	profctl_threads_destroy(session);
 	profctl_codes_destroy(session);
 	profctl_scope_destroy(session);
+	profctl_moved_destroy(session);
 	profctl_budget_free_percpu(&session->budget, session->recent, sizeof(*session->recent));
-	free_cpu_callers(session);
+	free_cpu_scratch(session);
 	profctl_tally_destroy(session);
 	profctl_registry_remove(session);
 }
@@ -194,17 +206,18 @@ struct profctl_session *profctl_session_create(const struct profctl_init *init)
 	session->wake = IRQ_WORK_INIT_HARD(session_woken);
 	INIT_WORK(&session->work, session_work);
 	profctl_defer_prepare(&session->defer);
-	profctl_codes_prepare(&session->codes);
+	profctl_codes_prepare(&session->codes, &session->budget);
+	profctl_blob_store_init(&session->pins.copies, &session->budget);
 	profctl_owner_init(&session->owner);
 
-	err = profctl_config_parse(&session->config, init);
+	err = profctl_config_parse(&session->config, init, session->owner.perfmon);
 	if (!err)
 		err = profctl_access_check_config(&session->owner, &session->config);
 	if (!err)
 		err = profctl_registry_add(session);
 	if (err)
 		goto err_put;
-	err = build(session, init->pid);
+	err = build(session);
 	if (err)
 		goto err_dismantle;
 
@@ -241,12 +254,18 @@ int profctl_session_turn(struct profctl_session *session, bool on)
 	if (session->on == on)
 		return on;
 
-	if (on)
+	if (on) {
+		profctl_charge_prepare(session);
 		profctl_tally_set_on(session, true);
+	}
 	profctl_source_turn(session, on);
 	if (!on) {
 		profctl_tally_set_on(session, false);
-		profctl_defer_drain(session);
+		profctl_charge_open_waits(session, false);
+		/* Waits out the ticks of threads that have just come back, and interrupts no CPU. */
+		if (session->threads)
+			synchronize_rcu();
+		profctl_defer_drain(session, NULL);
 	}
 	return !on;
 }
@@ -268,15 +287,20 @@ void profctl_session_describe(struct profctl_session *session, struct profctl_st
 		.depth = config->depth,
 		.period = config->period,
 		.slice_ns = config->slice_ns,
-		.memory = config->memory,
+		.memory = session->budget.limit,
 		.memory_used = atomic_long_read(&session->budget.used),
-		.unwind_memory = READ_ONCE(session->codes.unwind_memory),
+		.unwind_memory = READ_ONCE(session->codes.unwind_tables.size),
 		.modules = READ_ONCE(session->codes.count),
-		.pins = READ_ONCE(session->codes.pins),
+		.pins = atomic_read(&session->pins.count),
 	};
 	memcpy(status->name, config->name, sizeof(status->name));
 	if (READ_ONCE(session->on))
 		status->state |= PROFCTL_STATE_ON;
 	if (test_bit(PROFCTL_SIGNAL_TARGET_EXITED, &session->raised))
 		status->state |= PROFCTL_STATE_TARGET_EXITED;
+	if (profctl_policy_has_more_targets(config->targets, config->nr_targets,
+					    config->names_size))
+		status->state |= PROFCTL_STATE_MORE_TARGETS;
+	if (READ_ONCE(session->budget.is_short))
+		status->state |= PROFCTL_STATE_SHORT_OF_MEMORY;
 }

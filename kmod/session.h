@@ -6,9 +6,13 @@
  *   client->lock		which session an open file refers to
  *   session->table_lock	the verbs that read, swap or load tables
  *   session->lock		all verbs; never held for a fault on user memory or a path lookup
- *   mmap_lock			of a watched process, which is only ever tried for inside the next
  *   defer->lock		finishing deferred ticks, which alone adds user code modules
  *   codes->lock		the registry of code modules
+ *   tally->room_lock		growing and emptying tick tables
+ *   a blob store's lock, a pin's lock
+ * The raw locks of a thread and for adding one or a process are taken inside the scheduler's.
+ * A watched process's mmap_lock is never taken inside any of these. Inside it only defer->waiters_lock
+ * is, a spinlock. Pinned files are read, opened and let go of with none of the first five.
  * The lock of the list of sessions and netlink's lock of subscribers are held only for short,
  * and never while waiting for anything that a user controls.
  */
@@ -26,27 +30,29 @@
 #include "code.h"
 #include "config.h"
 #include "defer.h"
+#include "moved.h"
+#include "probes.h"
 #include "recent.h"
 #include "scope.h"
+#include "scratch.h"
 #include "source.h"
 #include "tally.h"
+#include "thread.h"
 
 /* Things that a tick or a probe notices, and that the session's worker passes on. */
 enum profctl_signal {
+	PROFCTL_SIGNAL_TABLE_NEEDS_CARE,
+	PROFCTL_SIGNAL_BLANK_FILLED,
 	PROFCTL_SIGNAL_NEARLY_FULL,
 	PROFCTL_SIGNAL_TARGET_EXITED,
 };
 
-/*
- * The parts of the budget that INIT sets aside, and the most that layouts may take later. The rest
- * is for code modules and their tables.
- */
+/* The parts of the budget that INIT sets aside. The rest is for code modules and what they keep. */
 enum profctl_share {
 	PROFCTL_SHARE_TABLES,
 	PROFCTL_SHARE_DEFERRED,
-	PROFCTL_SHARE_COPIES,
-	PROFCTL_SHARE_TASKS,
-	PROFCTL_SHARE_LAYOUTS,
+	PROFCTL_SHARE_PROCESSES,
+	PROFCTL_SHARE_THREADS,
 };
 
 /**
@@ -54,15 +60,19 @@ enum profctl_share {
  * @config: its settings
  * @source: where its ticks come from
  * @source_data: the source's own
- * @callers: per CPU, room for the stack of the tick in progress
+ * @threads: the states of its threads if it times waits, or NULL
+ * @scratch: per CPU, for the stack of the tick in progress
  * @recent: per CPU, the mappings of its last ticks
  * @on: changed with @lock and the hotplug lock held
  * @owner: who made it
  * @scope: whom it watches
  * @tally: its ticks
  * @codes: the code modules that they refer to
+ * @moved: which copies of text are known to be a file's
+ * @pins: the ways back to their files
  * @defer: ticks that are not finished
  * @budget: its memory
+ * @probes: its probes
  * @raised: a bit for each enum profctl_signal that holds
  * @announced: a bit for each of them that subscribers have been told of
  * @wake: queues @work from any context
@@ -72,26 +82,33 @@ enum profctl_share {
  * @id: its number
  * @live: from the end of INIT to the start of FREE; changed with @lock and the list's lock held.
  *	Outside that span only @refs, the two locks, @config, @budget, @id, @owner, @holder, @live
- *	itself, and @defer's lock and waiters may be used.
+ *	itself, @pins, and @defer's waiters with their lock may be used.
  * @holder: the client whose snapshot is in the frozen table, or NULL; under @lock
  * @table_lock: while a verb that holds it does without @lock, only FREE can touch the frozen table
  *	or take a user code module away
  * @lock: see above
- * @refs: one while it is in the list, and one for each open file, call in progress and waiter
+ * @refs: one while it is in the list, and one for each open file, call in progress, waiter
+ *	and pin
  */
 struct profctl_session {
 	struct profctl_config config;
 	const struct profctl_source *source;
 	void *source_data;
-	struct profctl_frame **callers;
+	struct profctl_threads *threads;
+	struct profctl_scratch **scratch;
 	struct profctl_recent __percpu *recent;
 	bool on;
 	struct profctl_owner owner;
 	struct profctl_scope scope;
 	struct profctl_tally tally;
 	struct profctl_codes codes;
+	struct profctl_moved moved;
+
+	/* Ticks that are not deferred read nothing from here on. */
+	struct profctl_pins pins ____cacheline_aligned_in_smp;
 	struct profctl_defer defer;
 	struct profctl_budget budget;
+	struct profctl_probes probes;
 	unsigned long raised;
 	unsigned long announced;
 	struct irq_work wake;
@@ -120,8 +137,6 @@ void profctl_session_raise(struct profctl_session *session, enum profctl_signal 
 void profctl_session_lower(struct profctl_session *session, enum profctl_signal signal);
 
 size_t profctl_session_share(const struct profctl_session *session, enum profctl_share share);
-struct profctl_frame *profctl_session_alloc_callers(struct profctl_session *session);
-void profctl_session_free_callers(struct profctl_session *session, struct profctl_frame *callers);
 
 /* Safe in any context. */
 static inline void profctl_session_wake(struct profctl_session *session)

@@ -30,6 +30,11 @@ static inline unsigned int profctl_set_slots(const struct profctl_set *set)
 	return 1U << set->bits;
 }
 
+static inline const void *profctl_set_key(const struct profctl_set *set, unsigned int slot)
+{
+	return READ_ONCE(set->slots[slot]);
+}
+
 /* Returns the key's slot, which stays the same until it is removed, or PROFCTL_SET_NONE. */
 static inline int profctl_set_find(const struct profctl_set *set, const void *key)
 {

@@ -6,6 +6,8 @@
 
 #include "session.h"
 
+DEFINE_PER_CPU(u64, profctl_booked_until[PROFCTL_NR_ACCOUNTS]);
+
 static enum cpuhp_state hotplug_state __ro_after_init;
 
 static int cpu_came_up(unsigned int cpu, struct hlist_node *node)
@@ -53,11 +55,16 @@ int profctl_source_init(struct profctl_session *session)
 	case PROFCTL_EVENT_OFF_CPU_TIME:
 		session->source = &profctl_offcpu_source;
 		break;
+	case PROFCTL_EVENT_WALL_TIME:
+		session->source = &profctl_wall_source;
+		break;
 	default:
 		session->source = &profctl_counter_source;
 	}
 
-	err = session->source->init(session);
+	err = profctl_threads_init(session);
+	if (!err && session->source->init)
+		err = session->source->init(session);
 	if (!err)
 		err = cpuhp_state_add_instance_nocalls(hotplug_state, &session->hotplug);
 	if (!err && session->source->open)
@@ -69,8 +76,9 @@ void profctl_source_destroy(struct profctl_session *session)
 {
 	if (!hlist_unhashed(&session->hotplug))
 		cpuhp_state_remove_instance_nocalls(hotplug_state, &session->hotplug);
-	if (session->source)
+	if (session->source && session->source->destroy)
 		session->source->destroy(session);
+	profctl_threads_stop(session);
 }
 
 /* Hotplug callbacks read session->on, so it changes only while they are held off. */
@@ -80,6 +88,8 @@ void profctl_source_turn(struct profctl_session *session, bool on)
 
 	cpus_read_lock();
 	WRITE_ONCE(session->on, on);
-	session->source->turn(session, on);
+	profctl_threads_turn(session, on);
+	if (session->source->turn)
+		session->source->turn(session, on);
 	cpus_read_unlock();
 }

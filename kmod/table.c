@@ -1,207 +1,191 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Counts ticks into a table, in any context, and reads them back. */
 
 #include <linux/hash.h>
-#include <linux/random.h>
 #include <linux/string.h>
 
-#include "budget.h"
+#include "policy.h"
 #include "table.h"
-
-#define SLOTS_PER_NODE 2
 
 /* Bounds a tick's work. An index that is at most half full does not get near it by chance. */
 #define MAX_PROBES 128
 
 #define LEDGER_COUNTERS (sizeof(struct profctl_ledger) / sizeof(u64))
 
-static size_t index_size(const struct profctl_table *table)
+/* How many nodes a table that has room for @room may hold, for one of kind @tag to be added. */
+static u32 limit_for(u32 room, u32 parent, u32 tag)
 {
-	return (size_t)table->capacity * SLOTS_PER_NODE * sizeof(*table->index);
-}
-
-static size_t nodes_size(const struct profctl_table *table)
-{
-	return table->capacity * sizeof(*table->nodes);
-}
-
-/* With a @size of 0 there is only a ledger. */
-int profctl_table_init(struct profctl_table *table, struct profctl_budget *budget, size_t size,
-		       bool stacks)
-{
-	table->ledger = profctl_budget_alloc_percpu(budget, sizeof(*table->ledger));
-	if (profctl_percpu_error(table->ledger) || !size)
-		return profctl_percpu_error(table->ledger);
-
-	if (stacks)
-		table->hints = profctl_budget_alloc_percpu(budget, sizeof(*table->hints));
-	if (profctl_percpu_error(table->hints))
-		return profctl_percpu_error(table->hints);
-
-	table->seed = get_random_u64();
-	table->capacity = size / (sizeof(*table->nodes) + SLOTS_PER_NODE * sizeof(*table->index));
-	table->nodes = profctl_budget_alloc(budget, nodes_size(table));
-	if (IS_ERR(table->nodes))
-		return PTR_ERR(table->nodes);
-	table->index = profctl_budget_alloc(budget, index_size(table));
-	return PTR_ERR_OR_ZERO(table->index);
-}
-
-void profctl_table_destroy(struct profctl_table *table, struct profctl_budget *budget)
-{
-	profctl_budget_free(budget, table->index, index_size(table));
-	profctl_budget_free(budget, table->nodes, nodes_size(table));
-	profctl_budget_free_percpu(budget, table->hints, sizeof(*table->hints));
-	profctl_budget_free_percpu(budget, table->ledger, sizeof(*table->ledger));
-}
-
-/* Nothing may be counting into it. */
-void profctl_table_reset(struct profctl_table *table)
-{
-	unsigned int cpu;
-
-	if (atomic_read(&table->used))
-		memset(table->index, 0, index_size(table));
-	atomic_set(&table->used, 0);
-	for_each_possible_cpu(cpu) {
-		memset(per_cpu_ptr(table->ledger, cpu), 0, sizeof(*table->ledger));
-		if (table->hints)
-			memset(per_cpu_ptr(table->hints, cpu), 0, sizeof(*table->hints));
+	switch (profctl_tag_kind(tag)) {
+	case PROFCTL_NODE_STACK:
+	case PROFCTL_NODE_RETURN:
+	case PROFCTL_NODE_INTERRUPTED:
+		return profctl_policy_stack_limit(room);
+	case PROFCTL_NODE_BUCKET:
+		return parent ? profctl_policy_stack_limit(room) :
+				profctl_policy_bucket_limit(room);
+	case PROFCTL_NODE_TOTAL:
+		return parent ? profctl_policy_stack_limit(room) : room;
+	default:
+		return profctl_policy_label_limit(room);
 	}
-	WRITE_ONCE(table->start_ns, 0);
-	WRITE_ONCE(table->on_ns, 0);
 }
 
-/* Returns the number of a node that is not yet in the index, or 0 if @limit are in use. */
-static noinline u32 new_node(struct profctl_table *table, u32 limit, u32 parent, u32 tag, u64 first,
-			     u64 second)
+/* Returns the number of a node that is not yet in the index, or 0 if there is no room. */
+static __always_inline u32 new_node(struct profctl_table *table, u32 parent, u32 tag, u64 first,
+				    u64 second)
 {
+	/* Pairs with the store in grow_to(), after which the chunks up to there can be used. */
+	u32 limit = limit_for(smp_load_acquire(&table->room), parent, tag);
 	int used = atomic_read(&table->used);
 
+	if (used >= READ_ONCE(table->care_at) && !READ_ONCE(table->needs_care))
+		WRITE_ONCE(table->needs_care, true);
 	do {
 		if (used >= limit)
 			return 0;
 	} while (!atomic_try_cmpxchg(&table->used, &used, used + 1));
 
-	table->nodes[used] = (struct profctl_table_node){
-		.parent = parent,
-		.tag = tag,
-		.value = { first, second },
-	};
+	*profctl_table_node(table, used + 1) =
+		(struct profctl_table_node){ parent, tag, { first, second } };
+	atomic64_set(profctl_table_ticks(table, used + 1), 0);
 	return used + 1;
 }
 
-/*
- * Finds or adds a child of @parent; 0 if there is no room. When two CPUs add the same one at once,
- * the loser's node stays behind without ticks or children, which does no harm.
- */
-static __always_inline u32 child(struct profctl_table *table, u32 limit, u32 parent, u32 tag,
-				 u64 first, u64 second)
+static __always_inline bool is_node(const struct profctl_table *table, u32 number, u32 parent,
+				    u32 tag, u64 first, u64 second)
 {
-	u64 hash = (((u64)parent << 32 | tag) ^ table->seed) * GOLDEN_RATIO_64;
-	u32 slots = table->capacity * SLOTS_PER_NODE, fresh = 0, slot;
+	const struct profctl_table_node *node = profctl_table_node(table, number);
 
-	if (second)
-		hash = (rol64(hash, 32) ^ second) * GOLDEN_RATIO_64;
-	hash = (rol64(hash, 32) ^ first) * GOLDEN_RATIO_64;
-	slot = reciprocal_scale(upper_32_bits(hash), slots);
+	return node->value[0] == first && node->parent == parent && node->tag == tag &&
+	       node->value[1] == second;
+}
+
+/* When two CPUs add the same node at once, the loser's stays behind without ticks or children. */
+static noinline u32 find_or_add(struct profctl_table *table, u32 slot, u32 parent, u32 tag,
+				u64 first, u64 second)
+{
+	u32 fresh = 0;
 
 	for (int probes = 0; probes < MAX_PROBES; probes++) {
 		/* Pairs with the cmpxchg() below, which publishes a filled node. */
 		u32 number = smp_load_acquire(&table->index[slot]);
-		const struct profctl_table_node *node;
 
-		if (unlikely(!number)) {
-			fresh = fresh ?: new_node(table, limit, parent, tag, first, second);
+		if (!number) {
+			fresh = fresh ?: new_node(table, parent, tag, first, second);
 			if (!fresh)
 				return 0;
 			number = cmpxchg(&table->index[slot], 0, fresh);
 			if (!number)
 				return fresh;
 		}
-		node = &table->nodes[number - 1];
-		if (node->value[0] == first && node->parent == parent && node->tag == tag &&
-		    node->value[1] == second)
+		if (is_node(table, number, parent, tag, first, second))
 			return number;
-		if (++slot == slots)
+		if (++slot == table->slots)
 			slot = 0;
 	}
 	return 0;
 }
 
-/* Moves @node down through the outermost callers while the hints are right. Returns how many. */
-static noinline size_t follow_hints(const struct profctl_table *table,
-				    const struct profctl_table_hints *hints,
-				    const struct profctl_path *path, u32 *node)
+/* Finds or adds a child of @parent; 0 if there is no room. Most are found at the first try. */
+static __always_inline u32 child(struct profctl_table *table, u32 parent, u32 tag, u64 first,
+				 u64 second)
 {
-	size_t most = min_t(size_t, path->nr_callers, ARRAY_SIZE(hints->nodes)), level;
+	u64 hash = (((u64)parent << 32 | tag) ^ table->seed) * GOLDEN_RATIO_64;
+	u32 slot, number;
+
+	if (second)
+		hash = (rol64(hash, 32) ^ second) * GOLDEN_RATIO_64;
+	hash = (rol64(hash, 32) ^ first) * GOLDEN_RATIO_64;
+	slot = reciprocal_scale(upper_32_bits(hash), table->slots);
+
+	/* Pairs with the cmpxchg() in find_or_add(). */
+	number = smp_load_acquire(&table->index[slot]);
+	if (likely(number && is_node(table, number, parent, tag, first, second)))
+		return number;
+	return find_or_add(table, slot, parent, tag, first, second);
+}
+
+/* Leaves the hints that @path begins with, of which its root is the first. False if that has none. */
+static bool follow_hints(struct profctl_table *table, const struct profctl_path *path)
+{
 	const struct profctl_frame *frame = path->callers + path->nr_callers;
-	const struct profctl_table_node *nodes = table->nodes;
-	u32 parent = *node;
+	struct profctl_table_hints *hints = path->hints;
+	struct profctl_table_hint *hint = hints->levels, *end;
 
-	for (level = 0; level < most; level++) {
-		/* Pairs with the store in place_stack(), which a worker may make from elsewhere. */
-		size_t hint = smp_load_acquire(&hints->nodes[level]);
+	if (unlikely(hints->epoch != table->epoch || !hints->count || hint->tag != path->stack)) {
+		*hint = (struct profctl_table_hint){ path->stack,
+						     child(table, 0, path->stack, 0, 0) };
+		hints->epoch = table->epoch;
+		hints->count = !!hint->node;
+		return hint->node;
+	}
 
+	end = hint + min_t(size_t, hints->count, path->nr_callers + 1);
+	for (hint++; hint < end; hint++) {
 		frame--;
-		if (!hint || nodes[hint - 1].value[0] != frame->offset ||
-		    nodes[hint - 1].tag != frame->tag || nodes[hint - 1].parent != parent)
+		if (hint->offset != frame->offset || hint->tag != frame->tag)
 			break;
-		parent = hint;
 	}
-	*node = parent;
-	return level;
+	hints->count = hint - hints->levels;
+	return true;
 }
 
-static u32 place_stack(struct profctl_table *table, const struct profctl_path *path)
+static noinline u32 place_stack(struct profctl_table *table, const struct profctl_path *path)
 {
-	struct profctl_table_hints *hints = raw_cpu_ptr(table->hints);
-	u32 limit = profctl_table_stack_limit(table);
-	u32 node = child(table, limit, 0, path->stack, 0, 0);
-
-	for (size_t level = follow_hints(table, hints, path, &node);
-	     node && level < path->nr_callers; level++) {
-		const struct profctl_frame *frame = &path->callers[path->nr_callers - 1 - level];
-
-		node = child(table, limit, node, frame->tag, frame->offset, 0);
-		if (level < ARRAY_SIZE(hints->nodes))
-			/* Pairs with the load in follow_hints(). */
-			smp_store_release(&hints->nodes[level], node);
-	}
-	return node ? child(table, limit, node, path->leaf.tag, path->leaf.offset, 0) : 0;
-}
-
-static u32 place_leaf(struct profctl_table *table, const struct profctl_frame *leaf, u64 weight)
-{
-	u32 total = profctl_tag(PROFCTL_NODE_TOTAL, profctl_tag_id(leaf->tag));
+	struct profctl_table_hints *hints = path->hints;
+	const struct profctl_frame *frame;
 	u32 node;
 
-	if (leaf->tag != total) {
-		node = child(table, profctl_table_bucket_limit(table), 0, leaf->tag, leaf->offset,
-			     0);
-		if (likely(node))
-			return node;
+	if (!follow_hints(table, path))
+		return 0;
+	node = hints->levels[hints->count - 1].node;
+	for (frame = path->callers + path->nr_callers - (hints->count - 1);
+	     frame > path->callers;) {
+		frame--;
+		node = child(table, node, frame->tag, frame->offset, 0);
+		if (unlikely(!node))
+			return 0;
+		if (hints->count < ARRAY_SIZE(hints->levels))
+			hints->levels[hints->count++] =
+				(struct profctl_table_hint){ frame->tag, node, frame->offset };
 	}
-	node = child(table, table->capacity, 0, total, 0, 0);
-	if (node && leaf->tag != total)
+	return child(table, node, path->leaf.tag, path->leaf.offset, 0);
+}
+
+static noinline u32 place_in_total(struct profctl_table *table, const struct profctl_frame *leaf,
+				   u64 weight)
+{
+	u32 total = profctl_tag(PROFCTL_NODE_TOTAL, profctl_tag_id(leaf->tag));
+	u32 node = leaf->tag == total ? 0 : child(table, 0, total, 0, 0);
+
+	if (node)
 		profctl_ledger_add(table, lost_buckets, weight);
 	return node;
 }
 
-static u32 place_labels(struct profctl_table *table, u32 node, const struct profctl_path *path,
-			u64 weight)
+static u32 place_leaf(struct profctl_table *table, const struct profctl_frame *leaf, u64 weight)
 {
-	for (const struct profctl_label *label = path->labels;
-	     label < path->labels + path->nr_labels; label++) {
-		u32 next = child(table, profctl_table_label_limit(table), node, label->tag,
-				 label->value[0], label->value[1]);
+	return child(table, 0, leaf->tag, leaf->offset, 0) ?: place_in_total(table, leaf, weight);
+}
 
-		if (unlikely(!next)) {
-			profctl_ledger_add(table, lost_labels, weight);
-			break;
-		}
-		node = next;
+/* Moves *@node down by as many of the labels as there is room for. Returns whether that is all. */
+static __always_inline bool place_labels(struct profctl_table *table, u32 *node,
+					 const struct profctl_label *label, size_t count)
+{
+	for (const struct profctl_label *end = label + count; label < end; label++) {
+		u32 next = child(table, *node, label->tag, label->value[0], label->value[1]);
+
+		if (unlikely(!next))
+			return false;
+		*node = next;
 	}
-	return node;
+	return true;
+}
+
+static noinline bool place_waker(struct profctl_table *table, u32 *node,
+				 const struct profctl_path *path)
+{
+	return place_labels(table, node, path->waker_labels, path->nr_waker_labels);
 }
 
 /* Counts as much of @path as there is room for. Returns false if not even its total fits. */
@@ -216,21 +200,31 @@ bool profctl_table_count(struct profctl_table *table, const struct profctl_path 
 		if (path->stack)
 			profctl_ledger_add(table, lost_stacks, weight);
 	}
-	node = place_labels(table, node, path, weight);
-	atomic64_add(weight, &table->nodes[node - 1].ticks);
+	if (unlikely(!place_labels(table, &node, path->labels, path->nr_labels) ||
+		     (path->nr_waker_labels && !place_waker(table, &node, path))))
+		profctl_ledger_add(table, lost_labels, weight);
+	atomic64_add(weight, profctl_table_ticks(table, node));
 	return true;
 }
 
-/* The reverse of counting. The caller sets path->callers to room for the session's depth. */
+static void prepend_label(struct profctl_label *labels, u8 *count,
+			  const struct profctl_table_node *node)
+{
+	memmove(labels + 1, labels, (*count)++ * sizeof(*labels));
+	labels[0] = (struct profctl_label){ node->tag, { node->value[0], node->value[1] } };
+}
+
+/* The reverse of counting. With stacks, the caller has lent @path a scratch. */
 void profctl_table_read_path(const struct profctl_table *table, u32 number,
 			     struct profctl_path *path)
 {
 	path->stack = 0;
 	path->nr_callers = 0;
 	path->nr_labels = 0;
+	path->nr_waker_labels = 0;
 
 	while (number) {
-		const struct profctl_table_node *node = &table->nodes[number - 1];
+		const struct profctl_table_node *node = profctl_table_node(table, number);
 		struct profctl_frame frame = { node->tag, node->value[0] };
 
 		switch (profctl_tag_kind(node->tag)) {
@@ -245,12 +239,12 @@ void profctl_table_read_path(const struct profctl_table *table, u32 number,
 		case PROFCTL_NODE_TOTAL:
 			path->leaf = frame;
 			break;
+		case PROFCTL_NODE_WAKER_FRAME:
+		case PROFCTL_NODE_WAKER:
+			prepend_label(path->waker_labels, &path->nr_waker_labels, node);
+			break;
 		default:
-			memmove(path->labels + 1, path->labels,
-				path->nr_labels++ * sizeof(*path->labels));
-			path->labels[0] =
-				(struct profctl_label){ node->tag,
-							{ node->value[0], node->value[1] } };
+			prepend_label(path->labels, &path->nr_labels, node);
 		}
 		number = node->parent;
 	}

@@ -28,6 +28,9 @@ static inline u32 profctl_tag_id(u32 tag)
 	return tag & PROFCTL_MAX_ID;
 }
 
+/* The leaf under which misses keep their labels, where they do. */
+#define PROFCTL_TAG_OF_MISSES profctl_tag(PROFCTL_NODE_TOTAL, 0)
+
 struct profctl_frame {
 	u32 tag;
 	u64 offset;
@@ -38,8 +41,23 @@ struct profctl_label {
 	u64 value[2];
 };
 
-/* Process, thread, CPU, time, tag and region. */
-#define PROFCTL_MAX_LABELS 6
+/*
+ * The outermost nodes of the last stack that somebody counted, most of which their next will share.
+ * Each is the child of the one before. They hold for as long as a table has this epoch.
+ */
+struct profctl_table_hints {
+	u64 epoch;
+	size_t count;
+	struct profctl_table_hint {
+		u32 tag;
+		u32 node;
+		u64 offset;
+	} levels[120];
+};
+
+/* State, process, thread, CPU, time, tag and region. */
+#define PROFCTL_MAX_LABELS 7
+#define PROFCTL_MAX_WAKER_LABELS (PROFCTL_WAKER_DEPTH + 1)
 
 /**
  * struct profctl_path - all that is known of a tick
@@ -47,96 +65,109 @@ struct profctl_label {
  * @stack: a STACK tag, or 0 for no stack
  * @nr_callers: elements at @callers
  * @nr_labels: elements used in @labels
+ * @nr_waker_labels: elements at @waker_labels
  * @callers: innermost first
- * @labels: in the order of their kinds
+ * @hints: with a stack: those of whoever counts it
+ * @waker_labels: with a stack: they follow @labels
+ * @labels: those that matter most first
  */
 struct profctl_path {
 	struct profctl_frame leaf;
 	u32 stack;
 	u16 nr_callers;
-	u16 nr_labels;
+	u8 nr_labels;
+	u8 nr_waker_labels;
 	struct profctl_frame *callers;
+	struct profctl_table_hints *hints;
+	struct profctl_label *waker_labels;
 	struct profctl_label labels[PROFCTL_MAX_LABELS];
 };
 
-/* All but @ticks is constant once the node is in the index. */
+/* Constant once the node is in the index. */
 struct profctl_table_node {
 	u32 parent;
 	u32 tag;
 	u64 value[2];
-	atomic64_t ticks;
 };
 
+#define PROFCTL_CHUNK_SHIFT 11
+#define PROFCTL_CHUNK_NODES (1U << PROFCTL_CHUNK_SHIFT)
+
 /*
- * The nodes of the outermost callers in a CPU's last stack, most of which its next will share. Each
- * is 0 or in the index, and is checked before use, so it does not matter who interrupts whom.
+ * What a table grows by: one allocation, which starts at @ticks. Counters are kept apart from
+ * nodes, since every tick reads the nodes on its path and would share their lines with writers.
  */
-struct profctl_table_hints {
-	u32 nodes[128];
+struct profctl_table_chunk {
+	atomic64_t *ticks;
+	struct profctl_table_node *nodes;
 };
 
 /**
  * struct profctl_table - ticks
- * @nodes: filled from the start and never freed singly; node n is nodes[n - 1]
- * @index: an open-addressed hash of node numbers
+ * @chunks: the nodes, filled from the start and never freed singly; node n is at place n - 1
+ * @index: an open-addressed hash of node numbers, which has its full size from the start
  * @seed: keeps others from choosing keys that collide
- * @capacity: elements at @nodes; 0 for a session without tables
- * @used: nodes handed out
+ * @slots: elements at @index
+ * @needs_care: set when @used reaches @care_at; see profctl_table_care()
  * @epoch: rises each time a table becomes the active one
  * @ledger: per CPU, so that counting shares no cache line
- * @hints: per CPU; NULL without stacks
+ * @used: nodes handed out. Ticks that add no node read nothing from here on.
+ * @room: nodes that the chunks hold; stored with release semantics
+ * @capacity: the most that @room can become; 0 for a session without tables
+ * @care_at: see @needs_care
+ * @is_stunted: memory to grow was refused, and is not asked for again until the next reset
  * @start_ns: when it was first on, or 0
  * @on_ns: for how long, not counting a span that is still open
  *
  * Any CPU may count into a table in any context, without locks.
  */
 struct profctl_table {
-	struct profctl_table_node *nodes;
+	struct profctl_table_chunk *chunks;
 	u32 *index;
 	u64 seed;
-	u32 capacity;
-	atomic_t used;
+	u32 slots;
+	bool needs_care;
 	u64 epoch;
 	struct profctl_ledger __percpu *ledger;
-	struct profctl_table_hints __percpu *hints;
+
+	atomic_t used ____cacheline_aligned_in_smp;
+	u32 room;
+	u32 capacity;
+	u32 care_at;
+	bool is_stunted;
 	u64 start_ns;
 	u64 on_ns;
 };
 
 #define profctl_ledger_add(table, field, count) this_cpu_add((table)->ledger->field, count)
 
-int profctl_table_init(struct profctl_table *table, struct profctl_budget *budget, size_t size,
-		       bool stacks);
+/* table_memory.c. The caller keeps these apart from one another. */
+int profctl_table_init(struct profctl_table *table, struct profctl_budget *budget, size_t size);
 void profctl_table_destroy(struct profctl_table *table, struct profctl_budget *budget);
 void profctl_table_reset(struct profctl_table *table);
+void profctl_table_care(struct profctl_table *table, struct profctl_budget *budget);
+bool profctl_table_nearly_full(const struct profctl_table *table);
+
+/* table.c */
 bool profctl_table_count(struct profctl_table *table, const struct profctl_path *path, u64 weight);
 void profctl_table_read_path(const struct profctl_table *table, u32 node,
 			     struct profctl_path *path);
 void profctl_table_sum_ledger(const struct profctl_table *table, struct profctl_ledger *sum);
 void profctl_table_add_ledger(struct profctl_table *table, const struct profctl_ledger *more);
 
-/*
- * Each kind of detail may add nodes only while the table is less full than its limit, which keeps
- * the remaining room for what matters more.
- */
-static inline u32 profctl_table_label_limit(const struct profctl_table *table)
+static inline struct profctl_table_node *profctl_table_node(const struct profctl_table *table,
+							    u32 number)
 {
-	return table->capacity / 16 * 11;
+	u32 place = number - 1;
+
+	return &table->chunks[place >> PROFCTL_CHUNK_SHIFT].nodes[place % PROFCTL_CHUNK_NODES];
 }
 
-static inline u32 profctl_table_stack_limit(const struct profctl_table *table)
+static inline atomic64_t *profctl_table_ticks(const struct profctl_table *table, u32 number)
 {
-	return table->capacity / 16 * 12;
-}
+	u32 place = number - 1;
 
-static inline u32 profctl_table_bucket_limit(const struct profctl_table *table)
-{
-	return table->capacity / 16 * 15;
-}
-
-static inline bool profctl_table_nearly_full(const struct profctl_table *table)
-{
-	return atomic_read(&table->used) > table->capacity / 16 * 10;
+	return &table->chunks[place >> PROFCTL_CHUNK_SHIFT].ticks[place % PROFCTL_CHUNK_NODES];
 }
 
 #endif

@@ -12,9 +12,9 @@ int profctl_tally_init(struct profctl_session *session)
 	struct profctl_tally *tally = &session->tally;
 	int err;
 
+	mutex_init(&tally->room_lock);
 	for (int i = 0; i < ARRAY_SIZE(tally->tables); i++) {
-		err = profctl_table_init(&tally->tables[i], &session->budget, size,
-					 session->config.flags & PROFCTL_STACKS);
+		err = profctl_table_init(&tally->tables[i], &session->budget, size);
 		if (err)
 			return err;
 	}
@@ -23,17 +23,41 @@ int profctl_tally_init(struct profctl_session *session)
 	tally->discard_epoch = 1;
 	RCU_INIT_POINTER(tally->active, &tally->tables[0]);
 
-	tally->callers = profctl_session_alloc_callers(session);
-	return PTR_ERR_OR_ZERO(tally->callers);
+	tally->scratch = profctl_scratch_new(session, false);
+	return PTR_ERR_OR_ZERO(tally->scratch);
 }
 
 void profctl_tally_destroy(struct profctl_session *session)
 {
 	struct profctl_tally *tally = &session->tally;
 
-	profctl_session_free_callers(session, tally->callers);
+	profctl_scratch_free(session, tally->scratch);
 	for (int i = 0; i < ARRAY_SIZE(tally->tables); i++)
 		profctl_table_destroy(&tally->tables[i], &session->budget);
+}
+
+/* Grows the tables that have asked for it. Whoever adds many nodes in a row calls this between. */
+void profctl_tally_care(struct profctl_session *session)
+{
+	struct profctl_tally *tally = &session->tally;
+
+	for (struct profctl_table *table = tally->tables;
+	     table < tally->tables + ARRAY_SIZE(tally->tables); table++) {
+		if (!READ_ONCE(table->needs_care))
+			continue;
+		mutex_lock(&tally->room_lock);
+		profctl_table_care(table, &session->budget);
+		if (profctl_table_nearly_full(table))
+			profctl_session_raise(session, PROFCTL_SIGNAL_NEARLY_FULL);
+		mutex_unlock(&tally->room_lock);
+	}
+}
+
+static void reset_table(struct profctl_tally *tally, struct profctl_table *table)
+{
+	mutex_lock(&tally->room_lock);
+	profctl_table_reset(table);
+	mutex_unlock(&tally->room_lock);
 }
 
 static struct profctl_table *active_table(struct profctl_session *session)
@@ -87,7 +111,7 @@ static struct profctl_table *swap_tables(struct profctl_session *session)
 	}
 	rcu_assign_pointer(tally->active, new);
 	/* The probes of process scope write to the ledger while the session is off too. */
-	if (session->on || session->scope.probes)
+	if (session->on || session->probes.count)
 		synchronize_rcu();
 	profctl_defer_finish(session, old);
 	return old;
@@ -97,35 +121,41 @@ static struct profctl_table *swap_tables(struct profctl_session *session)
 static void merge_tables(struct profctl_session *session, struct profctl_table *to,
 			 struct profctl_table *from)
 {
-	struct profctl_path path = { .callers = session->tally.callers };
 	u32 used = atomic_read(&from->used);
 	struct profctl_ledger ledger = {};
+	struct profctl_path path = {};
 
+	if (session->tally.scratch)
+		profctl_scratch_lend(session->tally.scratch, &path);
 	profctl_table_sum_ledger(from, &ledger);
 	for (u32 node = 1; node <= used; node++) {
-		u64 ticks = atomic64_read(&from->nodes[node - 1].ticks);
+		u64 ticks = atomic64_read(profctl_table_ticks(from, node));
 
 		if (!ticks)
 			continue;
 		profctl_table_read_path(from, node, &path);
-		if (!profctl_table_count(to, &path, ticks)) {
+		if (!profctl_table_count(to, &path, ticks) &&
+		    path.leaf.tag != PROFCTL_TAG_OF_MISSES) {
 			if (profctl_codes_in_kernel(session, profctl_tag_id(path.leaf.tag)))
 				ledger.kernel -= ticks;
 			else
 				ledger.user -= ticks;
 			ledger.dropped += ticks;
 		}
+		profctl_tally_care(session);
 		cond_resched();
 	}
 	profctl_table_add_ledger(to, &ledger);
 	WRITE_ONCE(to->on_ns, to->on_ns + from->on_ns);
 	WRITE_ONCE(to->start_ns, min_not_zero(to->start_ns, from->start_ns));
-	profctl_table_reset(from);
+	reset_table(&session->tally, from);
 }
 
 /* Gathers all ticks so far in the frozen table, and leaves the active one empty. */
 void profctl_tally_freeze(struct profctl_session *session)
 {
+	if (session->on)
+		profctl_charge_open_waits(session, false);
 	/* New ticks join the old, not the reverse: what one dump showed, the next has room for. */
 	if (session->tally.frozen_in_use) {
 		struct profctl_table *newer = swap_tables(session);
@@ -140,7 +170,7 @@ static void discard(struct profctl_session *session, u64 oldest_epoch_kept)
 {
 	struct profctl_tally *tally = &session->tally;
 
-	profctl_table_reset(profctl_tally_frozen(session));
+	reset_table(tally, profctl_tally_frozen(session));
 	tally->frozen_in_use = false;
 	tally->discard_epoch = active_table(session)->epoch;
 	profctl_session_lower(session, PROFCTL_SIGNAL_NEARLY_FULL);
@@ -157,7 +187,8 @@ void profctl_tally_clear(struct profctl_session *session)
 {
 	if (session->source->clear)
 		session->source->clear(session);
-	profctl_table_reset(profctl_tally_frozen(session));
+	profctl_threads_clear(session);
+	reset_table(&session->tally, profctl_tally_frozen(session));
 	swap_tables(session);
 	discard(session, active_table(session)->epoch);
 }

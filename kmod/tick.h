@@ -19,29 +19,56 @@ enum profctl_line {
 /**
  * struct profctl_sample - a tick on its way into a table
  * @table: the table that it was taken for
- * @weight: the ticks that it stands for
+ * @task: whose it is; only in the tick
+ * @weight: the ticks that it stands for; 0 if it is only to get its unwind tables asked for
+ * @waker: the ticket of who ended its wait, or 0
  * @line: unknown until the leaf is known, or known to be out of reach
  * @placed: the cursor's frame is in @path already
  * @walkable: the cursor's callers are wanted, and it is in code that the walker knows
  * @starved: something that its stack needed found no room
+ * @jit_lookups: how often the name of generated kernel code has been asked for
  * @path: what is known so far
  * @cursor: the user frame that is next; only its ip is set without stacks
  */
 struct profctl_sample {
 	struct profctl_table *table;
+	struct task_struct *task;
 	u64 weight;
+	u32 waker;
 	enum profctl_line line;
 	bool placed;
 	bool walkable;
 	bool starved;
+	u8 jit_lookups;
 	struct profctl_path path;
 	struct profctl_unwind_cursor cursor;
 };
 
+/**
+ * struct profctl_doing - what a tick of wall time or off-CPU time stands for
+ * @task: current, or one that cannot run and whose address space, if any, current has borrowed
+ * @state: what it is doing
+ * @flags: PROFCTL_WAIT_*
+ * @waker: a ticket, or 0
+ * @span: the id of the tick's TIME label
+ */
+struct profctl_doing {
+	struct task_struct *task;
+	enum profctl_thread_state state;
+	u32 flags;
+	u32 waker;
+	u32 span;
+};
+
 /* With interrupts off. Without @regs, the ticks are known to have happened but not where. */
 void profctl_tick(struct profctl_session *session, struct pt_regs *regs, u64 weight);
+/* The same, but another task than current needs no @regs. Returns false if it is not in scope. */
+bool profctl_tick_in_state(struct profctl_session *session, struct pt_regs *regs, u64 weight,
+			   const struct profctl_doing *doing);
+u32 profctl_tick_look(struct profctl_session *session, u32 depth,
+		      const struct profctl_frame **frames);
+void profctl_tick_miss(struct profctl_session *session, u64 ticks);
 void profctl_sample_count(struct profctl_session *session, struct profctl_sample *sample);
-u64 profctl_hooks_run(struct pt_regs *regs, u64 weight);
 
 static inline bool profctl_sample_has_leaf(const struct profctl_sample *sample)
 {

@@ -1,19 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Waits for busy address spaces, so that nothing else has to. */
+/* Waits for busy address spaces on behalf of deferred ticks. */
 #ifndef PROFCTL_WAITER_H
 #define PROFCTL_WAITER_H
 
-#include <linux/list.h>
+#include <linux/types.h>
 
-struct mm_struct;
+struct profctl_deferred;
 struct profctl_session;
 
 int profctl_waiters_init(void);
 void profctl_waiters_exit(void);
-
-/* Both need defer->lock. */
-bool profctl_waiter_add(struct profctl_session *session, struct mm_struct *mm,
-			struct list_head *tick);
-void profctl_waiters_settle(struct profctl_session *session);
+bool profctl_waiter_add(struct profctl_deferred *tick);
+void profctl_waiters_give_up(struct profctl_session *session);
 
 #endif

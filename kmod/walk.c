@@ -8,26 +8,69 @@
 #include "session.h"
 #include "walk.h"
 
+/*
+ * A table and a stack can be made to need a fault or a search for every frame. So a tick has a
+ * limited effort for all but plain steps by known rules, and leaves the rest to the worker. A unit
+ * is roughly a hundred instructions.
+ */
+#define EFFORT(depth) (64 + 5 * (depth) / 8)
+#define EFFORT_OF_STEP 1
+#define EFFORT_OF_RULE_SEARCH 1
+#define EFFORT_OF_UNUSUAL_STEP 6
+#define EFFORT_OF_MAPPING_SEARCH 4
+#define EFFORT_OF_FAULT 16
+
+/**
+ * struct profctl_unwind_memory - what a walk reads from
+ * @tick: in the worker
+ * @scratch: in a tick, its CPU's
+ * @direct: the CPU is known to be on current's page tables
+ * @effort: what is left of a tick's
+ */
 struct profctl_unwind_memory {
-	const struct profctl_copy *copy;
-	bool direct; /* a checked read of current's memory has succeeded */
+	const struct profctl_deferred *tick;
+	struct profctl_scratch *scratch;
+	bool direct;
+	int effort;
 };
 
-static noinline bool read_slowly(struct profctl_unwind_memory *memory, u64 address, u64 *value)
+static bool read_copies(const struct profctl_deferred *tick, u64 address, u64 *value)
 {
-	if (memory->copy)
-		return profctl_copy_read(memory->copy, address, value, sizeof(*value));
-	memory->direct = profctl_arch_copy_from_user(value, address, sizeof(*value));
-	return memory->direct;
+	if (!address || address != tick->instruction.address)
+		return profctl_copy_read(&tick->stack, address, value, sizeof(*value));
+	*value = tick->instruction.value;
+	return true;
 }
 
-/* Page faults are disabled. NULL is short for direct, and leaves no trace of the other case. */
+static noinline bool read_carefully(struct profctl_unwind_memory *memory, u64 address, u64 *value)
+{
+	bool is_read;
+
+	if (memory->tick)
+		return read_copies(memory->tick, address, value);
+	if (memory->direct)
+		is_read = !get_user(*value, (const u64 __user *)address);
+	else
+		is_read = profctl_arch_copy_from_user(value, address, sizeof(*value));
+	memory->direct |= is_read;
+	if (!is_read)
+		memory->effort -= EFFORT_OF_FAULT;
+	return is_read;
+}
+
+/*
+ * Page faults are disabled. A @memory of NULL stands for current's, already opened for reading by
+ * the caller, and leaves no call in the code.
+ */
 __always_inline bool profctl_unwind_read(struct profctl_unwind_memory *memory, u64 address,
 					 u64 *value)
 {
-	if (!memory || likely(memory->direct))
-		return !get_user(*value, (const u64 __user *)address);
-	return read_slowly(memory, address, value);
+	if (memory)
+		return read_carefully(memory, address, value);
+	unsafe_get_user(*value, (const u64 __user *)profctl_arch_clamp_to_user(address), failed);
+	return true;
+failed:
+	return false;
 }
 
 /* Included rather than linked, so that its plain step is inlined below, with the read above. */
@@ -55,16 +98,16 @@ static __always_inline bool add_caller(struct profctl_sample *sample, u32 depth,
 bool profctl_walk_add_kernel_caller(struct profctl_session *session, struct profctl_sample *sample,
 				    unsigned long address, bool interrupted)
 {
-	struct profctl_code *code = profctl_kernel_find(session, address - !interrupted);
+	struct profctl_text text = profctl_kernel_find(session, sample, address - !interrupted);
 
-	if (!code) {
+	if (!text.code) {
 		sample->starved = true;
 		return false;
 	}
-	profctl_code_touch(code, sample->table);
+	profctl_code_touch(text.code, sample->table);
 	/* Text without buckets has no base either, and its addresses must not get out. */
-	return add_caller(sample, session->config.depth, code,
-			  code->info.bucket ? address - code->base : 0, interrupted);
+	return add_caller(sample, session->config.depth, text.code,
+			  text.code->info.bucket ? address - text.base : 0, interrupted);
 }
 
 static enum profctl_walk_result unresolved(struct profctl_sample *sample, int err)
@@ -76,32 +119,72 @@ static enum profctl_walk_result unresolved(struct profctl_sample *sample, int er
 	return PROFCTL_WALK_DONE;
 }
 
-/*
- * The loop in which a tick spends most of its time: plain frames of one mapping, from a return
- * address on, read directly. Returns true if it has moved the cursor to a frame that it could not
- * add, and false if the cursor's frame needs a full step.
- */
-static noinline bool run_through_mapping(struct profctl_sample *sample, u32 depth,
-					 const struct profctl_mapping *mapping)
+static __always_inline int resolve(struct profctl_space *space,
+				   struct profctl_unwind_memory *memory, unsigned long address)
 {
-	const struct lookup table = open_table(mapping->code->unwind);
+	space->last = space->recent ? profctl_recent_find(space->recent, address) : NULL;
+	if (likely(space->last))
+		return 0;
+	memory->effort -= EFFORT_OF_MAPPING_SEARCH;
+	return profctl_space_search(space, address);
+}
+
+static const struct profctl_unwind_rule no_way = { .kind = PROFCTL_UNWIND_UNKNOWN };
+
+static __always_inline void learn_rule(struct profctl_known_rule *known,
+				       const struct profctl_code *code, u32 tag, u64 offset)
+{
+	known->offset = offset;
+	known->tag = tag;
+	known->rule = *find_rule(code->unwind, offset);
+	known->plain_base = plain_base_of(&known->rule);
+}
+
+/*
+ * The loop in which a tick spends most of its time: plain steps within one mapping. Returns the rule
+ * of the cursor's frame if that needs a full step. Returns NULL if it has moved the cursor to a
+ * frame that it has not added.
+ */
+static noinline const struct profctl_unwind_rule *run_through_mapping(
+	struct profctl_sample *sample, u32 depth, const struct profctl_mapping *mapping,
+	struct profctl_unwind_memory *memory)
+{
 	const u32 tag = profctl_tag(PROFCTL_NODE_RETURN, mapping->code->info.id);
 	struct profctl_frame *next = sample->path.callers + sample->path.nr_callers;
 	const struct profctl_frame *end = sample->path.callers + depth - 1;
 	struct profctl_unwind_cursor *cursor = &sample->cursor;
-	u64 offset = cursor->ip - mapping->bias;
-	bool moved = false;
+	u64 offset = profctl_cursor_address(cursor) - mapping->bias;
+	struct profctl_scratch *scratch = memory->scratch;
+	const struct profctl_unwind_rule *unusual = NULL;
+	struct run run = begin_run(cursor);
+	struct profctl_known_rule *known;
 
-	while (step_plain(cursor, find_rule(&table, offset - 1), NULL)) {
-		if (unlikely(cursor->ip - 1 - mapping->start >= mapping->length || next == end)) {
-			moved = true;
+	/* Each read keeps itself to user space. */
+	if (!user_read_access_begin((const void __user *)mapping->start, 1))
+		return &no_way;
+	known = cursor->interrupted ? &scratch->leaf_rule : profctl_scratch_rule(scratch, offset);
+	for (;;) {
+		if (unlikely(known->offset != offset || known->tag != tag)) {
+			learn_rule(known, mapping->code, tag, offset);
+			memory->effort -= EFFORT_OF_RULE_SEARCH;
+			if (memory->effort < 0)
+				end = next;
+		}
+		if (unlikely(!run_on(cursor, &run, &known->rule, known->plain_base, NULL))) {
+			unusual = &known->rule;
 			break;
 		}
-		offset = cursor->ip - mapping->bias;
-		*next++ = (struct profctl_frame){ tag, offset };
+		if (unlikely(!profctl_mapping_holds(mapping, run.ip - 1) || next == end))
+			break;
+		offset = run.ip - mapping->bias;
+		*next++ = (struct profctl_frame){ tag, offset-- };
+		known = profctl_scratch_rule(scratch, offset);
 	}
+	if (unlikely(!end_run(cursor, &run, NULL)))
+		memory->effort -= EFFORT_OF_FAULT;
+	user_read_access_end();
 	sample->path.nr_callers = next - sample->path.callers;
-	return moved;
+	return unusual;
 }
 
 static enum profctl_unwind_result step_on(struct profctl_sample *sample, u32 depth,
@@ -109,36 +192,35 @@ static enum profctl_unwind_result step_on(struct profctl_sample *sample, u32 dep
 					  struct profctl_unwind_memory *memory)
 {
 	struct profctl_unwind_cursor *cursor = &sample->cursor;
+	const void *table = mapping->code->unwind;
+	const struct profctl_unwind_rule *rule;
 
-	if (memory->direct && !cursor->interrupted && run_through_mapping(sample, depth, mapping))
-		return PROFCTL_UNWIND_STEPPED;
-	return profctl_unwind_step(cursor, mapping->code->unwind, cursor->ip - mapping->bias,
-				   memory);
-}
-
-/* A stack keeps coming back to the mapping that it has just left, as from a callback or main(). */
-static int resolve_caller(struct profctl_space *space, struct profctl_mapping *previous,
-			  unsigned long address)
-{
-	if (address - space->last.start < space->last.length)
-		return 0;
-	if (address - previous->start < previous->length) {
-		swap(space->last, *previous);
-		return 0;
+	memory->effort -= EFFORT_OF_STEP;
+	if (!table)
+		return step_any(cursor, &no_rule, memory);
+	if (!memory->direct) {
+		memory->effort -= EFFORT_OF_UNUSUAL_STEP;
+		return profctl_unwind_step(cursor, table, cursor->ip - mapping->bias, memory);
 	}
-	*previous = space->last;
-	return profctl_space_look_up(space, address);
+
+	rule = run_through_mapping(sample, depth, mapping, memory);
+	if (!rule)
+		return PROFCTL_UNWIND_STEPPED;
+	if (rule->kind == PROFCTL_UNWIND_ENTRY)
+		return PROFCTL_UNWIND_DONE;
+	if (rule->kind != PROFCTL_UNWIND_FRAME_POINTER)
+		memory->effort -= EFFORT_OF_UNUSUAL_STEP;
+	return step_any(cursor, rule, memory);
 }
 
 /* The cursor's frame has been resolved and placed. */
-static noinline enum profctl_walk_result walk_callers(struct profctl_sample *sample,
-						      struct profctl_space *space,
-						      struct profctl_unwind_memory *memory)
+static enum profctl_walk_result walk_callers(struct profctl_sample *sample,
+					     struct profctl_space *space,
+					     struct profctl_unwind_memory *memory)
 {
 	const struct profctl_unwind_cursor *cursor = &sample->cursor;
-	const struct profctl_mapping *mapping = &space->last;
+	const struct profctl_mapping *mapping = space->last;
 	u32 depth = space->session->config.depth;
-	struct profctl_mapping previous = {};
 	enum profctl_unwind_state state;
 	enum profctl_unwind_result step;
 	int err;
@@ -146,8 +228,10 @@ static noinline enum profctl_walk_result walk_callers(struct profctl_sample *sam
 	do {
 		/* Pairs with the store that publishes the table. */
 		state = smp_load_acquire(&mapping->code->unwind_state);
-		if (unlikely(state != PROFCTL_TABLE_READY)) {
+		if (unlikely(state != PROFCTL_TABLE_READY || memory->effort < 0)) {
 			sample->placed = true;
+			if (state == PROFCTL_TABLE_READY)
+				return PROFCTL_WALK_NEEDS_WORKER;
 			return state == PROFCTL_TABLE_REFUSED ? PROFCTL_WALK_DONE :
 								PROFCTL_WALK_NEEDS_TABLE;
 		}
@@ -159,30 +243,31 @@ static noinline enum profctl_walk_result walk_callers(struct profctl_sample *sam
 			break;
 		}
 
-		err = resolve_caller(space, &previous, profctl_cursor_address(cursor));
-		if (unlikely(err)) {
-			sample->placed = false;
-			return unresolved(sample, err);
+		if (!profctl_mapping_holds(mapping, profctl_cursor_address(cursor))) {
+			err = resolve(space, memory, profctl_cursor_address(cursor));
+			if (unlikely(err)) {
+				sample->placed = false;
+				return unresolved(sample, err);
+			}
+			mapping = space->last;
 		}
 	} while (add_caller(sample, depth, mapping->code, cursor->ip - mapping->bias,
 			    cursor->interrupted));
 	return PROFCTL_WALK_DONE;
 }
 
-enum profctl_walk_result profctl_walk_user(struct profctl_sample *sample,
-					   struct profctl_space *space,
-					   const struct profctl_copy *copy)
+static enum profctl_walk_result walk(struct profctl_sample *sample, struct profctl_space *space,
+				     struct profctl_unwind_memory *memory)
 {
 	const struct profctl_unwind_cursor *cursor = &sample->cursor;
-	struct profctl_unwind_memory memory = { .copy = copy };
-	const struct profctl_mapping *mapping = &space->last;
-	enum profctl_walk_result result;
+	const struct profctl_mapping *mapping;
 	int err;
 
-	err = profctl_resolve(space, profctl_cursor_address(cursor));
+	err = resolve(space, memory, profctl_cursor_address(cursor));
 	if (unlikely(err))
 		return unresolved(sample, err);
 
+	mapping = space->last;
 	if (sample->line == PROFCTL_LINE_UNKNOWN)
 		profctl_sample_set_leaf(sample, mapping->code, cursor->ip - mapping->bias);
 	else if (!sample->placed && !add_caller(sample, space->session->config.depth, mapping->code,
@@ -190,9 +275,30 @@ enum profctl_walk_result profctl_walk_user(struct profctl_sample *sample,
 		return PROFCTL_WALK_DONE;
 	if (!sample->walkable || !profctl_sample_has_leaf(sample))
 		return PROFCTL_WALK_DONE;
+	return walk_callers(sample, space, memory);
+}
+
+enum profctl_walk_result profctl_walk_current(struct profctl_sample *sample,
+					      struct profctl_space *space, bool came_from_user)
+{
+	struct profctl_session *session = space->session;
+	struct profctl_unwind_memory memory = {
+		.scratch = sample->walkable ? session->scratch[smp_processor_id()] : NULL,
+		.direct = came_from_user,
+		.effort = EFFORT(session->config.depth),
+	};
+	enum profctl_walk_result result;
 
 	pagefault_disable();
-	result = walk_callers(sample, space, &memory);
+	result = walk(sample, space, &memory);
 	pagefault_enable();
 	return result;
+}
+
+enum profctl_walk_result profctl_walk_deferred(struct profctl_deferred *tick,
+					       struct profctl_space *space)
+{
+	struct profctl_unwind_memory memory = { .tick = tick, .effort = INT_MAX };
+
+	return walk(&tick->sample, space, &memory);
 }

@@ -5,20 +5,23 @@
 
 #include "tick.h"
 
-struct profctl_copy;
+struct profctl_deferred;
 struct profctl_space;
 
 /* After either of the last two, calling again goes on from the same frame. */
 enum profctl_walk_result {
 	PROFCTL_WALK_DONE,
 	PROFCTL_WALK_NEEDS_WORKER,
-	PROFCTL_WALK_NEEDS_TABLE, /* that of space->last.code */
+	PROFCTL_WALK_NEEDS_TABLE, /* that of space->last->code */
 };
 
-/* Reads the stack from @copy, or from current if that is NULL. */
-enum profctl_walk_result profctl_walk_user(struct profctl_sample *sample,
-					   struct profctl_space *space,
-					   const struct profctl_copy *copy);
+/* In the tick. @came_from_user: the CPU is known to be on current's page tables. */
+enum profctl_walk_result profctl_walk_current(struct profctl_sample *sample,
+					      struct profctl_space *space, bool came_from_user);
+
+/* In the worker, which never needs more than a table. */
+enum profctl_walk_result profctl_walk_deferred(struct profctl_deferred *tick,
+					       struct profctl_space *space);
 
 /* Returns false if the stack ends here. */
 bool profctl_walk_add_kernel_caller(struct profctl_session *session, struct profctl_sample *sample,

@@ -30,9 +30,13 @@
 #define PROFCTL_MIN_MEMORY (64ULL << 10)
 #define PROFCTL_DEFAULT_MEMORY (12ULL << 20)
 #define PROFCTL_DEFAULT_STACKS_MEMORY (128ULL << 20)
+/* With CAP_PERFMON, those two defaults rise by this much for each online CPU beyond two. */
+#define PROFCTL_MEMORY_PER_CPU (256ULL << 10)
+#define PROFCTL_STACKS_MEMORY_PER_CPU (12ULL << 20)
 #define PROFCTL_MAX_MEMORY (4ULL << 30)
 #define PROFCTL_DEFAULT_DEPTH 512
 #define PROFCTL_MAX_DEPTH 4096
+#define PROFCTL_WAKER_DEPTH 8
 #define PROFCTL_MIN_SLICE_NS 1000000ULL
 #define PROFCTL_DEFAULT_SLICE_NS 100000000ULL
 #define PROFCTL_MIN_HARDWARE_PERIOD 1000
@@ -40,6 +44,8 @@
 #define PROFCTL_MAX_RANGES 64
 #define PROFCTL_MAX_ONLY_SIZE 16384
 #define PROFCTL_MAX_CPUS_SIZE 1024
+#define PROFCTL_MAX_TARGETS 1024
+#define PROFCTL_MAX_NAMES_SIZE 1024
 #define PROFCTL_MAX_PINS 4096
 #define PROFCTL_MAX_TABLE_SIZE (256U << 20)
 
@@ -66,7 +72,7 @@
 #define PROFCTL_BY_CPU (1U << 9)
 #define PROFCTL_BY_TIME (1U << 10)
 
-/* What a tick stands for. The two clocks tick at a rate, the others after a number of events. */
+/* What a tick stands for. The three clocks tick at a rate, the others after a number of events. */
 enum profctl_event {
 	PROFCTL_EVENT_CPU_TIME = 0,
 	PROFCTL_EVENT_OFF_CPU_TIME = 1,
@@ -76,6 +82,14 @@ enum profctl_event {
 	PROFCTL_EVENT_BRANCH_MISSES = 5,
 	PROFCTL_EVENT_PAGE_FAULTS = 6,
 	PROFCTL_EVENT_CONTEXT_SWITCHES = 7,
+	PROFCTL_EVENT_WALL_TIME = 8, /* all of each thread's time, in any state */
+};
+
+/* What a thread spends wall time on. Off-CPU time is that of the last. */
+enum profctl_thread_state {
+	PROFCTL_THREAD_RUNNING = 1,
+	PROFCTL_THREAD_RUNNABLE = 2, /* waiting for a CPU */
+	PROFCTL_THREAD_BLOCKED = 3,
 };
 
 #define PROFCTL_FEATURE_STACKS (1ULL << 0)
@@ -84,6 +98,12 @@ enum profctl_event {
 #define PROFCTL_FEATURE_OFF_CPU (1ULL << 3)
 #define PROFCTL_FEATURE_CGROUP (1ULL << 4)
 #define PROFCTL_FEATURE_REGIONS (1ULL << 5)
+#define PROFCTL_FEATURE_SPARE_MEMORY (1ULL << 6) /* see PROFCTL_STATE_SHORT_OF_MEMORY */
+#define PROFCTL_FEATURE_COPIES (1ULL << 7) /* pins keep no mount busy; see PROFCTL_MODULE_COPIED */
+#define PROFCTL_FEATURE_JIT_NAMES (1ULL << 8) /* see PROFCTL_MODULE_KERNEL_JIT */
+#define PROFCTL_FEATURE_MOVED_TEXT (1ULL << 9) /* a copy of text counts as its file */
+#define PROFCTL_FEATURE_TARGETS (1ULL << 10) /* profctl_init.targets and .names */
+#define PROFCTL_FEATURE_WALL_TIME (1ULL << 11) /* also SETTLE, and the nodes of waits */
 
 /**
  * struct profctl_version - result of PROFCTL_IOC_VERSION
@@ -113,6 +133,19 @@ struct profctl_range {
 	__u32 reserved;
 };
 
+/* profctl_target.flags: with the descendants that it has already. */
+#define PROFCTL_TARGET_TREE (1U << 0)
+
+/**
+ * struct profctl_target - one of the processes that a process scope starts with
+ * @pid: a process in the caller's PID namespace
+ * @flags: PROFCTL_TARGET_*
+ */
+struct profctl_target {
+	__u32 pid;
+	__u32 flags;
+};
+
 /**
  * struct profctl_init - argument of PROFCTL_IOC_INIT; zero means the default in every number
  * @size: size of this struct
@@ -124,7 +157,7 @@ struct profctl_range {
  * @cgroup_fd: with PROFCTL_CGROUP, a cgroup2 directory
  * @reserved: zero
  * @event: enum profctl_event
- * @rate: ticks a second, for the two clocks only
+ * @rate: ticks a second, for the clocks only
  * @bucket: bucket width in bytes, a power of two
  * @period: events a tick, for the other events only
  * @memory: the budget in bytes
@@ -139,6 +172,12 @@ struct profctl_range {
  *	scope only
  * @only_size: bytes at @only, or 0 for all code modules
  * @cpus_size: bytes at @cpus, or 0 for all CPUs
+ * @targets: with PROFCTL_USER, pointer to an array of struct profctl_target
+ * @names: with PROFCTL_USER, pointer to NUL-terminated patterns, one after another. Any process but
+ *	the caller joins the scope if it has a name that matches one, or takes one later. '*' and '?'
+ *	are wildcards. A name that fills PROFCTL_COMM_SIZE also matches by a pattern's start.
+ * @nr_targets: number of elements at @targets
+ * @names_size: bytes at @names. Unless this and @nr_targets are 0, they replace @pid, which is 0.
  */
 struct profctl_init {
 	__u32 size;
@@ -160,6 +199,10 @@ struct profctl_init {
 	__aligned_u64 cpus;
 	__u32 only_size;
 	__u32 cpus_size;
+	__aligned_u64 targets;
+	__aligned_u64 names;
+	__u32 nr_targets;
+	__u32 names_size;
 };
 
 /**
@@ -188,8 +231,12 @@ struct profctl_attach {
  * @lost_stacks: ticks counted without their stack, for lack of room
  * @lost_buckets: ticks counted only in their code module's total, for lack of room
  * @lost_processes: children that were not followed, for lack of room
- * @lost_waits: waits that an off-CPU session did not time, for lack of room
+ * @lost_waits: waits that were not timed, for lack of room
  * @denied_processes: processes no longer followed because they gained privilege
+ * @running: with wall time: ticks of threads in that state
+ * @runnable: the same
+ * @blocked: the same. With @idle, these three add up to @taken.
+ * @thread_ns: with wall time: how long the threads in scope existed, by the clock and not by ticks
  * @reserved: zero
  */
 struct profctl_ledger {
@@ -207,13 +254,20 @@ struct profctl_ledger {
 	__aligned_u64 lost_processes;
 	__aligned_u64 lost_waits;
 	__aligned_u64 denied_processes;
-	__aligned_u64 reserved[6];
+	__aligned_u64 running;
+	__aligned_u64 runnable;
+	__aligned_u64 blocked;
+	__aligned_u64 thread_ns;
+	__aligned_u64 reserved[2];
 };
 
 /* profctl_status.state */
 #define PROFCTL_STATE_ON (1U << 0)
 #define PROFCTL_STATE_TARGET_EXITED (1U << 1) /* the target and all its children are gone */
 #define PROFCTL_STATE_NEARLY_FULL (1U << 2) /* detail is being lost, or soon will be */
+/* The machine or the cgroup had less to spare than the budget, at INIT or when the session grew. */
+#define PROFCTL_STATE_SHORT_OF_MEMORY (1U << 3)
+#define PROFCTL_STATE_MORE_TARGETS (1U << 4) /* INIT gave a tree, names or several processes */
 
 /**
  * struct profctl_status - a session's settings and counts
@@ -223,14 +277,14 @@ struct profctl_ledger {
  * @flags: as given to INIT
  * @state: PROFCTL_STATE_* bits
  * @uid: the owner, in the caller's user namespace
- * @pid: the target in the owner's PID namespace, or 0 in system scope
+ * @pid: the first target in the owner's PID namespace, or 0 if INIT gave none by number
  * @event: enum profctl_event
  * @rate: ticks a second, or 0 if @event is no clock
  * @bucket: bucket width in bytes
  * @depth: most frames in a stack, or 0 without stacks
  * @period: nanoseconds or events a tick
  * @slice_ns: width of a time slice, or 0
- * @memory: the budget in bytes
+ * @memory: the budget in bytes, which is less than INIT asked for if that could not be spared
  * @memory_used: bytes allocated, of the budget
  * @unwind_memory: bytes of unwind tables, of @memory_used
  * @start_ns: CLOCK_MONOTONIC at the first ON that the counts cover, or 0
@@ -239,7 +293,7 @@ struct profctl_ledger {
  * @nodes: nodes in use
  * @max_nodes: room for nodes
  * @modules: code modules known
- * @pins: code modules that hold a file reference
+ * @pins: files and directories that are pinned
  * @ledger: the counts. Outside a dump it is read while it changes, so @ledger.taken may be ahead.
  */
 struct profctl_status {
@@ -311,7 +365,11 @@ enum profctl_module_kind {
 	PROFCTL_MODULE_FILE = 1, /* the start of the file */
 	PROFCTL_MODULE_KERNEL = 2, /* _stext */
 	PROFCTL_MODULE_KMOD = 3, /* the start of the kernel module's text, or of its init text */
-	PROFCTL_MODULE_KERNEL_JIT = 4, /* BPF and trampolines: totals only */
+	/*
+	 * Code that the kernel generated. One that has a name is a single function, such as a BPF
+	 * program or trampoline, and offsets are from its start. The rest has totals only.
+	 */
+	PROFCTL_MODULE_KERNEL_JIT = 4,
 	PROFCTL_MODULE_VDSO = 5, /* the start of the image */
 	PROFCTL_MODULE_ANON = 6, /* address 0 of one process */
 	PROFCTL_MODULE_RANGE = 7, /* the range's low address */
@@ -325,11 +383,14 @@ enum profctl_module_kind {
 #define PROFCTL_MODULE_INIT_TEXT (1U << 4) /* the init text of a kernel module */
 #define PROFCTL_MODULE_UNLOADED (1U << 5) /* kernel text that is gone; its symbols were kept */
 #define PROFCTL_MODULE_CHANGED (1U << 6) /* a pinned file that may have been written since */
+#define PROFCTL_MODULE_COPIED (1U << 7) /* deleted or unmounted; the pin leads to a copy */
+#define PROFCTL_MODULE_LET_GO (1U << 8) /* deleted or unmounted, and no copy could be kept */
 
 /**
  * struct profctl_module - a code module, as it was when first seen
  * @size: size of this struct. A NUL-terminated name follows at this offset: a file's path in its
- *	own mount namespace, a kernel module's name, the process name for anonymous memory, or "".
+ *	own mount namespace, a kernel module's name, the symbol of generated kernel code, the process
+ *	name for anonymous memory, or "".
  * @id: never 0, and not soon reused. One file has several if its inode changed between ticks.
  * @kind: enum profctl_module_kind
  * @flags: PROFCTL_MODULE_* bits
@@ -337,7 +398,7 @@ enum profctl_module_kind {
  * @build_id_size: bytes used in @build_id, or 0 if it has none or it could not be read
  * @build_id: the GNU build ID
  * @low: a range's first address
- * @length: bytes in the file, the range or a kernel module's text
+ * @length: bytes in the file, the range, a kernel module's text or a generated function
  * @inode: a file's inode number
  * @mtime_ns: a file's modification time since the Unix epoch
  * @ctime_ns: a file's change time; for anonymous memory, when its process started
@@ -368,7 +429,8 @@ struct profctl_module {
 /*
  * Ticks are counted in a tree. The path from a root to a node says all that is known of that
  * node's ticks, in this order: a STACK node and the callers, outermost first (with
- * PROFCTL_STACKS, unless the stack was lost); one BUCKET or TOTAL; then labels.
+ * PROFCTL_STACKS, unless the stack was lost); one BUCKET or TOTAL; then labels. With wall time,
+ * misses keep their labels too, under a TOTAL whose id is 0.
  */
 enum profctl_node_kind {
 	PROFCTL_NODE_STACK = 1, /* id: enum profctl_stack_end */
@@ -379,10 +441,26 @@ enum profctl_node_kind {
 	PROFCTL_NODE_PROCESS = 6, /* id: pid in the owner's namespace, or 0; comm */
 	PROFCTL_NODE_THREAD = 7, /* id: tid in the owner's namespace, or 0; comm */
 	PROFCTL_NODE_CPU = 8, /* id: CPU number */
-	PROFCTL_NODE_TIME = 9, /* value: CLOCK_MONOTONIC at the start of the slice */
+	/*
+	 * value: CLOCK_MONOTONIC at the start of the slice. If id is not 0, the ticks are the earlier
+	 * part of waits that ended in the slice, and lie in the id periods before it.
+	 */
+	PROFCTL_NODE_TIME = 9,
 	PROFCTL_NODE_TAG = 10, /* value: what a tick hook returned */
 	PROFCTL_NODE_REGION = 11, /* value: the thread's region word; see PROFCTL_IOC_REGIONS */
+	PROFCTL_NODE_STATE = 12, /* id: enum profctl_thread_state; value: PROFCTL_WAIT_* */
+	/* Up to PROFCTL_WAKER_DEPTH user frames of who ended a wait, innermost first; as RETURN. */
+	PROFCTL_NODE_WAKER_FRAME = 13,
+	/* Who that was, as THREAD; with neither id nor comm, an interrupt. */
+	PROFCTL_NODE_WAKER = 14,
 };
+
+/* What is known of a wait. */
+#define PROFCTL_WAIT_IO (1U << 0) /* the kernel counts it as one for a disk */
+#define PROFCTL_WAIT_STOPPED (1U << 1) /* by a signal or a debugger */
+#define PROFCTL_WAIT_CALL (1U << 2) /* in the system call whose number is the upper 32 bits */
+#define PROFCTL_WAIT_TRAP (1U << 3) /* in the kernel for a fault or an interrupt */
+#define PROFCTL_WAIT_CALL_SHIFT 32
 
 enum profctl_stack_end {
 	PROFCTL_STACK_COMPLETE = 0, /* it reaches the thread's entry */
@@ -470,8 +548,9 @@ struct profctl_regions {
  * Creates a session, zeroed and off. EBUSY: this file has one. EEXIST: the name is taken.
  * EPERM: it needs CAP_PERFMON, or CAP_SYSLOG for a kernel range. EACCES: lockdown forbids it.
  * ESRCH: no such process. EBADF: @cgroup_fd is no cgroup2 directory. ENOBUFS: the budget is too
- * small for this many CPUs and this depth. EOPNOTSUPP: the machine cannot count the event.
- * ENODEV: @cpus names a CPU that cannot exist. EUSERS, EDQUOT: see the limits.
+ * small for this many CPUs and this depth. ENOMEM: not even that much can be spared. EOPNOTSUPP:
+ * the machine cannot count the event. ENODEV: @cpus names a CPU that cannot exist. EUSERS, EDQUOT:
+ * see the limits.
  */
 #define PROFCTL_IOC_INIT _IO(PROFCTL_IOC_TYPE, 0x80)
 /* ON and OFF return 1 if the session was on and 0 if it was off. */
@@ -496,9 +575,10 @@ struct profctl_regions {
 #define PROFCTL_IOC_ACK _IO(PROFCTL_IOC_TYPE, 0x8a)
 /*
  * Takes a code module's id by value and returns an O_PATH descriptor: of the file, or for
- * anonymous memory of /tmp/perf-PID.map as its process saw it. ENXIO: no such code module.
- * ENODATA: it is not pinned, or there is no such map. EPERM: it was first seen in another user's
- * process, which takes CAP_DAC_READ_SEARCH.
+ * anonymous memory of /tmp/perf-PID.map as its process saw it. The descriptor is on a read-only
+ * mount of its own, or is of a copy that has the file's size, inode number and modification time.
+ * ENXIO: no such code module. ENODATA: it is not pinned or cannot be reached, or there is no such
+ * map. EPERM: it was first seen in another user's process, which takes CAP_DAC_READ_SEARCH.
  */
 #define PROFCTL_IOC_OPEN_MODULE _IO(PROFCTL_IOC_TYPE, 0x8b)
 /* Names kernel code; needs PROFCTL_VERBOSE (else EPERM). ENXIO as above. ENODATA: no symbol. */
@@ -516,6 +596,11 @@ struct profctl_regions {
  * Children inherit this and exec ends it. Returns the number of such sessions.
  */
 #define PROFCTL_IOC_REGIONS _IO(PROFCTL_IOC_TYPE, 0x8f)
+/*
+ * Counts the waits that are still open, as OFF, DUMP and SNAPSHOT also do. Calling this first leaves
+ * time to load the unwind tables of their stacks. Returns 1 if it should be called again after that.
+ */
+#define PROFCTL_IOC_SETTLE _IO(PROFCTL_IOC_TYPE, 0x90)
 
 #define PROFCTL_GENL_NAME "profctl"
 #define PROFCTL_GENL_VERSION 1

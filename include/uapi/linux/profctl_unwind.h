@@ -23,6 +23,9 @@
 #define PROFCTL_UNWIND_MAGIC 0x57554350 /* "PCUW" */
 #define PROFCTL_UNWIND_VERSION 1
 
+/* profctl_unwind_header.machine */
+#define PROFCTL_UNWIND_MACHINE_X86_64 0
+
 #define PROFCTL_UNWIND_BLOCK_SHIFT 8
 #define PROFCTL_UNWIND_BLOCK_SIZE (1U << PROFCTL_UNWIND_BLOCK_SHIFT)
 
@@ -45,7 +48,8 @@
  * @nr_blocks: number of blocks
  * @nr_rows: number of rows
  * @nr_rules: number of rules
- * @reserved: zero
+ * @machine: whose registers and rules these are; a table for another machine is malformed
+ * @reserved: the former name of @machine
  */
 struct profctl_unwind_header {
 	__u32 magic;
@@ -54,7 +58,10 @@ struct profctl_unwind_header {
 	__u32 nr_blocks;
 	__u32 nr_rows;
 	__u32 nr_rules;
-	__u32 reserved;
+	union {
+		__u32 machine;
+		__u32 reserved;
+	};
 };
 
 /* Unless a kind says otherwise, the return address is in the word below the CFA. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reads a file's GNU build ID. The kernel's own reader is not exported. */
+/* Reads a file's segments and its GNU build ID. The kernel's own reader is not exported. */
 
 #include <linux/elf.h>
 #include <linux/highmem.h>
@@ -8,17 +8,25 @@
 #include "code.h"
 
 #define NT_GNU_BUILD_ID 3
-#define MAX_SEGMENTS 64
-#define MAX_NOTES 64
+
+/* Whatever the file claims to hold. A real one takes about twenty. */
+#define MAX_READS 96
+
+struct elf_file {
+	struct address_space *mapping;
+	int reads_left;
+};
 
 /*
- * From the page cache only, so that a slow or hostile file system cannot hold the worker up. The
+ * From the page cache only, so that a slow or hostile file system cannot hold a scout up. The
  * notes are nearly always in the first page, which the loader has just read.
  */
-static bool read_cached(struct file *file, u64 offset, void *to, size_t size)
+static bool read_cached(struct elf_file *file, u64 offset, void *to, size_t size)
 {
+	if (file->reads_left-- <= 0)
+		return false;
 	while (size) {
-		struct page *page = find_get_page(file->f_mapping, offset >> PAGE_SHIFT);
+		struct page *page = find_get_page(file->mapping, offset >> PAGE_SHIFT);
 		size_t part = min_t(size_t, size, PAGE_SIZE - offset_in_page(offset));
 		bool valid = page && PageUptodate(page);
 
@@ -35,7 +43,7 @@ static bool read_cached(struct file *file, u64 offset, void *to, size_t size)
 	return true;
 }
 
-static u32 search_notes(struct file *file, const Elf64_Phdr *segment, u8 *build_id)
+static u32 search_notes(struct elf_file *file, const Elf64_Phdr *segment, u8 *build_id)
 {
 	u64 alignment = segment->p_align == 8 ? 8 : 4, at = 0;
 	struct {
@@ -43,7 +51,7 @@ static u32 search_notes(struct file *file, const Elf64_Phdr *segment, u8 *build_
 		char name[sizeof("GNU")];
 	} note;
 
-	for (int i = 0; i < MAX_NOTES && at + sizeof(note) <= segment->p_filesz; i++) {
+	while (at + sizeof(note) <= segment->p_filesz) {
 		u32 size;
 
 		if (!read_cached(file, segment->p_offset + at, &note, sizeof(note)))
@@ -64,7 +72,7 @@ union elf_header {
 	Elf64_Ehdr wide;
 };
 
-static bool read_segment(struct file *file, const union elf_header *header, unsigned int index,
+static bool read_segment(struct elf_file *file, const union elf_header *header, unsigned int index,
 			 Elf64_Phdr *segment)
 {
 	Elf32_Phdr narrow;
@@ -80,27 +88,57 @@ static bool read_segment(struct file *file, const union elf_header *header, unsi
 		return false;
 	*segment = (Elf64_Phdr){
 		.p_type = narrow.p_type,
+		.p_flags = narrow.p_flags,
 		.p_offset = narrow.p_offset,
+		.p_vaddr = narrow.p_vaddr,
 		.p_filesz = narrow.p_filesz,
 		.p_align = narrow.p_align,
 	};
 	return true;
 }
 
+static bool read_header(struct elf_file *file, union elf_header *header)
+{
+	return read_cached(file, 0, header, sizeof(*header)) &&
+	       !memcmp(header->wide.e_ident, ELFMAG, SELFMAG);
+}
+
 /* Returns its size, or 0. */
 u32 profctl_read_build_id(struct file *file, u8 build_id[PROFCTL_BUILD_ID_SIZE])
 {
+	struct elf_file elf = { file->f_mapping, MAX_READS };
 	union elf_header header;
 	Elf64_Phdr segment;
 	u32 size = 0;
 
-	if (!read_cached(file, 0, &header, sizeof(header)) ||
-	    memcmp(header.wide.e_ident, ELFMAG, SELFMAG))
+	if (!read_header(&elf, &header))
 		return 0;
-	for (int i = 0; !size && i < MAX_SEGMENTS && read_segment(file, &header, i, &segment);
-	     i++) {
+	for (int i = 0; !size && read_segment(&elf, &header, i, &segment); i++) {
 		if (segment.p_type == PT_NOTE)
-			size = search_notes(file, &segment, build_id);
+			size = search_notes(&elf, &segment, build_id);
 	}
 	return size;
+}
+
+/* Gives the first loadable segments, and returns how many. */
+unsigned int profctl_read_segments(struct file *file,
+				   struct profctl_segment segments[PROFCTL_MAX_SEGMENTS])
+{
+	struct elf_file elf = { file->f_mapping, MAX_READS };
+	union elf_header header;
+	unsigned int count = 0;
+	Elf64_Phdr segment;
+
+	if (!read_header(&elf, &header))
+		return 0;
+	for (int i = 0; count < PROFCTL_MAX_SEGMENTS && read_segment(&elf, &header, i, &segment);
+	     i++) {
+		if (segment.p_type == PT_LOAD)
+			segments[count++] = (struct profctl_segment){
+				.address = segment.p_vaddr,
+				.offset = segment.p_offset,
+				.text_size = segment.p_flags & PF_X ? segment.p_filesz : 0,
+			};
+	}
+	return count;
 }

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* What a walk knows of a frame on x86-64. Only unwind_walk.h includes this. */
+#ifndef PROFCTL_UNWIND_WALK_X86_H
+#define PROFCTL_UNWIND_WALK_X86_H
+
+#define PROFCTL_UNWIND_MACHINE PROFCTL_UNWIND_MACHINE_X86_64
+
+/* How many frames back a saved rbx or r12 to r15 can be found; a power of two. */
+#define PROFCTL_UNWIND_TRAIL 8
+
+/* How often in one walk the stack pointer may fail to rise, as on leaving a signal stack. */
+#define PROFCTL_UNWIND_MAX_SWITCHES 8
+
+/**
+ * struct profctl_unwind_cursor - one frame of a walk; plain data that may be copied and resumed
+ * @ip: the frame's instruction pointer
+ * @regs: its registers, in DWARF's numbering
+ * @known: a bit for each of @regs that is valid
+ * @interrupted: @ip is exact (the leaf, or under a signal frame), not a return address
+ * @switches: the walker's own, as is all that follows
+ * @trail_length: frames ever added to @trail
+ * @trail: a ring of where the last frames saved registers. Few frames need any but rbp, so the
+ *	others are read only on demand, and in @regs they are as they were before the trail.
+ *
+ * To start, zero it, then set @ip, all of @regs, @known to 0xffff and @interrupted.
+ */
+struct profctl_unwind_cursor {
+	__u64 ip;
+	__u64 regs[PROFCTL_UNWIND_REGISTERS];
+	__u32 known;
+	bool interrupted;
+	__u8 switches;
+	__u32 trail_length;
+	struct profctl_unwind_trace {
+		__u64 anchor;
+		struct profctl_unwind_saves saves;
+	} trail[PROFCTL_UNWIND_TRAIL];
+};
+
+static inline __u64 profctl_cursor_sp(const struct profctl_unwind_cursor *cursor)
+{
+	return cursor->regs[PROFCTL_UNWIND_SP];
+}
+
+#endif
