@@ -31,7 +31,10 @@ enum calls_kind {
 	CALLS_DEEPER, /* nothing */
 };
 
-/* Where one thread is in its tree. A thread that has ended leaves both to the next. */
+/*
+ * Where one thread is in its tree. A thread that has ended leaves both to the next. Java's virtual
+ * threads may all be in one tree, whose root refers to the track of the first.
+ */
 struct calls_track {
 	struct journal_record record;
 	uint32_t thread; /* as from events_thread_label() */

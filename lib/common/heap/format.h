@@ -19,6 +19,7 @@
 enum {
 	JOURNAL_HEAP = JOURNAL_HEAP_BASE,
 	JOURNAL_HEAP_SITE,
+	JOURNAL_HEAP_TAKEN,
 };
 
 /* One in a journal. */
@@ -46,6 +47,13 @@ struct heap_site {
 	int64_t live_bytes;
 	int64_t bytes_at_peak;
 	uint64_t peaks;
+};
+
+/* Memory that the program took from the kernel itself, at one place in its code. */
+struct heap_taken {
+	struct journal_record record;
+	uint64_t frame;
+	int64_t bytes;
 };
 
 static inline int64_t heap_site_peak(const struct heap_site *site, const struct heap_total *total)

@@ -14,7 +14,12 @@
 #define LABEL_FD "fd" /* number; an open that failed has none */
 #define LABEL_OPERATION "operation" /* text */
 
-#define JOURNAL_IO_SITE JOURNAL_IO_BASE
+enum {
+	JOURNAL_IO_SITE = JOURNAL_IO_BASE,
+	JOURNAL_IO_MAPPED,
+	JOURNAL_IO_QUEUE,
+	JOURNAL_IO_TOTAL,
+};
 
 enum io_operation {
 	IO_READ,
@@ -37,6 +42,22 @@ struct io_site {
 	int64_t calls;
 	int64_t bytes;
 	int64_t ns;
+};
+
+/* A file that the program mapped. */
+struct io_mapped {
+	struct journal_record record;
+	uint64_t file; /* a text */
+	int64_t bytes;
+};
+
+/* A JOURNAL_IO_QUEUE, which has only a head, says that the process submitted to io_uring or AIO. */
+
+/* What the kernel counted for the process, less the reads that are known not to be the program's. */
+struct io_total {
+	struct journal_record record;
+	int64_t read_bytes;
+	int64_t written_bytes;
 };
 
 #endif

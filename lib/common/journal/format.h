@@ -32,6 +32,8 @@ enum journal_state {
 
 /* The writer sees _exit() and exec, so that JOURNAL_RUNNING can be believed. */
 #define JOURNAL_SEES_END (1U << 0)
+/* The process has ended, and libc never started a second thread in it. */
+#define JOURNAL_ONE_THREAD (1U << 1)
 
 struct journal_header {
 	uint32_t magic;
@@ -61,6 +63,8 @@ enum journal_type {
 	JOURNAL_FRAME = 5,
 	JOURNAL_STACK = 6,
 	JOURNAL_EXEC = 7,
+	JOURNAL_SPARES = 8,
+	JOURNAL_OBJECT = 9,
 	JOURNAL_PRIVATE_BASE = 0x80, /* for the writer's own use */
 
 	JOURNAL_TIMERS_BASE = 0x100,
@@ -70,6 +74,28 @@ enum journal_type {
 	JOURNAL_CALLS_BASE = 0x500,
 	JOURNAL_JVM_BASE = 0x600,
 };
+
+#define JOURNAL_MAX_SPARES 4096
+#define JOURNAL_SPARE_SIZE (256U << 20)
+
+/*
+ * A forked process may be unable to create a file, as in a chroot, but it inherits its ancestors'
+ * mappings. So a journal's file goes on past JOURNAL_MAX_SIZE with room for spare journals, which
+ * such descendants take in turn. This record is the first of a journal that starts a file.
+ */
+struct journal_spares {
+	struct journal_record record;
+	uint32_t count; /* 0 if the file could not be made that long */
+	uint32_t taken; /* may run past @count */
+	uint32_t lost; /* descendants that were left without a journal */
+	uint32_t cause; /* the errno with which the last of those failed to create a file */
+};
+
+/* In the file. That of JOURNAL_MAX_SPARES is its length. */
+static inline uint64_t journal_spare_offset(uint32_t index)
+{
+	return (1ULL << 32) + (uint64_t)index * JOURNAL_SPARE_SIZE;
+}
 
 /* JOURNAL_TEXT; or JOURNAL_WARNING, a sentence for the head of reports. */
 struct journal_text {
@@ -121,12 +147,41 @@ struct journal_stack {
 	uint32_t frames[]; /* innermost first */
 };
 
+enum journal_object_role {
+	JOURNAL_OBJECT_PROGRAM,
+	JOURNAL_OBJECT_LINKED, /* a library that was there from the start */
+	JOURNAL_OBJECT_OPENED, /* the same, or one from dlopen() */
+};
+
+/* A file of code in the process, for record to search for what the collectors cannot see. */
+struct journal_object {
+	struct journal_record record;
+	struct journal_object_key {
+		uint32_t path; /* a text */
+		uint32_t role; /* enum journal_object_role */
+	} key;
+};
+
+/* What a process can tell will keep the collectors out of a program that it starts. */
+enum journal_obstacle {
+	JOURNAL_NO_OBSTACLE,
+	JOURNAL_NO_ENVIRONMENT,
+	JOURNAL_NO_LIBRARIES, /* they are out of its reach */
+	JOURNAL_NO_FOLDER, /* the same */
+};
+
+/* Of a child whose pid is not known. */
+#define JOURNAL_SOME_PID UINT32_MAX
+
 /* A program that was started, so that record can tell if the collectors did not get into it. */
 struct journal_exec {
 	struct journal_record record;
 	uint64_t time_ns; /* CLOCK_MONOTONIC, just before */
 	uint32_t pid; /* 0 if it failed */
 	uint32_t path; /* a text */
+	/* The first writers left out the rest. */
+	uint32_t file; /* a text: @path from the root, or 0 if that is left to PATH */
+	uint32_t obstacle; /* enum journal_obstacle */
 };
 
 #endif

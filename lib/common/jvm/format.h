@@ -11,6 +11,8 @@
 #define JVM_CLASSES_VARIABLE "PROFCTL_JVM_CLASSES"
 
 #define JVM_STACK_DEPTH 256
+/* Virtual threads get made-up IDs from here on, clear of those of a timeline's extra rows. */
+#define JVM_VIRTUAL_TID_BASE 100000000
 
 enum jvm_feature {
 	JVM_EXEC = 1 << 0,

@@ -47,14 +47,15 @@ int profctl_device_open_target(const struct profctl_options *options, int *targe
 	*target = -1;
 	if (options->init.flags & PROFCTL_CGROUP)
 		*target = open(options->cgroup, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	else if (options->init.flags & PROFCTL_USER && options->pid)
+	else if (options->init.flags & PROFCTL_USER && options->pid &&
+		 !profctl_options_list_targets(options))
 		*target = (int)syscall(SYS_pidfd_open, options->pid, 0);
 	else
 		return 0;
 	return *target < 0 ? -1 : 0;
 }
 
-/* If so, its number may since have been given to another process. */
+/* Whether the process has exited, in which case its pid may by now be another's. */
 static bool is_gone(int pidfd)
 {
 	return syscall(SYS_pidfd_send_signal, pidfd, 0, NULL, 0) && errno == ESRCH;
@@ -66,8 +67,12 @@ int profctl_device_init(int fd, const struct profctl_options *options, int targe
 	int result;
 
 	init.size = sizeof(init);
-	if (init.flags & PROFCTL_USER)
+	if (init.flags & PROFCTL_USER && !profctl_options_list_targets(options))
 		init.pid = options->pid;
+	if (init.nr_targets)
+		init.targets = (uintptr_t)options->targets;
+	if (init.names_size)
+		init.names = (uintptr_t)options->names;
 	if (init.flags & PROFCTL_CGROUP)
 		init.cgroup_fd = target;
 	if (init.nr_ranges)

@@ -3,6 +3,7 @@
 #define LIBPROFCTL_FAIL_H
 
 #include <errno.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* The library's way to fail: "return fail_with(EINVAL);". */
@@ -17,6 +18,14 @@ static inline void close_keeping_errno(int fd)
 	int cause = errno;
 
 	close(fd);
+	errno = cause;
+}
+
+static inline void free_keeping_errno(void *memory)
+{
+	int cause = errno;
+
+	free(memory);
 	errno = cause;
 }
 

@@ -22,6 +22,7 @@ static const char *const event_names[] = {
 	[PROFCTL_EVENT_BRANCH_MISSES] = "branch-misses",
 	[PROFCTL_EVENT_PAGE_FAULTS] = "page-faults",
 	[PROFCTL_EVENT_CONTEXT_SWITCHES] = "context-switches",
+	[PROFCTL_EVENT_WALL_TIME] = "wall",
 };
 
 /* Each option inverts one of the module's flags from its default. */

@@ -11,8 +11,6 @@
 
 #define PRIMARY_OPERATION 0xc0
 #define MAX_CIE_INSTRUCTIONS 256
-/* Of the saved rsp in struct ucontext. */
-#define UCONTEXT_SP 160
 
 /* Where the caller's value of a register is. */
 enum place {
@@ -20,42 +18,37 @@ enum place {
 	PLACE_NOWHERE,
 	PLACE_REGISTER,
 	PLACE_AT_CFA,
-	PLACE_AT_BP,
+	PLACE_AT_FP,
 	PLACE_OTHER,
-};
-
-const struct profctl_unwind_rule unwind_rule_at_call = {
-	.kind = PROFCTL_UNWIND_OFFSET,
-	.base = PROFCTL_UNWIND_SP,
-	.offset = 8,
-	.saves.slots = { [0 ... PROFCTL_UNWIND_SLOTS - 1] = PROFCTL_UNWIND_UNCHANGED },
 };
 
 /* @value is a distance in bytes or a register, as @place requires. */
 static inline void set_place(struct cfi_state *state, uint64_t column, enum place place,
 			     uint64_t value)
 {
-	int slot = unwind_slot_of(column);
+	int slot = arch_slot_of(column);
 
 	if (place == PLACE_REGISTER && value >= PROFCTL_UNWIND_REGISTERS)
 		place = PLACE_OTHER;
 	if (slot >= 0) {
 		__s8 *distance = &state->rule.saves.slots[slot];
 
-		if (place == PLACE_AT_CFA || place == PLACE_AT_BP)
+		if (place == PLACE_AT_CFA || place == PLACE_AT_FP)
 			*distance = unwind_slot_at((int64_t)value);
 		else if (place == PLACE_USUAL)
 			*distance = PROFCTL_UNWIND_UNCHANGED;
 		else
 			*distance = PROFCTL_UNWIND_LOST;
-		state->slots_at_bp &= ~(1U << slot);
-		state->slots_at_bp |= (place == PLACE_AT_BP) << slot;
-	} else if (column == EH_FRAME_RETURN_COLUMN) {
+		state->slots_at_fp &= ~(1U << slot);
+		state->slots_at_fp |= (place == PLACE_AT_FP) << slot;
+	} else if (column == ARCH_RETURN_COLUMN) {
 		if (place == PLACE_USUAL)
 			place = PLACE_OTHER;
-		state->return_place = place == PLACE_AT_CFA && value == -8ULL ? PLACE_USUAL : place;
+		else if (place == PLACE_AT_CFA && (int64_t)value == ARCH_RETURN_OFFSET)
+			place = PLACE_USUAL;
+		state->return_place = place;
 		state->return_register = place == PLACE_REGISTER ? value : 0;
-	} else if (column == PROFCTL_UNWIND_SP) {
+	} else if (column == ARCH_SP) {
 		state->sp_place = place;
 		state->sp_register = place == PLACE_REGISTER ? value : 0;
 	}
@@ -65,16 +58,16 @@ static void restore_place(struct cfi_rows *cfi, uint64_t column)
 {
 	const struct cfi_state *initial = &cfi->initial;
 	struct cfi_state *state = &cfi->state;
-	int slot = unwind_slot_of(column);
+	int slot = arch_slot_of(column);
 
 	if (slot >= 0) {
 		state->rule.saves.slots[slot] = initial->rule.saves.slots[slot];
-		state->slots_at_bp &= ~(1U << slot);
-		state->slots_at_bp |= initial->slots_at_bp & 1U << slot;
-	} else if (column == EH_FRAME_RETURN_COLUMN) {
+		state->slots_at_fp &= ~(1U << slot);
+		state->slots_at_fp |= initial->slots_at_fp & 1U << slot;
+	} else if (column == ARCH_RETURN_COLUMN) {
 		state->return_place = initial->return_place;
 		state->return_register = initial->return_register;
-	} else if (column == PROFCTL_UNWIND_SP) {
+	} else if (column == ARCH_SP) {
 		set_place(state, column, initial->sp_place, initial->sp_register);
 	}
 }
@@ -96,33 +89,33 @@ static void set_cfa_offset(struct cfi_state *state, uint64_t offset)
 	state->offset_unknown = state->rule.offset != (int64_t)offset;
 }
 
-static struct reader read_block(struct reader *program)
+static struct scanner read_block(struct scanner *program)
 {
-	return reader_take(program, reader_uleb128(program));
+	return scanner_take(program, scanner_uleb128(program));
 }
 
-static void run_cfa_expression(struct cfi_state *state, struct reader expression)
+static void run_cfa_expression(struct cfi_state *state, struct scanner expression)
 {
 	expression_parse_cfa(expression, &state->rule);
-	state->plt_push = expression_parse_plt(expression);
+	state->plt_push = arch_plt_push(expression.next, scanner_left(&expression));
 	state->offset_unknown = false;
 }
 
 /* Runs the instructions whose first operand is a register. Returns false for any other. */
-static bool run_column(struct cfi_rows *cfi, uint8_t operation, struct reader *program)
+static bool run_column(struct cfi_rows *cfi, uint8_t operation, struct scanner *program)
 {
-	uint64_t column = reader_uleb128(program), scale = cfi->cie->data_alignment;
+	uint64_t column = scanner_uleb128(program), scale = cfi->cie->data_alignment;
 	struct cfi_state *state = &cfi->state;
 	int64_t distance;
 
 	switch (operation) {
 	case DW_CFA_def_cfa:
 		set_cfa_register(state, column);
-		set_cfa_offset(state, reader_uleb128(program));
+		set_cfa_offset(state, scanner_uleb128(program));
 		return true;
 	case DW_CFA_def_cfa_sf:
 		set_cfa_register(state, column);
-		set_cfa_offset(state, reader_sleb128(program) * scale);
+		set_cfa_offset(state, scanner_sleb128(program) * scale);
 		return true;
 	case DW_CFA_def_cfa_register:
 		/* After an expression there is no offset to keep. */
@@ -131,13 +124,13 @@ static bool run_column(struct cfi_rows *cfi, uint8_t operation, struct reader *p
 		set_cfa_register(state, column);
 		return true;
 	case DW_CFA_offset_extended:
-		set_place(state, column, PLACE_AT_CFA, reader_uleb128(program) * scale);
+		set_place(state, column, PLACE_AT_CFA, scanner_uleb128(program) * scale);
 		return true;
 	case DW_CFA_offset_extended_sf:
-		set_place(state, column, PLACE_AT_CFA, reader_sleb128(program) * scale);
+		set_place(state, column, PLACE_AT_CFA, scanner_sleb128(program) * scale);
 		return true;
 	case DW_CFA_GNU_negative_offset_extended:
-		set_place(state, column, PLACE_AT_CFA, -reader_uleb128(program) * scale);
+		set_place(state, column, PLACE_AT_CFA, -scanner_uleb128(program) * scale);
 		return true;
 	case DW_CFA_restore_extended:
 		restore_place(cfi, column);
@@ -149,18 +142,18 @@ static bool run_column(struct cfi_rows *cfi, uint8_t operation, struct reader *p
 		set_place(state, column, PLACE_USUAL, 0);
 		return true;
 	case DW_CFA_register:
-		set_place(state, column, PLACE_REGISTER, reader_uleb128(program));
+		set_place(state, column, PLACE_REGISTER, scanner_uleb128(program));
 		return true;
 	case DW_CFA_val_offset:
 	case DW_CFA_val_offset_sf:
-		if (!reader_uleb128(program) && column == PROFCTL_UNWIND_SP)
+		if (!scanner_uleb128(program) && column == ARCH_SP)
 			set_place(state, column, PLACE_USUAL, 0);
 		else
 			set_place(state, column, PLACE_OTHER, 0);
 		return true;
 	case DW_CFA_expression:
-		if (expression_parse_from_bp(read_block(program), &distance))
-			set_place(state, column, PLACE_AT_BP, distance);
+		if (expression_parse_from_fp(read_block(program), &distance))
+			set_place(state, column, PLACE_AT_FP, distance);
 		else
 			set_place(state, column, PLACE_OTHER, 0);
 		return true;
@@ -174,18 +167,18 @@ static bool run_column(struct cfi_rows *cfi, uint8_t operation, struct reader *p
 }
 
 /* Runs an instruction that is not among the commonest. Returns how far it advances. */
-static G_GNUC_NO_INLINE uint64_t run_rare(struct cfi_rows *cfi, uint8_t operation,
-					  struct reader *program)
+static __attribute__((noinline)) uint64_t run_rare(struct cfi_rows *cfi, uint8_t operation,
+						   struct scanner *program)
 {
 	switch (operation) {
 	case DW_CFA_advance_loc1:
-		return reader_byte(program);
+		return scanner_byte(program);
 	case DW_CFA_advance_loc2:
-		return reader_unsigned(program, 2);
+		return scanner_unsigned(program, 2);
 	case DW_CFA_advance_loc4:
-		return reader_unsigned(program, 4);
+		return scanner_unsigned(program, 4);
 	case DW_CFA_def_cfa_offset_sf:
-		set_cfa_offset(&cfi->state, reader_sleb128(program) * cfi->cie->data_alignment);
+		set_cfa_offset(&cfi->state, scanner_sleb128(program) * cfi->cie->data_alignment);
 		break;
 	case DW_CFA_def_cfa_expression:
 		run_cfa_expression(&cfi->state, read_block(program));
@@ -194,39 +187,39 @@ static G_GNUC_NO_INLINE uint64_t run_rare(struct cfi_rows *cfi, uint8_t operatio
 		if (cfi->depth < CFI_MAX_REMEMBERED)
 			cfi->remembered[cfi->depth++] = cfi->state;
 		else
-			reader_fail(program);
+			scanner_fail(program);
 		break;
 	case DW_CFA_restore_state:
 		if (cfi->depth)
 			cfi->state = cfi->remembered[--cfi->depth];
 		else
-			reader_fail(program);
+			scanner_fail(program);
 		break;
 	case DW_CFA_GNU_args_size:
-		reader_uleb128(program);
+		scanner_uleb128(program);
 		break;
 	default:
 		if (!run_column(cfi, operation, program))
-			reader_fail(program);
+			scanner_fail(program);
 	}
 	return 0;
 }
 
-uint64_t cfi_rows_next(struct cfi_rows *cfi, struct reader *program)
+uint64_t cfi_rows_next(struct cfi_rows *cfi, struct scanner *program)
 {
 	uint64_t advance = 0;
 
 	while (!advance && program->next != program->end) {
-		uint8_t operation = reader_byte(program);
+		uint8_t operation = scanner_byte(program);
 		uint8_t operand = operation & ~PRIMARY_OPERATION;
 
 		if (operation == DW_CFA_def_cfa_offset)
-			set_cfa_offset(&cfi->state, reader_uleb128(program));
+			set_cfa_offset(&cfi->state, scanner_uleb128(program));
 		else if ((operation & PRIMARY_OPERATION) == DW_CFA_advance_loc)
 			advance = operand;
 		else if ((operation & PRIMARY_OPERATION) == DW_CFA_offset)
 			set_place(&cfi->state, operand, PLACE_AT_CFA,
-				  reader_uleb128(program) * cfi->cie->data_alignment);
+				  scanner_uleb128(program) * cfi->cie->data_alignment);
 		else if ((operation & PRIMARY_OPERATION) == DW_CFA_restore)
 			restore_place(cfi, operand);
 		else if (operation != DW_CFA_nop)
@@ -237,7 +230,7 @@ uint64_t cfi_rows_next(struct cfi_rows *cfi, struct reader *program)
 
 static void load_cie(struct cfi_rows *cfi, const struct eh_frame_cie *cie)
 {
-	struct reader program = cie->instructions;
+	struct scanner program = cie->instructions;
 
 	cfi->cie = cie;
 	cfi->initial = (struct cfi_state){
@@ -247,9 +240,9 @@ static void load_cie(struct cfi_rows *cfi, const struct eh_frame_cie *cie)
 	};
 	cfi->state = cfi->initial;
 	cfi->depth = 0;
-	if (cie->return_register == EH_FRAME_RETURN_COLUMN &&
-	    reader_left(&program) <= MAX_CIE_INSTRUCTIONS && !cfi_rows_next(cfi, &program) &&
-	    !reader_failed(&program))
+	if (cie->return_register == ARCH_RETURN_COLUMN &&
+	    scanner_left(&program) <= MAX_CIE_INSTRUCTIONS && !cfi_rows_next(cfi, &program) &&
+	    !scanner_failed(&program))
 		cfi->initial = cfi->state;
 }
 
@@ -259,6 +252,16 @@ void cfi_rows_start(struct cfi_rows *cfi, const struct eh_frame_cie *cie)
 		load_cie(cfi, cie);
 	cfi->state = cfi->initial;
 	cfi->depth = 0;
+}
+
+bool cfi_rows_are_empty(struct cfi_rows *cfi, const struct eh_frame_fde *fde)
+{
+	for (const uint8_t *next = fde->instructions.next; next != fde->instructions.end; next++) {
+		if (*next != DW_CFA_nop)
+			return false;
+	}
+	cfi_rows_start(cfi, fde->cie);
+	return cfi_is_at_call(&cfi->state);
 }
 
 /* A rule measures all of its slots from one place, so the others are lost. */
@@ -275,14 +278,14 @@ enum profctl_unwind_kind cfi_express(const struct cfi_state *state,
 {
 	if (state->return_place == PLACE_NOWHERE)
 		return PROFCTL_UNWIND_ENTRY;
-	if (state->signal_frame && rule->kind == PROFCTL_UNWIND_INDIRECT &&
-	    rule->base == PROFCTL_UNWIND_SP && rule->offset == UCONTEXT_SP)
+	if (state->signal_frame && rule->kind == PROFCTL_UNWIND_INDIRECT && rule->base == ARCH_SP &&
+	    rule->offset == ARCH_UCONTEXT_SP)
 		return PROFCTL_UNWIND_SIGNAL;
 	if (state->offset_unknown)
 		return PROFCTL_UNWIND_UNKNOWN;
-	if (state->slots_at_bp) {
+	if (state->slots_at_fp) {
 		rule->saves.from_bp = 1;
-		keep_slots(&rule->saves, state->slots_at_bp);
+		keep_slots(&rule->saves, state->slots_at_fp);
 	}
 	if (state->return_place == PLACE_USUAL && state->sp_place == PLACE_USUAL)
 		return rule->kind;

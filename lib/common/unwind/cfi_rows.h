@@ -3,8 +3,8 @@
 #ifndef UNWIND_CFI_ROWS_H
 #define UNWIND_CFI_ROWS_H
 
-#include "unwind/builder.h"
-#include "unwind/eh_frame.h"
+#include "unwind/entries.h"
+#include "unwind/rule.h"
 
 #define CFI_MAX_REMEMBERED 16
 
@@ -17,7 +17,7 @@ struct cfi_state {
 			uint8_t return_register;
 			uint8_t sp_place; /* usual: it is the CFA */
 			uint8_t sp_register;
-			uint8_t slots_at_bp; /* a bit for each slot */
+			uint8_t slots_at_fp; /* a bit for each slot */
 			uint8_t plt_push;
 			bool signal_frame;
 			bool offset_unknown;
@@ -38,7 +38,17 @@ struct cfi_rows {
 void cfi_rows_start(struct cfi_rows *cfi, const struct eh_frame_cie *cie);
 
 /* Runs instructions up to the end of a row. Returns its length, or 0 if it is the last. */
-uint64_t cfi_rows_next(struct cfi_rows *cfi, struct reader *program);
+uint64_t cfi_rows_next(struct cfi_rows *cfi, struct scanner *program);
+
+/* Whether @fde has no instructions, and so has the rule of a leaf throughout. Uses @cfi as above. */
+bool cfi_rows_are_empty(struct cfi_rows *cfi, const struct eh_frame_fde *fde);
+
+/* Whether the row has the rule of a function that has not used the stack, or has given it back. */
+static inline bool cfi_is_at_call(const struct cfi_state *state)
+{
+	return !state->unusual && state->rule.kind == PROFCTL_UNWIND_OFFSET &&
+	       state->rule.base == ARCH_SP && state->rule.offset == ARCH_HEIGHT_AT_CALL;
+}
 
 /* Returns the kind, having completed @rule, a copy of @state->rule, if that kind has a CFA. */
 enum profctl_unwind_kind cfi_express(const struct cfi_state *state,

@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: MIT
+#include "unwind/entries.h"
+
+bool eh_frame_parse_augmentation(struct eh_frame_cie *cie, const char *letters, struct scanner data,
+				 bool is_32_bit)
+{
+	if (*letters != 'z')
+		return !*letters;
+	cie->has_augmentation_data = true;
+	while (*++letters) {
+		if (*letters == 'R')
+			cie->address_encoding = scanner_byte(&data);
+		else if (*letters == 'L')
+			scanner_byte(&data);
+		else if (*letters == 'P')
+			scanner_encoded(&data, scanner_byte(&data), is_32_bit);
+		else if (*letters == 'S')
+			cie->signal_frame = true;
+		else
+			return false;
+	}
+	return !scanner_failed(&data);
+}
