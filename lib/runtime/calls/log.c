@@ -32,13 +32,14 @@ static uint32_t take_slots(uint32_t wanted)
 	return before < max_events ? MIN(wanted, max_events - before) : 0;
 }
 
-static struct calls_chunk *add_chunk(const struct calls_chunk *previous, uint32_t capacity)
+static struct calls_chunk *add_chunk(const struct log *log, const struct calls_chunk *previous,
+				     uint32_t capacity)
 {
 	struct calls_chunk *chunk = journal_add(sizeof(*chunk) + capacity * sizeof(*chunk->events));
 
 	if (!chunk)
 		return NULL;
-	chunk->thread = events_thread();
+	chunk->thread = log->thread ?: events_thread();
 	chunk->first = previous ? previous->first ?: journal_ref(previous) : 0;
 	chunk->capacity = capacity;
 	journal_publish(chunk, CALLS_CHUNK);
@@ -47,7 +48,7 @@ static struct calls_chunk *add_chunk(const struct calls_chunk *previous, uint32_
 
 static bool close_log(struct log *log, uint64_t time_ns)
 {
-	struct calls_chunk *last = log->chunk ? add_chunk(log->chunk, 1) : NULL;
+	struct calls_chunk *last = log->chunk ? add_chunk(log, log->chunk, 1) : NULL;
 
 	log->capped = true;
 	if (last)
@@ -59,7 +60,7 @@ static bool grow(struct log *log, struct calls_chunk *full, uint64_t time_ns)
 {
 	uint32_t slots = take_slots(full ? MIN(2 * full->capacity, MAX_CHUNK_EVENTS) :
 					   FIRST_CHUNK_EVENTS);
-	struct calls_chunk *chunk = slots ? add_chunk(full, slots) : NULL;
+	struct calls_chunk *chunk = slots ? add_chunk(log, full, slots) : NULL;
 
 	if (!chunk)
 		return close_log(log, time_ns);

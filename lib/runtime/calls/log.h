@@ -10,6 +10,7 @@
 /* All zero at first. */
 struct log {
 	struct calls_chunk *chunk;
+	uint32_t thread; /* a JOURNAL_THREAD, or 0 for the one that logs */
 	bool capped;
 };
 

@@ -10,6 +10,12 @@
 
 #include "calls/track.h"
 
+struct track_memory {
+	struct track track;
+	struct node *cache[1 << TRACK_CACHE_BITS];
+	struct call stack[TRACK_DEPTH + 1];
+};
+
 struct track_process *track_process;
 EVENTS_TLS struct track *track_own;
 bool track_logs_calls, track_logs_blocks;
@@ -51,19 +57,24 @@ static struct track *take_idle(void)
 /* Not from journal_map_private(): the child of a fork goes on with the calls that are open. */
 static struct track *map_track(void)
 {
-	struct track *track = mmap(NULL, sizeof(*track), PROT_READ | PROT_WRITE,
-				   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	struct track_memory *memory = mmap(NULL, sizeof(*memory), PROT_READ | PROT_WRITE,
+					   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
-	if (track == MAP_FAILED) {
+	if (memory == MAP_FAILED) {
 		journal_warn(
 			"A thread's calls were not recorded: there was no memory for its stack.");
 		return NULL;
 	}
 	/* Only its first pages are used, as a rule. */
-	madvise(track, sizeof(*track), MADV_NOHUGEPAGE);
-	track->top = track->stack;
-	track->taken = true;
-	return track;
+	madvise(memory, sizeof(*memory), MADV_NOHUGEPAGE);
+	memory->track = (struct track){
+		.top = memory->stack,
+		.stack = memory->stack,
+		.last = &memory->stack[TRACK_DEPTH],
+		.cache = memory->cache,
+		.taken = true,
+	};
+	return &memory->track;
 }
 
 static void enlist(struct track *track)
@@ -89,13 +100,13 @@ static struct track *acquire(void)
 	if (!track)
 		return NULL;
 	if (track->generation != journal_generation()) {
-		if (!track_plant(track))
+		if (!track_plant(track, events_thread_label()))
 			return NULL;
 		enlist(track);
 	} else {
 		track->log = (struct log){};
 		track->signal_stack_size = 0;
-		if (events_thread_label() && !track_plant(track))
+		if (events_thread_label() && !track_plant(track, events_thread_label()))
 			return NULL;
 	}
 	pthread_setspecific(exit_key, track);

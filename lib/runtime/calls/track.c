@@ -65,15 +65,22 @@ static inline struct node *find_child(struct track *track, const struct node *pa
 static inline struct node *node_above(struct track *track, const struct call *caller,
 				      enum calls_kind kind, const void *subject)
 {
-	const struct call *deepest = &track->stack[CALLS_TREE_DEPTH];
 	const struct node *parent = caller->node;
 
-	if (__builtin_expect(caller >= deepest, 0)) {
-		parent = find_child(track, deepest->node, CALLS_DEEPER, NULL);
+	if (__builtin_expect(caller - track->stack >= CALLS_TREE_DEPTH, 0)) {
+		parent = find_child(track, track->stack[CALLS_TREE_DEPTH].node, CALLS_DEEPER, NULL);
 		if (!parent)
 			return NULL;
 	}
 	return find_child(track, parent, kind, subject);
+}
+
+static inline void count(const struct track *track, int64_t *counter, int64_t amount)
+{
+	if (__builtin_expect(track->shares_tree, 0))
+		journal_count(counter, amount);
+	else
+		*counter += amount;
 }
 
 static inline uint64_t charge(struct track *track)
@@ -84,7 +91,7 @@ static inline uint64_t charge(struct track *track)
 	/* A signal handler may have charged a later time already. */
 	if (__builtin_expect(now > since, 1)) {
 		track->shared->since_ns = now;
-		track->top->node->shared.self_ns += (int64_t)(now - since);
+		count(track, &track->top->node->shared.self_ns, (int64_t)(now - since));
 	}
 	return now;
 }
@@ -154,7 +161,7 @@ static const char *block_name(const struct node *node)
 }
 
 /* The nodes of the old tree can still be read, though they may be the parent process's. */
-bool track_plant(struct track *track)
+bool track_plant(struct track *track, uint32_t thread)
 {
 	struct calls_track *shared = journal_add(sizeof(*shared));
 	struct node *root = shared ? intern_node(NULL, CALLS_ROOT, shared) : NULL;
@@ -162,7 +169,7 @@ bool track_plant(struct track *track)
 
 	if (!root)
 		return false;
-	shared->thread = events_thread_label();
+	shared->thread = thread;
 	shared->since_ns = events_now();
 	journal_publish(shared, CALLS_TRACK);
 	track->shared = shared;
@@ -192,8 +199,8 @@ void track_enter(struct track *track, enum calls_kind kind, const void *subject,
 	struct node *node = node_above(track, track->top, kind, subject);
 
 	if (node)
-		node->shared.calls++;
-	if (__builtin_expect(track->top == &track->stack[TRACK_DEPTH], 0)) {
+		count(track, &node->shared.calls, 1);
+	if (__builtin_expect(track->top == track->last, 0)) {
 		track->overflow++;
 		return;
 	}
@@ -238,7 +245,7 @@ void track_begin_block(struct track *track, const char *name)
 	if (!node)
 		return;
 	node->shared.calls++;
-	if (track->top == &track->stack[TRACK_DEPTH])
+	if (track->top == track->last)
 		return;
 	push(track, (struct call){ node, block_place(track->top) });
 	track->blocks++;

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A track follows one thread through its calls: a stack of those that are open, each with its node
- * in the thread's tree. Only that thread touches it, so counting takes no lock and no atomic.
+ * in the thread's tree. Only that thread touches it, so counting takes no lock and, unless the
+ * tree is shared, no atomic.
  *
  * A signal handler may interrupt any of these calls and make its own. That is safe because it
  * leaves the stack as it found it, and nodes are only ever added.
@@ -40,6 +41,11 @@ struct call {
 
 struct track {
 	struct call *top;
+	struct call *stack; /* the root comes first */
+	struct call *last; /* for which there is room */
+	struct node *
+		*cache; /* of 1 << TRACK_CACHE_BITS, for any trees; one thread uses it at a time */
+	bool shares_tree; /* with tracks that other threads are running */
 	struct calls_track *shared;
 	uint32_t generation; /* of the journal that it writes to */
 	uint32_t blocks; /* open ones */
@@ -52,8 +58,6 @@ struct track {
 
 	struct track *next; /* in the list of all */
 	bool taken;
-	struct node *cache[1 << TRACK_CACHE_BITS];
-	struct call stack[TRACK_DEPTH + 1]; /* the root comes first */
 };
 
 /* The child of a fork finds this zeroed. */
@@ -81,8 +85,11 @@ static inline struct track *track_get(void)
 	return track_start();
 }
 
-/* Gives a track a new tree in the present journal, with the calls that are open on it. */
-bool track_plant(struct track *track);
+/*
+ * Gives a track a new tree in the present journal, with the calls that are open on it. @thread is
+ * as from events_thread_label().
+ */
+bool track_plant(struct track *track, uint32_t thread);
 
 /* Counts a call and opens it. @subject is as in struct node. */
 void track_enter(struct track *track, enum calls_kind kind, const void *subject,

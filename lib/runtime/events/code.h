@@ -7,25 +7,28 @@
 
 #include <linux/profctl_unwind.h>
 
+#include "arch/stack.h"
 #include "events/events.h"
+#include "events/rules.h"
 
 #define FRAME_CACHE_BITS 13
 
 enum {
 	PRIVATE_ADDRESS = JOURNAL_PRIVATE_BASE,
 	PRIVATE_OBJECT,
+	PRIVATE_RULES,
 };
 
-/* Most frames can be left with no register but rsp and rbp. */
+/* Most frames can be left with no register but the stack and frame pointers. */
 enum frame_shape {
 	FRAME_OTHER,
 	FRAME_FROM_SP,
-	FRAME_FROM_BP,
+	FRAME_FROM_FP,
 	FRAME_OUTERMOST,
 };
 
 /* A JOURNAL_FRAME. All up to @epoch is its key, and never changes. */
-struct frame {
+struct frame_record {
 	struct journal_frame saved;
 	struct profctl_unwind_rule rule;
 	uint32_t shape; /* enum frame_shape */
@@ -42,13 +45,14 @@ static inline size_t frame_cache_slot(uint64_t address)
 }
 
 /* The frame of any address, which is also put in the cache. NULL if there is no room. */
-struct frame *frame_find(uint64_t address, bool is_exact);
+struct frame_record *frame_find(uint64_t address, bool is_exact);
 
 /* The JOURNAL_MODULE of @object, or 0; and where in its file @address is. */
 uint32_t module_find(const struct dl_find_object *object, uint64_t address, uint64_t *offset);
 
-/* From the .eh_frame_hdr at @index, which may be NULL. Code that it omits gets frame pointers. */
-struct profctl_unwind_rule rule_find(const uint8_t *index, uint64_t address);
+/* Says where the rules of @object are, whose JOURNAL_MODULE is @module. False if there is no room. */
+bool module_describe(const struct dl_find_object *object, uint32_t module,
+		     struct loaded_file *file);
 
 /* Addresses at which a word can be read: @count of them, from @low on. */
 struct profctl_unwind_memory {

@@ -11,7 +11,9 @@
 #define EVENTS_EVENTS_H
 
 #include <dlfcn.h>
+#include <stdarg.h>
 
+#include "arch/cpu.h"
 #include "journal/journal.h"
 
 /* The program may have functions of the same names. */
@@ -22,6 +24,8 @@
 #pragma redefine_extname events_thread_label profctl_events_thread_label
 #pragma redefine_extname events_setting profctl_events_setting
 #pragma redefine_extname events_now profctl_events_now
+#pragma redefine_extname events_warn profctl_events_warn
+#pragma redefine_extname events_own_reads profctl_events_own_reads
 
 /* For what a collector's library exports; all else in it is hidden. */
 #define EVENTS_EXPORT __attribute__((visibility("default")))
@@ -55,6 +59,28 @@ uint64_t events_now(void);
 
 /* 0 unless the variable holds a number. */
 uint64_t events_setting(const char *variable);
+
+/* As journal_warn(), of these texts joined. */
+void events_warn(const char *first, ...) __attribute__((sentinel));
+
+/* At least as many bytes as these libraries, and the dynamic linker for dlopen(), have read. */
+extern uint64_t events_own_reads;
+
+/* The arguments of syscall() after the number. As in libc, those that were not given are junk. */
+struct events_system_call {
+	long arguments[ARCH_SYSTEM_CALL_ARGUMENTS];
+};
+
+#define EVENTS_SYSTEM_CALL(number)                                      \
+	({                                                              \
+		struct events_system_call call_;                        \
+		va_list rest_;                                          \
+		va_start(rest_, number);                                \
+		for (int i_ = 0; i_ < ARCH_SYSTEM_CALL_ARGUMENTS; i_++) \
+			call_.arguments[i_] = va_arg(rest_, long);      \
+		va_end(rest_);                                          \
+		call_;                                                  \
+	})
 
 int events_add_exit_handler(void (*function)(void *), void *argument,
 			    void *library) __asm__("__cxa_atexit");
@@ -114,13 +140,35 @@ static __always_inline void *events_look_up(struct events_next *next)
 /* The definition of @name that the calling library's own hides, looked up on first use. */
 #define EVENTS_NEXT(name) EVENTS_NEXT_LIKE(name, #name, NULL)
 
+/* Defines @name, mmap or mmap64, to call note(fd, size) if is_wanted(protection, flags). */
+#define EVENTS_MMAP_HOOK(name, is_wanted, note)                                                   \
+	EVENTS_EXPORT void *hook_##name(void *at, size_t size, int protection, int flags, int fd, \
+					off_t offset) __asm__(#name);                             \
+	void *hook_##name(void *at, size_t size, int protection, int flags, int fd, off_t offset) \
+	{                                                                                         \
+		void *memory = EVENTS_NEXT_LIKE(hook_##name, #name, NULL)(at, size, protection,   \
+									  flags, fd, offset);     \
+		if (memory != MAP_FAILED && is_wanted(protection, flags))                         \
+			note(fd, size);                                                           \
+		return memory;                                                                    \
+	}
+
+/* For a hook of syscall(). */
+static __always_inline long events_pass_on(long number, const struct events_system_call *call)
+{
+	const long *given = call->arguments;
+
+	return EVENTS_NEXT(syscall)(number, given[0], given[1], given[2], given[3], given[4],
+				    given[5]);
+}
+
 extern struct events_next events_next_start[] __asm__("__start_events_next")
 	__attribute__((visibility("hidden")));
 extern struct events_next events_next_stop[] __asm__("__stop_events_next")
 	__attribute__((visibility("hidden")));
 
 /*
- * For a library's constructor. Later, dlsym() would clear what dlerror() has to say, and could
+ * For the start of the process. Later, dlsym() would clear what dlerror() has to say, and could
  * deadlock in a signal handler or after a fork.
  */
 static inline void events_look_up_all(void)

@@ -1,17 +1,63 @@
 // SPDX-License-Identifier: MIT
 /* Notes each program that is started. Inside libc these do not call one another, so all are here. */
+#include <errno.h>
+#include <fcntl.h>
+#include <link.h>
 #include <spawn.h>
 #include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "events/lifetime.h"
+#include "events/objects.h"
+#include "events/settings.h"
 
-static struct journal_exec *add_exec(const char *path, pid_t pid)
+#define PRELOAD "LD_PRELOAD"
+
+static const char *find_variable(char *const *environment, const char *name)
+{
+	size_t length = strlen(name);
+
+	for (; environment && *environment; environment++) {
+		if (!strncmp(*environment, name, length) && (*environment)[length] == '=')
+			return *environment + length + 1;
+	}
+	return NULL;
+}
+
+static bool may_access(const char *path, int mode)
+{
+	int saved = errno;
+	bool allowed = !syscall(SYS_faccessat, AT_FDCWD, path, mode);
+
+	errno = saved;
+	return allowed;
+}
+
+static enum journal_obstacle find_obstacle(char *const *environment)
+{
+	const char *folder = find_variable(environment, JOURNAL_FOLDER_VARIABLE);
+	const char *libraries = find_variable(environment, PRELOAD);
+	struct dl_find_object own;
+
+	if (!folder || !libraries || !strstr(libraries, EVENTS_LIBRARY_PREFIX))
+		return JOURNAL_NO_ENVIRONMENT;
+	if (!_dl_find_object(find_obstacle, &own) && !may_access(own.dlfo_link_map->l_name, R_OK))
+		return JOURNAL_NO_LIBRARIES;
+	return may_access(folder, W_OK) ? JOURNAL_NO_OBSTACLE : JOURNAL_NO_FOLDER;
+}
+
+static struct journal_exec *add_exec(const char *path, char *const *environment, pid_t pid)
 {
 	struct journal_exec *exec = journal_add(sizeof(*exec));
-	/* libc declares that it is never NULL, yet answers one with EFAULT. */
+	/*
+	 * libc declares @path nonnull, so the compiler would drop the check below. Yet a NULL path
+	 * is legal, and gives EFAULT.
+	 */
 	const char *volatile name = path;
 	struct timespec now;
 
@@ -21,14 +67,17 @@ static struct journal_exec *add_exec(const char *path, pid_t pid)
 	exec->time_ns = now.tv_sec * 1000000000ULL + now.tv_nsec;
 	exec->pid = pid;
 	exec->path = journal_text(name ?: "");
+	if (name && strchr(name, '/'))
+		exec->file = objects_path_text(name);
+	exec->obstacle = find_obstacle(environment);
 	journal_publish(exec, JOURNAL_EXEC);
 	return exec;
 }
 
-static struct journal_exec *before_exec(const char *path)
+static struct journal_exec *before_exec(const char *path, char *const *environment)
 {
 	lifetime_set_state(JOURNAL_REPLACED);
-	return add_exec(path, getpid());
+	return add_exec(path, environment, getpid());
 }
 
 static int after_failure(struct journal_exec *exec, int result)
@@ -41,42 +90,42 @@ static int after_failure(struct journal_exec *exec, int result)
 
 int execve(const char *path, char *const argv[], char *const envp[])
 {
-	struct journal_exec *exec = before_exec(path);
+	struct journal_exec *exec = before_exec(path, envp);
 
 	return after_failure(exec, EVENTS_NEXT(execve)(path, argv, envp));
 }
 
 int execvpe(const char *file, char *const argv[], char *const envp[])
 {
-	struct journal_exec *exec = before_exec(file);
+	struct journal_exec *exec = before_exec(file, envp);
 
 	return after_failure(exec, EVENTS_NEXT(execvpe)(file, argv, envp));
 }
 
 int execveat(int fd, const char *path, char *const argv[], char *const envp[], int flags)
 {
-	struct journal_exec *exec = before_exec(*path ? path : argv[0]);
+	struct journal_exec *exec = before_exec(*path ? path : argv[0], envp);
 
 	return after_failure(exec, EVENTS_NEXT(execveat)(fd, path, argv, envp, flags));
 }
 
 int fexecve(int fd, char *const argv[], char *const envp[])
 {
-	struct journal_exec *exec = before_exec(argv[0]);
+	struct journal_exec *exec = before_exec(argv[0], envp);
 
 	return after_failure(exec, EVENTS_NEXT(fexecve)(fd, argv, envp));
 }
 
 int execv(const char *path, char *const argv[])
 {
-	struct journal_exec *exec = before_exec(path);
+	struct journal_exec *exec = before_exec(path, environ);
 
 	return after_failure(exec, EVENTS_NEXT(execv)(path, argv));
 }
 
 int execvp(const char *file, char *const argv[])
 {
-	struct journal_exec *exec = before_exec(file);
+	struct journal_exec *exec = before_exec(file, environ);
 
 	return after_failure(exec, EVENTS_NEXT(execvp)(file, argv));
 }
@@ -142,10 +191,11 @@ static int spawn(typeof(posix_spawn) *next, pid_t *pid, const char *path,
 		 const posix_spawn_file_actions_t *actions, const posix_spawnattr_t *attributes,
 		 char *const argv[], char *const envp[])
 {
-	const struct journal_header *header = journal_open();
-	/* Else it is libprofctl's go-between, whose child is none of the program's. */
-	bool is_program = header && header->pid == (uint32_t)getpid();
-	struct journal_exec *exec = is_program ? add_exec(path, 0) : NULL;
+	/*
+	 * libprofctl starts its helper from a vfork child. That helper is not the program's, so it
+	 * is not noted.
+	 */
+	struct journal_exec *exec = journal_is_own(journal_open()) ? add_exec(path, envp, 0) : NULL;
 	pid_t child;
 	int failure = next(&child, path, actions, attributes, argv, envp);
 
@@ -166,4 +216,23 @@ int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t 
 		 const posix_spawnattr_t *attrp, char *const argv[], char *const envp[])
 {
 	return spawn(EVENTS_NEXT(posix_spawnp), pid, file, file_actions, attrp, argv, envp);
+}
+
+/* A shell that the collectors get into tells of what it starts in turn. */
+static void before_shell(const char *command)
+{
+	if (command && find_obstacle(environ))
+		add_exec("sh", environ, (pid_t)JOURNAL_SOME_PID);
+}
+
+int system(const char *command)
+{
+	before_shell(command);
+	return EVENTS_NEXT(system)(command);
+}
+
+FILE *popen(const char *command, const char *modes)
+{
+	before_shell(command);
+	return EVENTS_NEXT(popen)(command, modes);
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* From an address to its frame: through the cache, an index of all addresses, or the code itself. */
 #include <errno.h>
-#include <sys/auxv.h>
 
 #include "events/code.h"
 
@@ -30,44 +29,43 @@ static enum frame_shape shape_of(const struct profctl_unwind_rule *rule)
 	if (rule->kind == PROFCTL_UNWIND_ENTRY)
 		return FRAME_OUTERMOST;
 	if (rule->kind != PROFCTL_UNWIND_OFFSET || rule->saves.from_bp ||
-	    rule->saves.slots[PROFCTL_UNWIND_SLOT_BP] == PROFCTL_UNWIND_LOST)
+	    rule->saves.slots[ARCH_FP_SLOT] == PROFCTL_UNWIND_LOST)
 		return FRAME_OTHER;
-	if (rule->base == PROFCTL_UNWIND_SP)
+	if (rule->base == ARCH_SP)
 		return FRAME_FROM_SP;
-	return rule->base == PROFCTL_UNWIND_BP ? FRAME_FROM_BP : FRAME_OTHER;
+	return rule->base == ARCH_FP ? FRAME_FROM_FP : FRAME_OTHER;
 }
 
-static struct frame *examine(uint64_t address, bool is_exact)
+static struct frame_record *examine(uint64_t address, bool is_exact)
 {
-	struct frame like = { .saved = { .address = address, .is_exact = is_exact } };
+	struct frame_record like = { .saved = { .address = address, .is_exact = is_exact } };
 	/* A call may be the last instruction of its function. */
 	uint64_t inside = address - !is_exact;
 	struct dl_find_object object;
+	struct loaded_file file;
 	int saved = errno;
 
 	if (!_dl_find_object((void *)(uintptr_t)inside, &object)) {
 		like.saved.module = module_find(&object, inside, &like.saved.offset);
 		like.saved.offset += !is_exact;
-		like.rule = rule_find(object.dlfo_eh_frame, inside);
-		/* The dynamic linker's entry point, from which constructors run, has no rule. */
-		if (like.rule.kind == PROFCTL_UNWIND_FRAME_POINTER &&
-		    (uintptr_t)object.dlfo_map_start == getauxval(AT_BASE))
-			like.rule.kind = PROFCTL_UNWIND_ENTRY;
+		like.rule.kind = PROFCTL_UNWIND_UNKNOWN;
+		if (module_describe(&object, like.saved.module, &file))
+			like.rule = rule_find(&file, inside, is_exact);
 	}
 	like.shape = shape_of(&like.rule);
 	errno = saved;
 	return journal_intern(JOURNAL_FRAME, (char *)&like + sizeof(struct journal_record),
-			      offsetof(struct frame, epoch) - sizeof(struct journal_record),
+			      offsetof(struct frame_record, epoch) - sizeof(struct journal_record),
 			      sizeof(like));
 }
 
-struct frame *frame_find(uint64_t address, bool is_exact)
+struct frame_record *frame_find(uint64_t address, bool is_exact)
 {
 	uint32_t epoch = __atomic_load_n(&events_code_epoch, __ATOMIC_ACQUIRE);
 	const struct address_key key = { address, is_exact };
 	struct address *known = journal_intern(PRIVATE_ADDRESS, &key, sizeof(key), sizeof(*known));
 	uint32_t *cache = journal_map_once((void **)&frame_cache, CACHE_SIZE);
-	struct frame *frame;
+	struct frame_record *frame;
 
 	if (!known)
 		return NULL;

@@ -5,8 +5,12 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/single_threaded.h>
 #include <time.h>
 #include <unistd.h>
+
+#define WARNING_SIZE 1024
 
 uint64_t events_setting(const char *variable)
 {
@@ -16,6 +20,19 @@ uint64_t events_setting(const char *variable)
 
 	errno = saved;
 	return number;
+}
+
+void events_warn(const char *first, ...)
+{
+	char text[WARNING_SIZE], *end = text;
+	va_list rest;
+
+	va_start(rest, first);
+	for (const char *part = first; part; part = va_arg(rest, const char *))
+		end = mempcpy(end, part, strnlen(part, text + sizeof(text) - 1 - end));
+	va_end(rest);
+	*end = '\0';
+	journal_warn(text);
 }
 
 /* Not the program's own clock_gettime(), which may be instrumented. */
@@ -31,9 +48,11 @@ void lifetime_set_state(enum journal_state state)
 {
 	struct journal_header *header = journal_open();
 
-	if (!header || header->pid != (uint32_t)getpid())
+	if (!journal_is_own(header))
 		return;
 	threads_refresh_names();
+	header->flags = __libc_single_threaded ? header->flags | JOURNAL_ONE_THREAD :
+						 header->flags & ~JOURNAL_ONE_THREAD;
 	header->end_ns = state == JOURNAL_RUNNING ? 0 : events_now();
 	__atomic_store_n(&header->state, state, __ATOMIC_RELEASE);
 }
@@ -56,7 +75,6 @@ static void open_own_journal(void)
 
 __attribute__((constructor)) static void start(void)
 {
-	events_look_up_all();
 	journal_open();
 	pthread_atfork(NULL, NULL, open_own_journal);
 	at_quick_exit(note_exit);

@@ -3,43 +3,21 @@
  * A wrong rule or a frame pointer that is none must not crash the program. So each page is tried
  * once with a system call, and a thread remembers the stretch of its stack that has passed.
  */
-#include <errno.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include "events/code.h"
+#include "events/readable.h"
 #include "kmod/unwind_walk.h"
 
-#define PAGE_BITS 12
 #define WORD 8
 #define LENGTH_BITS 19
 #define MAX_PAGES ((1U << LENGTH_BITS) - 1)
 /* An address further off than this is taken to be in another stack. */
 #define MAX_PAGES_BELOW 64
 #define MAX_PAGES_ABOVE 2048
-#define INVALID_HOW (-1)
 
 /* The first page and the number of pages, in one word so that a signal never sees half of it. */
 static EVENTS_TLS uint64_t known;
-
-/* The kernel reads the mask before it looks at what to do with it. */
-static bool is_readable(uint64_t address)
-{
-	int saved = errno;
-	bool readable = address && syscall(SYS_rt_sigprocmask, INVALID_HOW, address, NULL, WORD) &&
-			errno == EINVAL;
-
-	errno = saved;
-	return readable;
-}
-
-static bool are_readable(uint64_t first, uint64_t end)
-{
-	while (first < end && is_readable(first << PAGE_BITS))
-		first++;
-	return first == end;
-}
 
 static struct profctl_unwind_memory span(uint64_t first, uint64_t end)
 {
@@ -61,7 +39,7 @@ struct profctl_unwind_memory memory_around(uint64_t sp)
 
 	if (page >= first && page < end)
 		return span(first, end);
-	if (page < first && first - page <= MAX_PAGES_BELOW && are_readable(page + 1, first))
+	if (page < first && first - page <= MAX_PAGES_BELOW && pages_are_readable(page + 1, first))
 		return remember(page, end);
 	return remember(page, page + 1);
 }
@@ -71,9 +49,9 @@ static bool reach(struct profctl_unwind_memory *memory, uint64_t address)
 	uint64_t end = (memory->low + memory->count + WORD - 1) >> PAGE_BITS;
 	uint64_t wanted = ((address + WORD - 1) >> PAGE_BITS) + 1;
 
-	if (!is_readable(address))
+	if (!word_is_readable(address))
 		return false;
-	if (wanted > end && wanted - end <= MAX_PAGES_ABOVE && are_readable(end, wanted))
+	if (wanted > end && wanted - end <= MAX_PAGES_ABOVE && pages_are_readable(end, wanted))
 		*memory = remember(memory->low >> PAGE_BITS, wanted);
 	return true;
 }

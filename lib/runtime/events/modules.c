@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "events/code.h"
+#include "events/objects.h"
 
 #define MAPS_BUFFER_SIZE 0x4000
 /* Before the inode in a line of /proc/PID/maps: the range, permissions, offset and device. */
@@ -124,7 +125,7 @@ static void describe_file(struct journal_module *module, uint64_t address, const
 	int fd = (int)syscall(SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
 	char *buffer = journal_map_private(MAPS_BUFFER_SIZE);
 	char *line = fd >= 0 && buffer ? find_line(fd, buffer, address) : NULL;
-	const char *path = *name ? name : (const char *)getauxval(AT_EXECFN);
+	const char *path = *name ? name : objects_program_path();
 	struct stat status;
 	uint64_t inode = 0;
 
@@ -186,4 +187,40 @@ uint32_t module_find(const struct dl_find_object *object, uint64_t address, uint
 								     add_module(&key, address, name);
 	__atomic_store_n(&known->module, module, __ATOMIC_RELEASE);
 	return module;
+}
+
+struct module_rules {
+	struct journal_record record;
+	struct module_rules_key {
+		uint64_t bias;
+		uint64_t module;
+	} key;
+	struct rule_cache cache;
+};
+
+bool module_describe(const struct dl_find_object *object, uint32_t module, struct loaded_file *file)
+{
+	const struct journal_module *saved = journal_at(module);
+	const struct journal_text *path = saved ? journal_at(saved->path) : NULL;
+	const struct segments segments = segments_of(object);
+	const struct module_rules_key key = { segments.bias, module };
+	struct module_rules *rules = journal_intern(PRIVATE_RULES, &key, sizeof(key),
+						    sizeof(*rules));
+
+	if (!rules)
+		return false;
+	*file = (struct loaded_file){
+		.first_segment = segments.first,
+		.end_of_segments = segments.end,
+		.bias = segments.bias,
+		.index = object->dlfo_eh_frame,
+		.path = path ? path->text : NULL,
+		.inode = path ? saved->inode : 0,
+		.cache = &rules->cache,
+	};
+	if (!object->dlfo_link_map->l_prev)
+		file->entry = getauxval(AT_ENTRY);
+	else if (segments.first)
+		file->entry = segments.bias + ((const Elf64_Ehdr *)object->dlfo_map_start)->e_entry;
+	return true;
 }

@@ -18,20 +18,6 @@
 #define USUAL_DEPTH 128
 #define NEEDS_FULL_WALKER 0
 
-/* What a function with a frame pointer has at that pointer. */
-struct frame_record {
-	uint64_t bp;
-	uint64_t return_address;
-};
-
-/* The table of one rule, for all offsets in its only block. */
-struct single_table {
-	struct profctl_unwind_header header;
-	__u32 index[2];
-	__u32 row;
-	struct profctl_unwind_rule rule;
-};
-
 static unsigned int max_depth(void)
 {
 	static unsigned int depth;
@@ -66,11 +52,12 @@ static __always_inline bool read_word(struct profctl_unwind_memory *memory, uint
 	return true;
 }
 
-static __always_inline const struct frame *cached_frame(const char *journal, const uint32_t *cache,
-							uint32_t epoch, uint64_t address)
+static __always_inline const struct frame_record *cached_frame(const char *journal,
+							       const uint32_t *cache,
+							       uint32_t epoch, uint64_t address)
 {
 	uint32_t ref = __atomic_load_n(&cache[frame_cache_slot(address)], __ATOMIC_ACQUIRE);
-	const struct frame *frame = (const struct frame *)(journal + ref);
+	const struct frame_record *frame = (const struct frame_record *)(journal + ref);
 
 	if (__builtin_expect(ref && frame->saved.address == address &&
 				     __atomic_load_n(&frame->epoch, __ATOMIC_RELAXED) == epoch,
@@ -79,17 +66,17 @@ static __always_inline const struct frame *cached_frame(const char *journal, con
 	return frame_find(address, false);
 }
 
-static unsigned int walk_quickly(const char *journal, const struct frame_record *caller,
+static unsigned int walk_quickly(const char *journal, const struct arch_frame_record *caller,
 				 struct journal_stack *stack, unsigned int room)
 {
-	uint64_t ip = caller->return_address, bp = caller->bp, sp = (uintptr_t)(caller + 1);
+	uint64_t ip = caller->return_address, fp = caller->fp, sp = arch_caller_sp(caller);
 	uint32_t epoch = __atomic_load_n(&events_code_epoch, __ATOMIC_ACQUIRE);
 	const uint32_t *cache = __atomic_load_n(&frame_cache, __ATOMIC_ACQUIRE);
 	struct profctl_unwind_memory memory = memory_around((uintptr_t)caller);
 
 	for (unsigned int depth = 0; cache && depth < room;) {
-		const struct frame *frame = cached_frame(journal, cache, epoch, ip);
-		int64_t bp_slot;
+		const struct frame_record *frame = cached_frame(journal, cache, epoch, ip);
+		int64_t fp_slot;
 		uint64_t cfa;
 
 		if (!frame || frame->shape == FRAME_OTHER)
@@ -98,41 +85,37 @@ static unsigned int walk_quickly(const char *journal, const struct frame_record 
 		stack->depth = depth;
 		if (frame->shape == FRAME_OUTERMOST)
 			return JOURNAL_STACK_COMPLETE;
-		cfa = (frame->shape == FRAME_FROM_BP ? bp : sp) + frame->rule.offset;
-		bp_slot = (int64_t)frame->rule.saves.slots[PROFCTL_UNWIND_SLOT_BP];
-		if (cfa <= sp || !read_word(&memory, cfa - WORD, &ip) || !ip ||
-		    (bp_slot != PROFCTL_UNWIND_UNCHANGED &&
-		     !read_word(&memory, cfa + bp_slot * WORD, &bp)))
+		cfa = (frame->shape == FRAME_FROM_FP ? fp : sp) + frame->rule.offset;
+		fp_slot = (int64_t)frame->rule.saves.slots[ARCH_FP_SLOT];
+		if (cfa <= sp || !read_word(&memory, cfa + ARCH_RETURN_OFFSET, &ip) || !ip ||
+		    (fp_slot != PROFCTL_UNWIND_UNCHANGED &&
+		     !read_word(&memory, cfa + fp_slot * WORD, &fp)))
 			return NEEDS_FULL_WALKER;
 		sp = cfa;
 	}
 	return cache ? JOURNAL_STACK_CUT : NEEDS_FULL_WALKER;
 }
 
-static __attribute__((noinline)) unsigned int walk_fully(const struct frame_record *caller,
+static __attribute__((noinline)) unsigned int walk_fully(const struct arch_frame_record *caller,
 							 struct journal_stack *stack,
 							 unsigned int room)
 {
 	struct profctl_unwind_memory memory = memory_around((uintptr_t)caller);
-	struct single_table table = { .header.nr_blocks = 1,
-				      .header.nr_rows = 1,
-				      .index = { 1, 1 } };
 	struct profctl_unwind_cursor cursor = {
 		.ip = caller->return_address,
-		.regs[PROFCTL_UNWIND_BP] = caller->bp,
-		.regs[PROFCTL_UNWIND_SP] = (uintptr_t)(caller + 1),
-		.known = 1U << PROFCTL_UNWIND_BP | 1U << PROFCTL_UNWIND_SP,
+		.regs[ARCH_FP] = caller->fp,
+		.regs[ARCH_SP] = arch_caller_sp(caller),
+		.known = 1U << ARCH_FP | 1U << ARCH_SP,
 	};
 
 	for (stack->depth = 0; stack->depth < room;) {
-		const struct frame *frame = frame_find(cursor.ip, cursor.interrupted);
+		const struct frame_record *frame = frame_find(cursor.ip, cursor.interrupted);
 		enum profctl_unwind_result result;
 
 		if (!frame)
 			return JOURNAL_STACK_BROKEN;
 		stack->frames[stack->depth++] = journal_ref(frame);
-		table.rule = frame->rule;
-		result = profctl_unwind_step(&cursor, &table, 1, &memory);
+		result = rule_step(&cursor, &frame->rule, &memory);
 		if (result != PROFCTL_UNWIND_STEPPED)
 			return result == PROFCTL_UNWIND_DONE ? JOURNAL_STACK_COMPLETE :
 							       JOURNAL_STACK_BROKEN;

@@ -12,6 +12,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "arch/cpu.h"
 #include "events/events.h"
 #include "heap/format.h"
 
@@ -78,7 +79,7 @@ static void lock(void)
 		    __atomic_compare_exchange_n(&heap->lock, &state, LOCKED, false,
 						__ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
 			return;
-		__builtin_ia32_pause();
+		arch_spin_hint();
 	}
 	while (__atomic_exchange_n(&heap->lock, CONTENDED, __ATOMIC_ACQUIRE) != UNLOCKED)
 		futex(FUTEX_WAIT_PRIVATE, CONTENDED);
@@ -152,7 +153,7 @@ static bool attach(struct block block)
 		journal_count((int64_t *)&journal_open()->refused, 1);
 		return false;
 	}
-	/* It was freed behind our back. */
+	/* An older block at this address must have been freed by a call that has no hook. */
 	if (replaced.address)
 		credit(replaced);
 	else

@@ -3,13 +3,9 @@
  * The malloc family. C++'s operator new, strdup() and reallocarray() all come through here, so they
  * are left as they are, with their exceptions and handlers.
  */
-#include <elf.h>
-#include <errno.h>
-#include <gnu/libc-version.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/single_threaded.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -19,8 +15,6 @@
 
 /* Of /proc/self/task with one thread: itself, its parent's entry, and the thread. */
 #define LINKS_WHEN_ALONE 3
-#define WARNING_SIZE 512
-#define NAME_LENGTH 200
 
 typedef void release_fn(void);
 
@@ -103,17 +97,23 @@ EVENTS_EXPORT void free(void *ptr)
 		EVENTS_NEXT(free)(ptr);
 }
 
+static bool is_alone(void)
+{
+	struct stat tasks;
+
+	/* A chroot may have no /proc. */
+	if (stat("/proc/self/task", &tasks))
+		return __libc_single_threaded;
+	return tasks.st_nlink == LINKS_WHEN_ALONE;
+}
+
 /* So that stdio's buffers and the like are not called leaks. Another thread might still use them. */
 static void release_runtime_memory(void *unused)
 {
-	const struct journal_header *header = journal_open();
-	struct stat tasks;
-
 	/* The child of a vfork would release its parent's. */
-	if (!header || header->pid != (uint32_t)getpid())
+	if (!journal_is_own(journal_open()))
 		return;
-	if (has_forked_among_threads || stat("/proc/self/task", &tasks) ||
-	    tasks.st_nlink != LINKS_WHEN_ALONE)
+	if (has_forked_among_threads || !is_alone())
 		return;
 	is_releasing = true;
 	if (release_libstdcxx)
@@ -144,53 +144,8 @@ EVENTS_EXPORT int on_exit(void (*func)(int, void *), void *arg)
 	return EVENTS_NEXT(on_exit)(func, arg);
 }
 
-static const void *library_of(const void *address, const char **name)
-{
-	Dl_info info;
-
-	if (!address || !dladdr(address, &info))
-		return NULL;
-	if (name)
-		*name = basename(info.dli_fname);
-	return info.dli_fbase;
-}
-
-static void warn_of_allocator(const char *name, const char *consequence)
-{
-	char text[WARNING_SIZE];
-	char *end = mempcpy(text, name, strnlen(name, NAME_LENGTH));
-
-	stpcpy(stpcpy(end, " has its own allocator, so --heap "), consequence);
-	journal_warn(text);
-}
-
-static void check_allocator(void)
-{
-	const char *name;
-	/* A program that takes the address of malloc() may have a stub under that name. */
-	void *first = dlsym(RTLD_DEFAULT, "malloc");
-	const void *library = library_of(first, &name);
-	const Elf64_Sym *symbol = NULL;
-	Dl_info info;
-
-	if (library && library != library_of(check_allocator, NULL) &&
-	    dladdr1(first, &info, (void **)&symbol, RTLD_DL_SYMENT) && symbol && symbol->st_shndx) {
-		warn_of_allocator(name, "cannot see its blocks. Build it with libc's malloc.");
-		return;
-	}
-	library = library_of(EVENTS_NEXT(malloc), &name);
-	if (library && library != library_of(EVENTS_NEXT(gnu_get_libc_version), NULL))
-		warn_of_allocator(name, "sees the malloc family, but not its operator new or any "
-					"calls that only it has.");
-}
-
 __attribute__((constructor)) static void start(void)
 {
-	int saved = errno;
-
-	events_look_up_all();
-	check_allocator();
 	plan_release();
 	pthread_atfork(NULL, NULL, note_fork);
-	errno = saved;
 }

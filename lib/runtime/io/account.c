@@ -23,7 +23,6 @@ static uint64_t *names;
 
 __attribute__((constructor)) static void start(void)
 {
-	events_look_up_all();
 	__atomic_store_n(&names, journal_map_private(CACHED_DESCRIPTORS * sizeof(*names)),
 			 __ATOMIC_RELEASE);
 }
@@ -41,12 +40,22 @@ static bool read_name(int fd, const struct stat *status, char *path, size_t size
 	if (length > suffix && !status->st_nlink &&
 	    !memcmp(path + length - suffix, DELETED, suffix))
 		length -= suffix;
-	if (length > 0)
+	if (length > 0) {
 		path[length] = '\0';
-	*name = journal_text(length <= 0		? "[unknown]" :
-			     !strncmp(path, "pipe:", 5) ? "[pipe]" :
-							  path);
+		*name = journal_text(!strncmp(path, "pipe:", 5) ? "[pipe]" : path);
+	}
 	return true;
+}
+
+static uint32_t name_without_proc(const struct stat *status, const char *opened_as)
+{
+	if (opened_as)
+		return journal_text(opened_as);
+	if (S_ISFIFO(status->st_mode))
+		return journal_text("[pipe]");
+	journal_warn("Some files are shown as [unknown]: their process had no /proc to ask for "
+		     "names. Mount it in the chroot.");
+	return journal_text("[unknown]");
 }
 
 /* Sockets and pipes go by their kind, or each connection of a server would be a file. */
@@ -83,7 +92,7 @@ int io_forget_name(int fd)
 }
 
 /* Inode numbers are reused at once, so a name is also forgotten at each open, close and dup2. */
-static bool find_name(struct io_key *key)
+static bool find_name(struct io_key *key, const char *opened_as)
 {
 	uint64_t unkept = 0, *slot = slot_of(key->fd) ?: &unkept, known, identity;
 	struct stat status;
@@ -95,13 +104,14 @@ static bool find_name(struct io_key *key)
 	if (key->operation != IO_OPEN && (uint32_t)known && known >> 32 == identity)
 		key->file = known;
 	else
-		key->file = look_up_name(key->fd, &status);
+		key->file = look_up_name(key->fd, &status) ?: name_without_proc(&status, opened_as);
 	__atomic_store_n(slot, key->operation == IO_CLOSE ? 0 : identity << 32 | key->file,
 			 __ATOMIC_RELEASE);
 	return true;
 }
 
-struct io_site *io_site_of(enum io_operation operation, int fd, const void *caller)
+static struct io_site *find_site(enum io_operation operation, int fd, const char *opened_as,
+				 const void *caller)
 {
 	struct io_key key = { .fd = fd, .operation = operation };
 	int saved = errno;
@@ -110,13 +120,27 @@ struct io_site *io_site_of(enum io_operation operation, int fd, const void *call
 	if (operation == IO_OPEN && fd < 0)
 		key.file = journal_text("[not opened]");
 	else
-		is_named = find_name(&key);
+		is_named = find_name(&key, opened_as);
 	errno = saved;
 	if (!is_named)
 		return NULL;
 	key.stack = events_stack(caller);
 	key.thread = events_thread_label();
 	return journal_intern(JOURNAL_IO_SITE, &key, sizeof(key), sizeof(struct io_site));
+}
+
+uint32_t io_name_of(int fd, const struct stat *status)
+{
+	int saved = errno;
+	uint32_t name = look_up_name(fd, status);
+
+	errno = saved;
+	return name;
+}
+
+struct io_site *io_site_of(enum io_operation operation, int fd, const void *caller)
+{
+	return find_site(operation, fd, NULL, caller);
 }
 
 void io_count(struct io_site *site, ssize_t bytes, uint64_t ns)
@@ -129,9 +153,9 @@ void io_count(struct io_site *site, ssize_t bytes, uint64_t ns)
 		journal_count(&site->bytes, bytes);
 }
 
-void io_count_open(int fd, uint64_t start, const void *caller)
+void io_count_open(int fd, const char *path, uint64_t start, const void *caller)
 {
 	uint64_t ns = events_now() - start;
 
-	io_count(io_site_of(IO_OPEN, fd, caller), 0, ns);
+	io_count(find_site(IO_OPEN, fd, path, caller), 0, ns);
 }

@@ -3,6 +3,7 @@
 #ifndef IO_ACCOUNT_H
 #define IO_ACCOUNT_H
 
+#include <sys/stat.h>
 #include <sys/types.h>
 
 #include "events/events.h"
@@ -14,11 +15,14 @@ struct io_site *io_site_of(enum io_operation operation, int fd, const void *call
 /* After it. @site may be NULL. */
 void io_count(struct io_site *site, ssize_t bytes, uint64_t ns);
 
-/* After a call that began at @start and opened @fd, or failed with -1. */
-void io_count_open(int fd, uint64_t start, const void *caller);
+/* After a call that began at @start and opened @path as @fd, or failed with -1. */
+void io_count_open(int fd, const char *path, uint64_t start, const void *caller);
 
 /* After a call that put another file behind @fd, or failed with -1. Returns @fd. */
 int io_forget_name(int fd);
+
+/* A text, or 0 if the kernel cannot be asked. */
+uint32_t io_name_of(int fd, const struct stat *status);
 
 /* The value of @call, which reads or writes that many bytes, or else is no transfer. */
 #define IO_COUNTED(operation, fd, call)                                           \

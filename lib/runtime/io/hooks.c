@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <sys/sendfile.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -30,14 +31,19 @@
 	}
 
 /* Both files get the bytes. The time goes to the one that is written, so that it counts once. */
-#define COPY(name, parameters, arguments)                                                \
-	EVENTS_EXPORT ssize_t hook_##name(UNWRAP parameters) __asm__(#name);             \
-	ssize_t hook_##name(UNWRAP parameters)                                           \
-	{                                                                                \
-		struct io_site *source = io_site_of(IO_READ, in, EVENTS_CALLER);         \
-		ssize_t bytes = IO_COUNTED(IO_WRITE, out, NEXT(name)(UNWRAP arguments)); \
-		io_count(source, bytes, 0);                                              \
-		return bytes;                                                            \
+#define COPIED(in, out, call)                                                     \
+	({                                                                        \
+		struct io_site *source_ = io_site_of(IO_READ, in, EVENTS_CALLER); \
+		ssize_t bytes_ = IO_COUNTED(IO_WRITE, out, call);                 \
+		io_count(source_, bytes_, 0);                                     \
+		bytes_;                                                           \
+	})
+
+#define COPY(name, parameters, arguments)                                    \
+	EVENTS_EXPORT ssize_t hook_##name(UNWRAP parameters) __asm__(#name); \
+	ssize_t hook_##name(UNWRAP parameters)                               \
+	{                                                                    \
+		return COPIED(in, out, NEXT(name)(UNWRAP arguments));        \
 	}
 
 #define OPEN(name, parameters, arguments)                                \
@@ -46,18 +52,18 @@
 	{                                                                \
 		uint64_t start = events_now();                           \
 		int fd = NEXT(name)(UNWRAP arguments);                   \
-		io_count_open(fd, start, EVENTS_CALLER);                 \
+		io_count_open(fd, path, start, EVENTS_CALLER);           \
 		return fd;                                               \
 	}
 
-#define OPEN_STREAM(name, parameters, arguments)                                    \
-	EVENTS_EXPORT FILE *hook_##name(UNWRAP parameters) __asm__(#name);          \
-	FILE *hook_##name(UNWRAP parameters)                                        \
-	{                                                                           \
-		uint64_t start = events_now();                                      \
-		FILE *opened = NEXT(name)(UNWRAP arguments);                        \
-		io_count_open(opened ? opened->_fileno : -1, start, EVENTS_CALLER); \
-		return opened;                                                      \
+#define OPEN_STREAM(name, parameters, arguments)                                          \
+	EVENTS_EXPORT FILE *hook_##name(UNWRAP parameters) __asm__(#name);                \
+	FILE *hook_##name(UNWRAP parameters)                                              \
+	{                                                                                 \
+		uint64_t start = events_now();                                            \
+		FILE *opened = NEXT(name)(UNWRAP arguments);                              \
+		io_count_open(opened ? opened->_fileno : -1, path, start, EVENTS_CALLER); \
+		return opened;                                                            \
 	}
 
 /* The mode that follows @flags, if they call for one. */
@@ -179,4 +185,59 @@ EVENTS_EXPORT int sendmmsg(int fd, struct mmsghdr *vmessages, unsigned int vlen,
 
 	return count_messages(site, start, vmessages,
 			      EVENTS_NEXT(sendmmsg)(fd, vmessages, vlen, flags));
+}
+
+/* NR_IO_OPERATIONS unless it is a call on the descriptor that is its first argument. */
+static enum io_operation operation_of(long number)
+{
+	switch (number) {
+	case SYS_read:
+	case SYS_pread64:
+	case SYS_readv:
+	case SYS_preadv:
+	case SYS_preadv2:
+	case SYS_recvfrom:
+	case SYS_recvmsg:
+		return IO_READ;
+	case SYS_write:
+	case SYS_pwrite64:
+	case SYS_writev:
+	case SYS_pwritev:
+	case SYS_pwritev2:
+	case SYS_sendto:
+	case SYS_sendmsg:
+		return IO_WRITE;
+	case SYS_fsync:
+	case SYS_fdatasync:
+		return IO_SYNC;
+	case SYS_close:
+		return IO_CLOSE;
+	default:
+		return NR_IO_OPERATIONS;
+	}
+}
+
+EVENTS_EXPORT long hook_syscall(long number, ...) __asm__("syscall");
+long hook_syscall(long number, ...)
+{
+	const struct events_system_call call = EVENTS_SYSTEM_CALL(number);
+	enum io_operation operation = operation_of(number);
+	long result;
+
+	if (operation != NR_IO_OPERATIONS)
+		return IO_COUNTED(operation, (int)call.arguments[0], events_pass_on(number, &call));
+	if (number == SYS_copy_file_range || number == SYS_splice)
+		return COPIED((int)call.arguments[0], (int)call.arguments[2],
+			      events_pass_on(number, &call));
+	if (number == SYS_openat || number == SYS_openat2) {
+		uint64_t start = events_now();
+
+		result = events_pass_on(number, &call);
+		io_count_open((int)result, (const char *)call.arguments[1], start, EVENTS_CALLER);
+		return result;
+	}
+	result = events_pass_on(number, &call);
+	if ((number == SYS_io_uring_enter || number == SYS_io_submit) && result > 0)
+		journal_intern(JOURNAL_IO_QUEUE, "", 0, sizeof(struct journal_record));
+	return result;
 }

@@ -33,10 +33,12 @@
 
 struct journal_process *journal_process;
 
-/* A fork keeps these. */
+/* Unlike *journal_process, these keep their values in the child of a fork. */
 static char folder[FOLDER_SIZE];
 static struct journal_header *latest;
 static uint32_t generation, capacity, latest_usable;
+/* In the latest journal, of this process or an ancestor, that starts a file. */
+static struct journal_spares *spares;
 
 void *journal_map_private(size_t size)
 {
@@ -74,7 +76,9 @@ void *journal_map_once(void **slot, size_t size)
 	return known;
 }
 
-/* Also at start-up, because the program may clear its environment before it needs a journal. */
+/*
+ * This runs at start-up too, since the program may clear its environment before its first journal.
+ */
 __attribute__((constructor)) static void find_folder(void)
 {
 	const char *path = *folder ? NULL : secure_getenv(JOURNAL_FOLDER_VARIABLE);
@@ -85,15 +89,18 @@ __attribute__((constructor)) static void find_folder(void)
 	__atomic_store_n(folder, *path, __ATOMIC_RELEASE);
 }
 
-static uint32_t largest_size(void)
+static uint64_t limit_on(int resource)
 {
-	uint64_t size = JOURNAL_MAX_SIZE;
 	struct rlimit limit;
 
-	if (!getrlimit(RLIMIT_FSIZE, &limit))
-		size = MIN(size, limit.rlim_cur);
-	if (!getrlimit(RLIMIT_AS, &limit))
-		size = MIN(size, limit.rlim_cur / ADDRESS_SPACE_SHARE);
+	return getrlimit(resource, &limit) ? RLIM_INFINITY : limit.rlim_cur;
+}
+
+/* The size of a journal that may take up to @room bytes of its file. */
+static uint32_t largest_size(uint64_t room)
+{
+	uint64_t size = MIN(MIN(room, JOURNAL_MAX_SIZE), limit_on(RLIMIT_AS) / ADDRESS_SPACE_SHARE);
+
 	return size / GROWTH_STEP * GROWTH_STEP;
 }
 
@@ -105,16 +112,8 @@ static bool make_usable(char *start, size_t size)
 }
 
 /* What is not in use stays inaccessible, or mlockall() would fill it all in. */
-static struct journal_header *map_file(const char *path, uint32_t size)
+static struct journal_header *prepare(void *memory, uint32_t size)
 {
-	int fd = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0);
-	void *memory = MAP_FAILED;
-
-	if (fd < 0)
-		return NULL;
-	if (!fchmod(fd, 0600) && !syscall(SYS_ftruncate, fd, (off_t)size))
-		memory = mmap(NULL, size, PROT_NONE, MAP_SHARED, fd, 0);
-	syscall(SYS_close, fd);
 	if (memory == MAP_FAILED)
 		return NULL;
 	madvise(memory, size, MADV_DONTDUMP);
@@ -124,6 +123,83 @@ static struct journal_header *map_file(const char *path, uint32_t size)
 		return memory;
 	munmap(memory, size);
 	return NULL;
+}
+
+/* Past RLIMIT_FSIZE, ftruncate() would send a signal. */
+static bool add_room_for_spares(int fd)
+{
+	uint64_t length = journal_spare_offset(JOURNAL_MAX_SPARES);
+
+	return length <= MIN(limit_on(RLIMIT_FSIZE), (uint64_t)LONG_MAX) &&
+	       !syscall(SYS_ftruncate, fd, (long)length);
+}
+
+/* Closes @fd. */
+static struct journal_header *map_file(int fd, uint32_t size)
+{
+	bool has_spares = add_room_for_spares(fd);
+	struct journal_header *header = NULL;
+
+	if (!fchmod(fd, 0600) && (has_spares || !syscall(SYS_ftruncate, fd, (off_t)size)))
+		header = prepare(mmap(NULL, size, PROT_NONE, MAP_SHARED, fd, 0), size);
+	syscall(SYS_close, fd);
+	if (header)
+		*(struct journal_spares *)(header + 1) = (struct journal_spares){
+			.record = { sizeof(struct journal_spares), JOURNAL_SPARES },
+			.count = has_spares ? JOURNAL_MAX_SPARES : 0,
+		};
+	return header;
+}
+
+/* Unlike mremap() itself, this leaves nothing mapped if it fails. */
+static char *extend(char *memory, size_t size, size_t new_size)
+{
+	char *moved = mremap(memory, size, new_size, MREMAP_MAYMOVE);
+
+	if (moved == MAP_FAILED)
+		munmap(memory, size);
+	return moved;
+}
+
+/*
+ * Maps @size bytes at @offset of the file that is mapped at @start, without a descriptor: mremap()
+ * of no bytes copies a shared mapping, and one that grows goes on into its file. The copy moves
+ * there in strides, so as to stay within RLIMIT_AS.
+ */
+static void *map_further_on(void *start, uint64_t offset, uint32_t size)
+{
+	size_t page = getpagesize(), stride = largest_size(UINT64_MAX);
+	char *window = mremap(start, 0, page, MREMAP_MAYMOVE);
+
+	if (window == MAP_FAILED)
+		return MAP_FAILED;
+	mprotect(window, page, PROT_NONE);
+	munlock(window, page);
+	for (; offset; offset -= stride) {
+		stride = MIN(stride, offset);
+		window = extend(window, page, stride + page);
+		if (window == MAP_FAILED)
+			return MAP_FAILED;
+		munmap(window, stride);
+		window += stride;
+	}
+	return extend(window, page, size);
+}
+
+/* For a process that failed with @cause to create a file. */
+static void *take_spare(uint32_t size, int cause)
+{
+	uint32_t index = __atomic_fetch_add(&spares->taken, 1, __ATOMIC_RELAXED);
+	void *memory = MAP_FAILED;
+
+	if (size && index < MIN(spares->count, JOURNAL_MAX_SPARES))
+		memory = map_further_on((struct journal_header *)spares - 1,
+					journal_spare_offset(index), size);
+	if (memory == MAP_FAILED) {
+		__atomic_store_n(&spares->cause, cause, __ATOMIC_RELAXED);
+		__atomic_fetch_add(&spares->lost, 1, __ATOMIC_RELAXED);
+	}
+	return memory;
 }
 
 static char *append_hex(char *text, uint64_t number)
@@ -150,29 +226,61 @@ static void shrink(uint32_t size, uint64_t pending)
 void journal_heed_limits(void)
 {
 	/* The child of a vfork would shrink its parent's. */
-	if (latest && latest->pid == (uint32_t)getpid())
-		shrink(largest_size(), __libc_single_threaded ? 0 : JOURNAL_MAX_RECORD);
+	if (journal_is_own(latest))
+		shrink(largest_size(limit_on(RLIMIT_FSIZE)),
+		       __libc_single_threaded ? 0 : JOURNAL_MAX_RECORD);
 }
 
-static void create(struct journal_process *process)
+/* @given if open, a new file at @path, or a spare. NULL once the failure is noted, where it can be. */
+static struct journal_header *find_room(int given, const char *path, uint32_t *size)
+{
+	struct journal_header *header;
+	int fd = -1;
+
+	*size = largest_size(limit_on(RLIMIT_FSIZE));
+	errno = EFBIG;
+	if (*size && given >= 0)
+		fd = (int)syscall(SYS_fcntl, given, F_DUPFD_CLOEXEC, 0);
+	else if (*size)
+		fd = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
+				  0);
+	if (fd >= 0) {
+		header = map_file(fd, *size);
+	} else {
+		int cause = errno;
+		void *memory;
+
+		/* The zeros that are left over end its records. */
+		*size = largest_size(JOURNAL_SPARE_SIZE - 1);
+		memory = spares ? take_spare(*size, cause) : MAP_FAILED;
+		if (memory == MAP_FAILED)
+			return NULL;
+		header = prepare(memory, *size);
+	}
+	/* After a fork, the parent's journal is the one place left to say so. */
+	if (!header && latest)
+		__atomic_fetch_add(&latest->refused, 1, __ATOMIC_RELAXED);
+	return header;
+}
+
+static void create(struct journal_process *process, int given)
 {
 	char path[FOLDER_SIZE + NAME_LENGTH + 1];
 	struct journal_header *header, *none = NULL;
-	uint32_t size = largest_size();
+	struct journal_spares *first;
 	struct timespec now;
 	uint64_t start_ns;
+	uint32_t size;
 
 	syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
 	start_ns = now.tv_sec * 1000000000ULL + now.tv_nsec;
 	append_hex(append_hex(stpcpy(stpcpy(path, folder), "/"), start_ns), gettid());
-	header = size ? map_file(path, size) : NULL;
+	header = find_room(given, path, &size);
 	if (!header) {
 		process->has_failed = true;
-		/* After a fork, the parent's journal is the one place left to say so. */
-		if (latest)
-			__atomic_fetch_add(&latest->refused, 1, __ATOMIC_RELAXED);
 		return;
 	}
+	first = (struct journal_spares *)(header + 1);
 	*header = (struct journal_header){
 		.version = JOURNAL_VERSION,
 		.pid = getpid(),
@@ -186,11 +294,16 @@ static void create(struct journal_process *process)
 	if (__atomic_compare_exchange_n(&process->header, &none, header, false, __ATOMIC_ACQ_REL,
 					__ATOMIC_ACQUIRE)) {
 		latest = header;
+		if (first->record.type == JOURNAL_SPARES)
+			spares = first;
 		__atomic_store_n(&latest_usable, GROWTH_STEP, __ATOMIC_RELAXED);
 		return;
 	}
+	/* Another thread was first. */
+	header->magic = 0;
+	if (first->record.type == JOURNAL_SPARES)
+		syscall(SYS_unlinkat, AT_FDCWD, path, 0);
 	munmap(header, size);
-	syscall(SYS_unlinkat, AT_FDCWD, path, 0);
 }
 
 static struct journal_header *current(void)
@@ -216,7 +329,7 @@ static __attribute__((noinline)) struct journal_header *open_first(void)
 	if (__atomic_load_n(folder, __ATOMIC_ACQUIRE))
 		process = journal_map_once((void **)&journal_process, sizeof(*process));
 	if (process && !process->has_failed)
-		create(process);
+		create(process, -1);
 	errno = saved;
 	return current();
 }
@@ -224,6 +337,27 @@ static __attribute__((noinline)) struct journal_header *open_first(void)
 struct journal_header *journal_open(void)
 {
 	return current() ?: open_first();
+}
+
+struct journal_header *journal_open_in(int fd)
+{
+	struct journal_process *process = journal_map_once((void **)&journal_process,
+							   sizeof(*process));
+
+	if (process)
+		create(process, fd);
+	return current();
+}
+
+/* All that is then read there is zero, which ends every chain and refers to nothing. */
+void journal_abandon(void)
+{
+	if (!current())
+		return;
+	shrink(0, JOURNAL_MAX_RECORD);
+	/* If this fails, the file stays mapped. */
+	(void)!mmap(latest, capacity, PROT_READ | PROT_WRITE,
+		    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
 }
 
 uint32_t journal_generation(void)

@@ -14,11 +14,14 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <unistd.h>
 
 #include "journal/format.h"
 
 /* The program may have functions of the same names. */
 #pragma redefine_extname journal_open profctl_journal_open
+#pragma redefine_extname journal_open_in profctl_journal_open_in
+#pragma redefine_extname journal_abandon profctl_journal_abandon
 #pragma redefine_extname journal_heed_limits profctl_journal_heed_limits
 #pragma redefine_extname journal_leave_parent profctl_journal_leave_parent
 #pragma redefine_extname journal_generation profctl_journal_generation
@@ -35,6 +38,21 @@
 
 /* Creates this process's journal unless it exists. NULL if no record is listening. */
 struct journal_header *journal_open(void);
+
+/* For code that comes into a running program: the journal is the empty file @fd, which is kept open. */
+struct journal_header *journal_open_in(int fd);
+
+/* Lets go of the file, for good. Threads that are still writing go on in memory that nobody reads. */
+void journal_abandon(void);
+
+/*
+ * False for NULL, and in a child that shares its parent's memory, as after vfork(): there
+ * journal_open() gives the parent's journal.
+ */
+static inline bool journal_is_own(const struct journal_header *header)
+{
+	return header && header->pid == (uint32_t)getpid();
+}
 
 /*
  * A journal reserves gigabytes of address space, which count against RLIMIT_AS. These give some

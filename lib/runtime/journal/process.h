@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What the files of lib/journal share. */
+/* What the files of lib/runtime/journal share. */
 #ifndef JOURNAL_PROCESS_H
 #define JOURNAL_PROCESS_H
 

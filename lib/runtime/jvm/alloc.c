@@ -97,8 +97,15 @@ static void JNICALL on_death(jvmtiEnv *jvmti, JNIEnv *jni)
 	(*jvmti)->SetEventNotificationMode(jvmti, JVMTI_DISABLE, JVMTI_EVENT_OBJECT_FREE, NULL);
 }
 
+static jint sample_every_object(jvmtiEnv *jvmti, const jvmtiCapabilities *offer)
+{
+	return (*jvmti)->SetHeapSamplingInterval(jvmti, 0);
+}
+
 const struct part alloc_part = {
 	.name = "allocations",
+	.feature = JVM_ALLOC,
+	.since_java = 11,
 	.capabilities = { .can_generate_sampled_object_alloc_events = 1,
 			  .can_generate_object_free_events = 1,
 			  .can_tag_objects = 1,
@@ -109,4 +116,5 @@ const struct part alloc_part = {
 		       .VMDeath = on_death },
 	.events = { JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, JVMTI_EVENT_OBJECT_FREE,
 		    JVMTI_EVENT_VM_DEATH },
+	.extend = sample_every_object,
 };

@@ -26,9 +26,10 @@ static void JNICALL on_generated(jvmtiEnv *jvmti, const char *name, const void *
 	add_code(address, size, journal_text(name));
 }
 
-/* Methods that were compiled while the JVM started could not be named then. */
+/* Code from before the agent came was not told of, or could not be named then. */
 static void JNICALL on_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
+	(*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_DYNAMIC_CODE_GENERATED);
 	(*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_COMPILED_METHOD_LOAD);
 }
 

@@ -216,6 +216,7 @@ static void JNICALL on_death(jvmtiEnv *jvmti, JNIEnv *jni)
 
 const struct part fields_part = {
 	.name = "live objects",
+	.feature = JVM_FIELDS,
 	.capabilities = { .can_tag_objects = 1 },
 	.callbacks = { .VMDeath = on_death },
 	.events = { JVMTI_EVENT_VM_DEATH },

@@ -32,6 +32,13 @@ bool filter_passes(const char *class_name)
 {
 	bool any_wanted = false, wanted = false;
 
+	/*
+	 * The JVM is silent while it mounts or unmounts a virtual thread. The methods in which that
+	 * begins would never be seen to end, and be taken for the callers of all that follows.
+	 */
+	if (matches("java.lang.VirtualThread", class_name) ||
+	    matches("jdk.internal.vm.Continuation", class_name))
+		return false;
 	for (size_t at = 0; at < patterns_size; at += strlen(patterns + at) + 1) {
 		const char *pattern = patterns + at;
 

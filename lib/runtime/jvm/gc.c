@@ -22,6 +22,7 @@ static void JNICALL on_finish(jvmtiEnv *jvmti)
 
 const struct part gc_part = {
 	.name = "garbage collections",
+	.feature = JVM_GC,
 	.capabilities = { .can_generate_garbage_collection_events = 1 },
 	.callbacks = { .GarbageCollectionStart = on_start, .GarbageCollectionFinish = on_finish },
 	.events = { JVMTI_EVENT_GARBAGE_COLLECTION_START, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH },

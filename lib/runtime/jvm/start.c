@@ -1,66 +1,55 @@
 // SPDX-License-Identifier: MIT
-/* libprofctl-jvm.so as the JVM sees it. A part that cannot start leaves a warning, and no more. */
+/* Starts the agent's parts. One that cannot start leaves a warning, and no more. */
+#include <stdio.h>
+
 #include "jvm/agent.h"
 
-#include <stdio.h>
-#include <stdlib.h>
+#define OLDEST_JAVA 8
 
 unsigned int agent_features;
 struct jvm_machine *agent_machine;
 
-static jint enable(JavaVM *vm, const struct part *part)
+static jint enable(jvmtiEnv *jvmti, const struct part *part)
 {
-	jvmtiEnv *jvmti;
-	jint failure = (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_11);
+	jint failure = (*jvmti)->AddCapabilities(jvmti, &part->capabilities);
+	jvmtiCapabilities offer;
 
-	if (!failure)
-		failure = (*jvmti)->AddCapabilities(jvmti, &part->capabilities);
 	if (!failure)
 		failure = (*jvmti)->SetEventCallbacks(jvmti, &part->callbacks,
 						      sizeof(part->callbacks));
-	/* An interval of no bytes samples every allocation. */
-	if (!failure && part->capabilities.can_generate_sampled_object_alloc_events)
-		failure = (*jvmti)->SetHeapSamplingInterval(jvmti, 0);
+	if (!failure && part->extend)
+		failure = (jint)(*jvmti)->GetPotentialCapabilities(jvmti, &offer) ?:
+				  part->extend(jvmti, &offer);
 	for (const jvmtiEvent *event = part->events; !failure && *event; event++)
 		failure = (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, *event, NULL);
 	return failure;
 }
 
-static void start(JavaVM *vm, const struct part *part)
+jvmtiEnv *agent_start(JavaVM *vm, const struct part *part)
 {
-	jint failure = enable(vm, part);
+	jvmtiEnv *jvmti = NULL;
 	char text[256];
+	jint failure;
 
+	if (part->feature && !(agent_features & part->feature))
+		return NULL;
+	failure = (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) ?: enable(jvmti, part);
 	if (!failure)
-		return;
+		return jvmti;
+	if (jvmti)
+		(*jvmti)->DisposeEnvironment(jvmti);
 	snprintf(text, sizeof(text),
-		 "The JVM refused to tell of %s (JVMTI error %d). That takes HotSpot 11 or later, "
+		 "The JVM refused to tell of %s (JVMTI error %d). That takes HotSpot %u or later, "
 		 "and no other agent that has claimed the same.",
-		 part->name, failure);
+		 part->name, failure, part->since_java ?: OLDEST_JAVA);
 	journal_warn(text);
+	return NULL;
 }
 
-jint Agent_OnLoad_profctl(JavaVM *vm, char *options, void *reserved)
+bool agent_announce(void)
 {
-	/* A launcher that restarts itself names the agent twice. */
-	if (agent_machine)
-		return JNI_OK;
 	agent_machine = journal_add(sizeof(*agent_machine));
-	if (!agent_machine)
-		return JNI_OK;
-	journal_publish(agent_machine, JVM_MACHINE);
-	agent_features = strtoul(getenv(JVM_FEATURES_VARIABLE) ?: "0", NULL, 10);
-	filter_setup();
-
-	start(vm, &code_part);
-	start(vm, &threads_part);
-	if (agent_features & JVM_EXEC)
-		start(vm, &exec_part);
-	if (agent_features & JVM_GC)
-		start(vm, &gc_part);
-	if (agent_features & JVM_ALLOC)
-		start(vm, &alloc_part);
-	if (agent_features & JVM_FIELDS)
-		start(vm, &fields_part);
-	return JNI_OK;
+	if (agent_machine)
+		journal_publish(agent_machine, JVM_MACHINE);
+	return agent_machine;
 }

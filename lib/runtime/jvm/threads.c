@@ -67,14 +67,22 @@ static void JNICALL on_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 	describe_all(jvmti, jni);
 }
 
+/* Without it, Java 9 and later are silent about the threads that they start first. */
+static jint start_early(jvmtiEnv *jvmti, const jvmtiCapabilities *offer)
+{
+	const jvmtiCapabilities wanted = { .can_generate_early_vmstart =
+						   offer->can_generate_early_vmstart };
+
+	return (*jvmti)->AddCapabilities(jvmti, &wanted);
+}
+
 const struct part threads_part = {
 	.name = "threads",
-	/* Without it the JVM is silent about the threads that it starts first. */
-	.capabilities = { .can_generate_early_vmstart = 1 },
 	.callbacks = { .ThreadStart = describe_own,
 		       .ThreadEnd = describe_own,
 		       .VMInit = on_init,
 		       .VMDeath = describe_all },
 	.events = { JVMTI_EVENT_THREAD_START, JVMTI_EVENT_THREAD_END, JVMTI_EVENT_VM_INIT,
 		    JVMTI_EVENT_VM_DEATH },
+	.extend = start_early,
 };

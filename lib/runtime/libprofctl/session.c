@@ -4,6 +4,7 @@
 #include "libprofctl/device.h"
 #include "libprofctl/fail.h"
 #include "libprofctl/helper.h"
+#include "libprofctl/placeholders.h"
 
 struct profctl_session {
 	int fd;
@@ -102,18 +103,26 @@ int profctl_session_clear(struct profctl_session *session)
 	return call(session, PROFCTL_IOC_CLEAR);
 }
 
-int profctl_session_dump(struct profctl_session *session, const char *path, unsigned int flags)
+static int run_dump(int session_fd, const char *path, unsigned int flags)
 {
-	char *output = path ? (char *)path : "-";
+	char *output = profctl_placeholders_escape(path);
 	char *clear = flags & PROFCTL_SESSION_DUMP_CLEAR ? "--clear" : NULL;
 	char *argv[] = { "profctl", "dump", PROFCTL_HELPER_SESSION, "-o", output, clear, NULL };
+	int result = output ? profctl_helper_run(session_fd, argv) : -1;
+
+	free_keeping_errno(output);
+	return result;
+}
+
+int profctl_session_dump(struct profctl_session *session, const char *path, unsigned int flags)
+{
 	struct profctl_status status;
 
 	if (!session || flags & ~PROFCTL_SESSION_DUMP_CLEAR)
 		return fail_with(EINVAL);
 	if (profctl_device_status(session->fd, &status))
 		return -1;
-	return profctl_helper_run(session->fd, argv);
+	return run_dump(session->fd, path ?: "-", flags);
 }
 
 void profctl_session_free(struct profctl_session *session)

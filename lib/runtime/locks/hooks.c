@@ -1,25 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* A lock is first tried. Only if that fails is there a wait, and a stack worth finding. */
 #include <errno.h>
+#include <threads.h>
 
+#include "arch/cpu.h"
 #include "locks/track.h"
-
-#define NS_PER_SECOND 1000000000
-/* The unversioned name may give the condition variables of glibc 2.2. */
-#define CONDITION_VERSION "GLIBC_2.3.2"
-
-/* The value of @call, as a wait. A thread may be cancelled inside it. */
-#define WAITED(kind, call)                                                                    \
-	({                                                                                    \
-		const struct lock_wait wait_                                                  \
-			__attribute__((cleanup(wait_end))) = wait_begin(kind, EVENTS_CALLER); \
-		call;                                                                         \
-	})
-
-__attribute__((constructor)) static void start(void)
-{
-	events_look_up_all();
-}
 
 static bool is_held(int result)
 {
@@ -37,13 +22,6 @@ static int took(struct lock_use lock, int result)
 static bool is_final(int result)
 {
 	return is_held(result) || result == ENOTRECOVERABLE;
-}
-
-/* Otherwise the call may have to fail, even though the lock is free. */
-static bool is_valid(clockid_t clock, const struct timespec *deadline)
-{
-	return (clock == CLOCK_REALTIME || clock == CLOCK_MONOTONIC) && deadline &&
-	       deadline->tv_nsec >= 0 && deadline->tv_nsec < NS_PER_SECOND;
 }
 
 #define TAKE(lock, attempt, call)                                                    \
@@ -90,7 +68,7 @@ EVENTS_EXPORT int pthread_mutex_clocklock(pthread_mutex_t *mutex, clockid_t cloc
 					  const struct timespec *abstime)
 {
 	return TAKE(order_identify_mutex(mutex),
-		    is_valid(clockid, abstime) ? try_mutex(mutex) : EINVAL,
+		    is_valid_deadline(clockid, abstime) ? try_mutex(mutex) : EINVAL,
 		    EVENTS_NEXT(pthread_mutex_clocklock)(mutex, clockid, abstime));
 }
 
@@ -100,31 +78,34 @@ EVENTS_EXPORT int pthread_mutex_unlock(pthread_mutex_t *mutex)
 	return EVENTS_NEXT(pthread_mutex_unlock)(mutex);
 }
 
-#define RWLOCK_HOOKS(mode, kind)                                                                   \
-	EVENTS_EXPORT int pthread_rwlock_##mode(pthread_rwlock_t *rwlock)                          \
-	{                                                                                          \
-		struct lock_use lock = order_identify_rwlock(rwlock, kind);                        \
-		order_want(lock, EVENTS_CALLER);                                                   \
-		return TAKE(lock, try_rwlock(rwlock, kind),                                        \
-			    EVENTS_NEXT(pthread_rwlock_##mode)(rwlock));                           \
-	}                                                                                          \
-	EVENTS_EXPORT int pthread_rwlock_try##mode(pthread_rwlock_t *rwlock)                       \
-	{                                                                                          \
-		return took(order_identify_rwlock(rwlock, kind), try_rwlock(rwlock, kind));        \
-	}                                                                                          \
-	EVENTS_EXPORT int pthread_rwlock_timed##mode(pthread_rwlock_t *rwlock,                     \
-						     const struct timespec *abstime)               \
-	{                                                                                          \
-		return TAKE(order_identify_rwlock(rwlock, kind),                                   \
-			    is_valid(CLOCK_REALTIME, abstime) ? try_rwlock(rwlock, kind) : EINVAL, \
-			    EVENTS_NEXT(pthread_rwlock_timed##mode)(rwlock, abstime));             \
-	}                                                                                          \
-	EVENTS_EXPORT int pthread_rwlock_clock##mode(pthread_rwlock_t *rwlock, clockid_t clockid,  \
-						     const struct timespec *abstime)               \
-	{                                                                                          \
-		return TAKE(order_identify_rwlock(rwlock, kind),                                   \
-			    is_valid(clockid, abstime) ? try_rwlock(rwlock, kind) : EINVAL,        \
-			    EVENTS_NEXT(pthread_rwlock_clock##mode)(rwlock, clockid, abstime));    \
+#define RWLOCK_HOOKS(mode, kind)                                                                  \
+	EVENTS_EXPORT int pthread_rwlock_##mode(pthread_rwlock_t *rwlock)                         \
+	{                                                                                         \
+		struct lock_use lock = order_identify_rwlock(rwlock, kind);                       \
+		order_want(lock, EVENTS_CALLER);                                                  \
+		return TAKE(lock, try_rwlock(rwlock, kind),                                       \
+			    EVENTS_NEXT(pthread_rwlock_##mode)(rwlock));                          \
+	}                                                                                         \
+	EVENTS_EXPORT int pthread_rwlock_try##mode(pthread_rwlock_t *rwlock)                      \
+	{                                                                                         \
+		return took(order_identify_rwlock(rwlock, kind), try_rwlock(rwlock, kind));       \
+	}                                                                                         \
+	EVENTS_EXPORT int pthread_rwlock_timed##mode(pthread_rwlock_t *rwlock,                    \
+						     const struct timespec *abstime)              \
+	{                                                                                         \
+		return TAKE(order_identify_rwlock(rwlock, kind),                                  \
+			    is_valid_deadline(CLOCK_REALTIME, abstime) ?                          \
+				    try_rwlock(rwlock, kind) :                                    \
+				    EINVAL,                                                       \
+			    EVENTS_NEXT(pthread_rwlock_timed##mode)(rwlock, abstime));            \
+	}                                                                                         \
+	EVENTS_EXPORT int pthread_rwlock_clock##mode(pthread_rwlock_t *rwlock, clockid_t clockid, \
+						     const struct timespec *abstime)              \
+	{                                                                                         \
+		return TAKE(order_identify_rwlock(rwlock, kind),                                  \
+			    is_valid_deadline(clockid, abstime) ? try_rwlock(rwlock, kind) :      \
+								  EINVAL,                         \
+			    EVENTS_NEXT(pthread_rwlock_clock##mode)(rwlock, clockid, abstime));   \
 	}
 
 RWLOCK_HOOKS(rdlock, LOCK_KIND_READ)
@@ -151,7 +132,7 @@ EVENTS_EXPORT int pthread_cond_wait(pthread_cond_t *cond, pthread_mutex_t *mutex
 {
 	retake(mutex, EVENTS_CALLER);
 	return WAITED(LOCK_KIND_CONDITION,
-		      EVENTS_NEXT_VERSION(pthread_cond_wait, CONDITION_VERSION)(cond, mutex));
+		      EVENTS_NEXT_VERSION(pthread_cond_wait, ARCH_CONDITION_VERSION)(cond, mutex));
 }
 
 EVENTS_EXPORT int pthread_cond_timedwait(pthread_cond_t *cond, pthread_mutex_t *mutex,
@@ -159,8 +140,8 @@ EVENTS_EXPORT int pthread_cond_timedwait(pthread_cond_t *cond, pthread_mutex_t *
 {
 	retake(mutex, EVENTS_CALLER);
 	return WAITED(LOCK_KIND_CONDITION,
-		      EVENTS_NEXT_VERSION(pthread_cond_timedwait, CONDITION_VERSION)(cond, mutex,
-										     abstime));
+		      EVENTS_NEXT_VERSION(pthread_cond_timedwait,
+					  ARCH_CONDITION_VERSION)(cond, mutex, abstime));
 }
 
 EVENTS_EXPORT int pthread_cond_clockwait(pthread_cond_t *cond, pthread_mutex_t *mutex,
@@ -169,4 +150,48 @@ EVENTS_EXPORT int pthread_cond_clockwait(pthread_cond_t *cond, pthread_mutex_t *
 	retake(mutex, EVENTS_CALLER);
 	return WAITED(LOCK_KIND_CONDITION,
 		      EVENTS_NEXT(pthread_cond_clockwait)(cond, mutex, clock_id, abstime));
+}
+
+/* In glibc, C11's types are those of pthreads, but its calls do not pass through the hooks above. */
+static pthread_mutex_t *as_pthread(mtx_t *mutex)
+{
+	_Static_assert(!thrd_success, "took() goes by zero");
+	return (pthread_mutex_t *)mutex;
+}
+
+EVENTS_EXPORT int mtx_lock(mtx_t *mutex)
+{
+	struct lock_use lock = order_identify_mutex(as_pthread(mutex));
+
+	order_want(lock, EVENTS_CALLER);
+	return TAKE(lock, EVENTS_NEXT(mtx_trylock)(mutex), EVENTS_NEXT(mtx_lock)(mutex));
+}
+
+EVENTS_EXPORT int mtx_trylock(mtx_t *mutex)
+{
+	return took(order_identify_mutex(as_pthread(mutex)), EVENTS_NEXT(mtx_trylock)(mutex));
+}
+
+EVENTS_EXPORT int mtx_timedlock(mtx_t *mutex, const struct timespec *time_point)
+{
+	return TAKE(order_identify_mutex(as_pthread(mutex)), EVENTS_NEXT(mtx_trylock)(mutex),
+		    EVENTS_NEXT(mtx_timedlock)(mutex, time_point));
+}
+
+EVENTS_EXPORT int mtx_unlock(mtx_t *mutex)
+{
+	order_release(mutex);
+	return EVENTS_NEXT(mtx_unlock)(mutex);
+}
+
+EVENTS_EXPORT int cnd_wait(cnd_t *cond, mtx_t *mutex)
+{
+	retake(as_pthread(mutex), EVENTS_CALLER);
+	return WAITED(LOCK_KIND_CONDITION, EVENTS_NEXT(cnd_wait)(cond, mutex));
+}
+
+EVENTS_EXPORT int cnd_timedwait(cnd_t *cond, mtx_t *mutex, const struct timespec *time_point)
+{
+	retake(as_pthread(mutex), EVENTS_CALLER);
+	return WAITED(LOCK_KIND_CONDITION, EVENTS_NEXT(cnd_timedwait)(cond, mutex, time_point));
 }

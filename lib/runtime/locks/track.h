@@ -28,5 +28,27 @@ struct lock_wait {
 
 struct lock_wait wait_begin(enum lock_kind kind, const void *caller);
 void wait_end(const struct lock_wait *wait);
+/* Before wait_end(), for a call that turns out not to have waited. */
+void wait_withdraw(struct lock_wait *wait);
+
+/* A wait that lasts to the end of the block. A thread may be cancelled inside it. */
+#define WAIT_IN_BLOCK(name, kind) \
+	struct lock_wait name __attribute__((cleanup(wait_end))) = wait_begin(kind, EVENTS_CALLER)
+
+/* The value of @call, as a wait. */
+#define WAITED(kind, call)                  \
+	({                                  \
+		WAIT_IN_BLOCK(wait_, kind); \
+		call;                       \
+	})
+
+#define NS_PER_SECOND 1000000000
+
+/* Otherwise a call may have to fail, even though its lock is free. */
+static inline bool is_valid_deadline(clockid_t clock, const struct timespec *deadline)
+{
+	return (clock == CLOCK_REALTIME || clock == CLOCK_MONOTONIC) && deadline &&
+	       deadline->tv_nsec >= 0 && deadline->tv_nsec < NS_PER_SECOND;
+}
 
 #endif

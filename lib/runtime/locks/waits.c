@@ -37,3 +37,12 @@ void wait_end(const struct lock_wait *wait)
 	__atomic_store_n(&waiter->site, 0, __ATOMIC_RELAXED);
 	journal_count(&wait->site->ns, (int64_t)(events_now() - wait->since_ns));
 }
+
+void wait_withdraw(struct lock_wait *wait)
+{
+	if (!wait->site || !waiter)
+		return;
+	__atomic_store_n(&waiter->site, 0, __ATOMIC_RELAXED);
+	journal_count(&wait->site->waits, -1);
+	wait->site = NULL;
+}

@@ -5,18 +5,11 @@
 #include <stdio.h>
 #include <string.h>
 
-#ifdef __x86_64__
-#include <cpuid.h>
-#endif
-
 /* Gives the rate to about one part in 10,000, in case the program dies before it is refined. */
 #define FIRST_SPAN_NS 200000
 #define PAIR_ATTEMPTS 8
 /* A rate further than this from the last means that the machine was suspended in between. */
 #define MAX_DRIFT 0.01
-
-#define CPUID_POWER_MANAGEMENT 0x80000007
-#define CPUID_INVARIANT_TSC (1U << 8)
 
 uint64_t profctl_timer_clock_ns(clockid_t id)
 {
@@ -29,25 +22,20 @@ uint64_t profctl_timer_clock_ns(clockid_t id)
 /* The kernel takes the counter off its list once it finds that CPUs disagree. */
 static bool can_use_cycles(void)
 {
-#ifdef __x86_64__
-	unsigned int unused, features;
+	const char *counter = arch_cycles_clocksource();
 	bool listed = false;
 	char name[32];
 	FILE *list;
 
-	if (!__get_cpuid(CPUID_POWER_MANAGEMENT, &unused, &unused, &unused, &features) ||
-	    !(features & CPUID_INVARIANT_TSC))
+	if (!counter)
 		return false;
 	list = fopen("/sys/devices/system/clocksource/clocksource0/available_clocksource", "re");
 	if (!list)
 		return false;
 	while (!listed && fscanf(list, "%31s", name) == 1)
-		listed = !strcmp(name, "tsc");
+		listed = !strcmp(name, counter);
 	fclose(list);
 	return listed;
-#else
-	return false;
-#endif
 }
 
 /* Of several attempts, the quickest was not interrupted. */
@@ -70,7 +58,7 @@ static void read_pair(uint64_t *cycles, uint64_t *ns)
 
 void profctl_timer_clock_refine(struct timer_clock *clock)
 {
-	uint64_t cycles, ns;
+	uint64_t cycles = 0, ns = 0;
 	double unit_ns;
 
 	if (clock->source != TIMER_SOURCE_CYCLES ||

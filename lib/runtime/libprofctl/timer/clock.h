@@ -6,6 +6,7 @@
 #include <stdint.h>
 #include <time.h>
 
+#include "arch/cpu.h"
 #include "libprofctl/timer/compiler.h"
 
 enum timer_source {
@@ -36,10 +37,8 @@ uint64_t profctl_timer_clock_ns(clockid_t id);
  */
 static __always_inline uint64_t timer_now(enum timer_source source)
 {
-#ifdef __x86_64__
 	if (likely(source == TIMER_SOURCE_CYCLES))
-		return __builtin_ia32_rdtsc();
-#endif
+		return arch_cycles();
 	return source == TIMER_SOURCE_NONE ? 0 : profctl_timer_clock_ns(CLOCK_MONOTONIC);
 }
 

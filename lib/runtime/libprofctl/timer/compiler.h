@@ -8,7 +8,7 @@
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define __cold __attribute__((cold, noinline))
 
-/* For what one thread writes while others read it. On x86 both are plain moves. */
+/* For what one thread writes while others read it. */
 #define shared_load(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
 #define shared_store(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_RELEASE)
 

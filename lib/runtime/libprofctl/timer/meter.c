@@ -14,7 +14,9 @@
 static const struct event {
 	uint32_t type;
 	uint32_t config;
-	/* It happens only there, so a count of user code alone would be a false 0. */
+	/*
+	 * The event happens only in the kernel, so a count of user code alone would be a false 0.
+	 */
 	bool in_kernel;
 } events[NR_MEASURES] = {
 	[MEASURE_CYCLES] = { PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_CPU_CYCLES },

@@ -10,6 +10,7 @@
 
 #include "journal/journal.h"
 #include "libprofctl/device.h"
+#include "libprofctl/placeholders.h"
 #include "libprofctl/timer/thread.h"
 
 struct timer_process profctl_timer_process = { .measures = MEASURE_BIT(MEASURE_WALL) };
@@ -141,30 +142,12 @@ void *profctl_timer_add_text(size_t size, const char *text)
 }
 
 /* As Open MPI, PMIx, MPICH and Intel MPI, MVAPICH, Cray's PALS and Slurm give it. */
-static int32_t find_rank(void)
-{
-	static const char *const variables[] = {
-		"OMPI_COMM_WORLD_RANK", "PMIX_RANK",   "PMI_RANK",
-		"MV2_COMM_WORLD_RANK",	"PALS_RANKID", "SLURM_PROCID"
-	};
-
-	for (size_t i = 0; i < sizeof(variables) / sizeof(*variables); i++) {
-		const char *text = getenv(variables[i]);
-		char *end = NULL;
-		long rank = text ? strtol(text, &end, 10) : -1;
-
-		if (rank >= 0 && rank <= INT32_MAX && end != text && !*end)
-			return (int32_t)rank;
-	}
-	return -1;
-}
-
 static void describe(struct timers_process *record)
 {
 	struct utsname machine;
 
 	record->pid = getpid();
-	record->rank = find_rank();
+	record->rank = profctl_find_rank();
 	record->start_ns = profctl_timer_clock_ns(CLOCK_REALTIME);
 	record->start = timer_now(process->clock.source);
 	record->unit_ns = process->clock.unit_ns;

@@ -9,6 +9,7 @@
 
 #include "libprofctl/fail.h"
 #include "libprofctl/helper.h"
+#include "libprofctl/placeholders.h"
 #include "libprofctl/timer/process.h"
 #include "libprofctl/timer/snapshot.h"
 
@@ -40,22 +41,6 @@ static const char *find_ending(const char *path)
 	return dot - name > 3 && !strcasecmp(dot - 3, ".pb.gz") ? dot - 3 : dot;
 }
 
-static void expand(FILE *path, const char *pattern, const char *end,
-		   const struct timers_process *who)
-{
-	for (; pattern < end; pattern++) {
-		if (*pattern != '%' || pattern + 1 == end || !strchr("prh%", pattern[1]))
-			fputc(*pattern, path);
-		else if (*++pattern == 'h')
-			fputs(who->host, path);
-		else if (*pattern == '%')
-			fputc('%', path);
-		else
-			fprintf(path, "%d",
-				*pattern == 'r' && who->rank >= 0 ? who->rank : getpid());
-	}
-}
-
 /* With @apart, processes that the pattern would give one file get a number before its ending. */
 static char *make_path(const char *folder, const char *pattern, bool apart)
 {
@@ -76,7 +61,7 @@ static char *make_path(const char *folder, const char *pattern, bool apart)
 
 	if (folder)
 		fprintf(path, "%s/", folder);
-	expand(path, pattern, ending, &who);
+	profctl_placeholders_expand(path, pattern, ending - pattern, who.rank, who.host);
 	apart = apart && !strstr(pattern, "%p") && strcmp(pattern, "-") != 0 &&
 		strncmp(pattern, "/dev/std", strlen("/dev/std")) != 0 &&
 		strcmp(pattern, "/dev/null") != 0;
@@ -84,19 +69,23 @@ static char *make_path(const char *folder, const char *pattern, bool apart)
 		fprintf(path, ".%d", who.rank);
 	if (apart && process->forked_at && (who.rank >= 0 || !strstr(pattern, "%r")))
 		fprintf(path, ".%d", getpid());
-	expand(path, ending, ending + strlen(ending), &who);
+	profctl_placeholders_expand(path, ending, strlen(ending), who.rank, who.host);
 	return fclose(path) ? NULL : text;
 }
 
 /* The program has had each warning already. */
-static int convert(FILE *snapshot, char *path)
+static int convert(FILE *snapshot, const char *path)
 {
+	char *output = profctl_placeholders_escape(path);
 	char *argv[] = { "profctl", "report", "timers", PROFCTL_HELPER_FILE, "--quiet", "--top=all",
-			 "-o",	    path,     NULL };
+			 "-o",	    output,   NULL };
+	int result;
 
 	if (!strcmp(path, "-"))
 		fflush(stdout);
-	return profctl_helper_run(fileno(snapshot), argv);
+	result = output ? profctl_helper_run(fileno(snapshot), argv) : -1;
+	free_keeping_errno(output);
+	return result;
 }
 
 int profctl_timers_save(const char *path)
