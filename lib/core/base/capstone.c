@@ -4,8 +4,6 @@
  * These stand-ins keep it out of the link, and load it at the first cs_open(). A call to a function
  * that is missing here still works, but links the library again.
  */
-#include "base/capstone.h"
-
 #include <dlfcn.h>
 
 #include <capstone.h>
@@ -23,14 +21,9 @@ static struct {
 	typeof(cs_insn_group) *cs_insn_group;
 } real;
 
-/* Guards the next two, and the writing of the above. */
-static GMutex lock;
-static void *loaded;
-static unsigned int nr_handles;
-
 #define IMPORT(library, name) (real.name = dlsym(library, #name))
 
-static void *load(void)
+static void *load(void *unused)
 {
 	void *library = dlopen(SONAME, RTLD_LAZY);
 
@@ -46,32 +39,17 @@ static void *load(void)
 	return library;
 }
 
-/* All the others need the handle that this gives. */
+/* Only this function loads the library, since every other needs the handle that it returns. */
 cs_err cs_open(cs_arch arch, cs_mode mode, csh *handle)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-	cs_err result;
+	static GOnce once = G_ONCE_INIT;
 
-	loaded = loaded ?: load();
-	result = loaded ? real.cs_open(arch, mode, handle) : CS_ERR_ARCH;
-	nr_handles += result == CS_ERR_OK;
-	return result;
+	return g_once(&once, load, NULL) ? real.cs_open(arch, mode, handle) : CS_ERR_ARCH;
 }
 
 cs_err cs_close(csh *handle)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-
-	nr_handles--;
 	return real.cs_close(handle);
-}
-
-void capstone_unload(void)
-{
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-
-	if (!nr_handles)
-		g_clear_pointer(&loaded, dlclose);
 }
 
 cs_err cs_option(csh handle, cs_opt_type type, size_t value)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "symbols/demangle.h"
+#include "base/demangle.h"
 
 #include <setjmp.h>
 #include <stdbool.h>

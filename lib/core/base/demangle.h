@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#ifndef SYMBOLS_DEMANGLE_H
-#define SYMBOLS_DEMANGLE_H
+#ifndef BASE_DEMANGLE_H
+#define BASE_DEMANGLE_H
 
 /*
  * A C++ or Rust symbol as its source spells it, for g_free(). An ending such as "@plt" is kept.

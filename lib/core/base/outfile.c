@@ -17,7 +17,12 @@ struct outfile {
 	char *path;
 	/* NULL when writing straight through, and after the rename. */
 	char *temporary;
+	GList link;
 };
+
+/* Those with a temporary file. Nothing is allocated under the lock. */
+static GQueue unfinished;
+G_LOCK_DEFINE_STATIC(unfinished);
 
 static const char *remedy(int cause)
 {
@@ -53,7 +58,7 @@ static bool sudo_id(const char *variable, guint64 *id)
 	return text && g_ascii_string_to_unsigned(text, 10, 0, G_MAXUINT32 - 1, id, NULL);
 }
 
-static void give_to_invoking_user(int fd)
+void outfile_give_to_invoking_user(int fd)
 {
 	guint64 uid, gid;
 
@@ -73,8 +78,20 @@ static int open_temporary(struct outfile *out)
 	if (fd < 0)
 		return -1;
 	out->temporary = g_steal_pointer(&name);
-	give_to_invoking_user(fd);
+	out->link.data = out->temporary;
+	G_LOCK(unfinished);
+	g_queue_push_tail_link(&unfinished, &out->link);
+	G_UNLOCK(unfinished);
+	outfile_give_to_invoking_user(fd);
 	return fd;
+}
+
+static void forget_temporary(struct outfile *out)
+{
+	G_LOCK(unfinished);
+	g_queue_unlink(&unfinished, &out->link);
+	G_UNLOCK(unfinished);
+	g_clear_pointer(&out->temporary, g_free);
 }
 
 /* As open() would, it waits for a reader. */
@@ -151,7 +168,10 @@ static int flush(FILE *stream)
 		return errno;
 	if (!ferror(stream))
 		return 0;
-	/* stdio keeps no cause. The usual one lasts, so one more byte finds it again. */
+	/*
+	 * stdio does not keep the errno of an earlier failure. A full disk, the usual cause, fails
+	 * again on one more byte.
+	 */
 	return fputc('\n', stream) == EOF || fflush(stream) ? errno : EIO;
 }
 
@@ -165,7 +185,7 @@ bool outfile_commit(struct outfile *out, GError **error)
 		return true;
 	if (fsync(fileno(out->stream)) || rename(out->temporary, out->path))
 		return fail(out, errno, error);
-	g_clear_pointer(&out->temporary, g_free);
+	forget_temporary(out);
 	return true;
 }
 
@@ -175,9 +195,18 @@ void outfile_free(struct outfile *out)
 		return;
 	if (out->stream && out->stream != stdout)
 		fclose(out->stream);
-	if (out->temporary)
+	if (out->temporary) {
 		unlink(out->temporary);
-	g_free(out->temporary);
+		forget_temporary(out);
+	}
 	g_free(out->path);
 	g_free(out);
+}
+
+void outfile_abandon_all(void)
+{
+	G_LOCK(unfinished);
+	for (const GList *link = unfinished.head; link; link = link->next)
+		unlink(link->data);
+	G_UNLOCK(unfinished);
 }

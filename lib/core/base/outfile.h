@@ -25,6 +25,12 @@ bool outfile_commit(struct outfile *out, GError **error);
 /* Discards what was not committed, which leaves an older file as it was. NULL is fine. */
 void outfile_free(struct outfile *out);
 
+/* Does for a folder, or any other file, what is done for output under sudo. */
+void outfile_give_to_invoking_user(int fd);
+
+/* Removes the files that were not committed, for a process about to end. It allocates nothing. */
+void outfile_abandon_all(void);
+
 /* For "g_autoptr(Outfile) out = outfile_open(...);". */
 typedef struct outfile Outfile;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outfile, outfile_free)

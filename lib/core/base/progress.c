@@ -60,11 +60,16 @@ void progress_update(const char *format, ...)
 	g_mutex_unlock(&lock);
 }
 
+void progress_abandon(void)
+{
+	if (drawn)
+		fputs(ERASE_LINE, stderr);
+}
+
 void progress_clear(void)
 {
 	g_mutex_lock(&lock);
-	if (drawn)
-		fputs(ERASE_LINE, stderr);
+	progress_abandon();
 	drawn = false;
 	next_draw_us = 0;
 	g_mutex_unlock(&lock);

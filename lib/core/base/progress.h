@@ -16,6 +16,9 @@ void progress_update(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Erases the line. Call it when the work ends, and before printing anything else. */
 void progress_clear(void);
 
+/* The same for a process about to end, perhaps from within progress_update(): it takes no lock. */
+void progress_abandon(void);
+
 /*
  * A recorder blocks SIGINT and SIGTERM, so that they cannot cost the profile. A wait that may never
  * end asks here whether one is pending, and then gives up.

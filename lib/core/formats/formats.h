@@ -8,6 +8,8 @@
 #include "formats/document.h"
 
 struct flame;
+struct profile;
+struct report_options;
 struct selection;
 
 /* Writers do not check the stream for errors: its owner does. */
@@ -21,7 +23,8 @@ struct output {
 
 /*
  * A format writes the document of any view, or the selected samples as a whole. One that can do
- * both writes the samples unless a view other than the overview was asked for.
+ * both writes the samples unless a view other than the overview was asked for. One that writes only
+ * samples is refused for a view that is not made of stacks.
  */
 struct format {
 	const char *name;
@@ -29,9 +32,13 @@ struct format {
 	void (*write_document)(const struct document *document, const struct output *output);
 	bool (*write_selection)(struct selection *selection, const struct output *output,
 				GError **error);
+	/* In place of both, for a format that shows the timeline rather than the samples. */
+	bool (*write_timeline)(const struct profile *profile, const struct report_options *options,
+			       const struct output *output, GError **error);
 	/* For diff: a picture of the runs in @flame, with the document of their verdicts. */
 	void (*write_comparison)(struct flame *flame, const struct document *document,
 				 const struct output *output);
+	bool only_overview; /* it has a subject of its own, and so shows no other view */
 	bool binary; /* never written to a terminal */
 	bool mute; /* has no place for warnings, which go to standard error instead */
 };
@@ -59,5 +66,7 @@ bool folded_write(struct selection *selection, const struct output *output, GErr
 bool callgrind_write(struct selection *selection, const struct output *output, GError **error);
 bool gmon_write(struct selection *selection, const struct output *output, GError **error);
 bool native_write(struct selection *selection, const struct output *output, GError **error);
+bool trace_write(const struct profile *profile, const struct report_options *options,
+		 const struct output *output, GError **error);
 
 #endif

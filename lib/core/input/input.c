@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* From the names of files to a profile. */
+#include "input/input.h"
+
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
@@ -24,6 +25,8 @@ static bool check_stream(gzFile file, GError **error)
 		return true;
 	case Z_ERRNO:
 		return error_fail(error, "%s", g_strerror(cause));
+	case Z_MEM_ERROR:
+		return error_fail(error, "out of memory");
 	case Z_BUF_ERROR:
 		return error_fail(error, "the file is cut short; copy or record it again");
 	default:
@@ -66,7 +69,7 @@ static bool load(const char *path, GByteArray *bytes, GError **error)
 	return loaded;
 }
 
-struct profile *pprof_read(const char *path, GError **error)
+struct profile *input_read(const char *path, GError **error)
 {
 	g_autoptr(GByteArray) bytes = g_byte_array_new();
 	struct profile *profile = NULL;
@@ -81,12 +84,12 @@ struct profile *pprof_read(const char *path, GError **error)
 	return profile;
 }
 
-struct profile *pprof_read_all(char *const *paths, GError **error)
+struct profile *input_read_all(char *const *paths, GError **error)
 {
-	g_autoptr(Profile) merged = pprof_read(paths[0], error);
+	g_autoptr(Profile) merged = input_read(paths[0], error);
 
 	for (size_t i = 1; merged && paths[i]; i++) {
-		g_autoptr(Profile) next = pprof_read(paths[i], error);
+		g_autoptr(Profile) next = input_read(paths[i], error);
 
 		if (!next)
 			return NULL;

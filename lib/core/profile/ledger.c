@@ -2,7 +2,7 @@
 /* What a profile says about itself: the ledger and the notes. */
 #include <string.h>
 
-#include "profile/profile.h"
+#include "profile/waits.h"
 
 static struct counter *find_counter(const struct profile *profile, const char *name)
 {
@@ -33,18 +33,30 @@ void profile_add_counter(struct profile *profile, const char *name, uint64_t val
 		g_array_append_val(profile->ledger, added);
 }
 
+struct location *profile_nowhere(struct profile *profile, enum mapping_kind kind)
+{
+	struct mapping *mapping = profile_mapping(profile, &(struct mapping){ .kind = kind });
+	struct line line = {
+		.function = profile_function(profile, &(struct function){ .name = mapping->name })
+	};
+
+	return profile_named_location(profile, mapping, LOCATION_TOTAL, 0, &line, 1);
+}
+
 /* As samples, these ticks still count in a tool that knows nothing of the ledger. */
 static void add_unattributed(struct profile *profile, enum mapping_kind kind, uint64_t ticks)
 {
 	struct location *location;
-	struct mapping *mapping;
-	struct line line = {};
 
+	for (guint i = 0; ticks && i < profile->samples->len; i++) {
+		const struct sample *sample = profile->samples->pdata[i];
+
+		if (sample->stack->locations[0]->mapping->kind == kind)
+			ticks -= MIN(ticks, (uint64_t)sample->values[0]);
+	}
 	if (!ticks)
 		return;
-	mapping = profile_mapping(profile, &(struct mapping){ .kind = kind });
-	line.function = profile_function(profile, &(struct function){ .name = mapping->name });
-	location = profile_named_location(profile, mapping, LOCATION_TOTAL, 0, &line, 1);
+	location = profile_nowhere(profile, kind);
 	profile_add_ticks(profile, profile_stack(profile, &location, 1, STACK_NONE), NULL, ticks);
 }
 
@@ -64,6 +76,13 @@ void profile_add_ledger(struct profile *profile, const struct profctl_ledger *le
 	profile_add_counter(profile, "lost_processes", ledger->lost_processes);
 	profile_add_counter(profile, "lost_waits", ledger->lost_waits);
 	profile_add_counter(profile, "denied_processes", ledger->denied_processes);
+	if (!strcmp(profile->event, PROFILE_EVENT_WALL_TIME) && profile->period) {
+		profile_add_counter(profile, STATE_RUNNING, ledger->running);
+		profile_add_counter(profile, STATE_RUNNABLE, ledger->runnable);
+		profile_add_counter(profile, STATE_BLOCKED, ledger->blocked);
+		profile_add_counter(profile, "thread_time",
+				    (ledger->thread_ns + profile->period / 2) / profile->period);
+	}
 
 	add_unattributed(profile, MAPPING_MISS, ledger->miss);
 	add_unattributed(profile, MAPPING_DROPPED, ledger->dropped);

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "profile/stats.h"
+#include "profile/timeline.h"
 #include "profile/timers.h"
 
 #define VARIOUS "(various)"
@@ -74,7 +76,39 @@ static void copy_sample(struct copier *copier, const struct sample *sample)
 	profile_add(copier->to, stack, *labels, sample->values);
 }
 
-static void copy_samples(struct profile *to, const struct profile *from, const GPtrArray *samples)
+/* It comes after the timeline that is there, so that rows of the same thread ID still nest. */
+static void append_timeline(struct copier *copier, const struct timeline *from)
+{
+	struct profile *to = copier->to;
+	uint64_t shift_ns = to->timeline ? timeline_end_ns(to->timeline) + 1 : 0;
+	uint32_t first_subject;
+
+	timeline_create(to);
+	first_subject = to->timeline->subjects->len;
+	for (unsigned int i = 0; i < from->subjects->len; i++) {
+		const struct timeline_subject *subject = &g_array_index(from->subjects,
+									struct timeline_subject, i);
+
+		timeline_add_subject(to, copy_location(copier, subject->location), subject->detail);
+	}
+	for (unsigned int i = 0; i < from->rows->len; i++) {
+		const struct timeline_row *row = from->rows->pdata[i];
+		struct timeline_row *copy = timeline_row(to, row);
+
+		for (unsigned int at = 0; at < row->events->len; at++) {
+			const struct timeline_event *event =
+				&g_array_index(row->events, struct timeline_event, at);
+
+			timeline_add(copy, first_subject + event->subject,
+				     shift_ns + event->start_ns, event->duration_ns);
+		}
+	}
+	timeline_finish(to);
+}
+
+/* @timeline may be NULL. */
+static void copy_contents(struct profile *to, const struct profile *from, const GPtrArray *samples,
+			  const struct timeline *timeline)
 {
 	struct copier copier = {
 		.to = to,
@@ -87,6 +121,8 @@ static void copy_samples(struct profile *to, const struct profile *from, const G
 
 	for (unsigned int i = 0; i < samples->len; i++)
 		copy_sample(&copier, samples->pdata[i]);
+	if (timeline)
+		append_timeline(&copier, timeline);
 	g_free((void *)copier.mappings);
 	g_free((void *)copier.locations);
 	g_free((void *)copier.label_sets);
@@ -154,6 +190,8 @@ static void merge_facts(struct profile *profile, const struct profile *other)
 	merge_text(profile, &profile->engine, other->engine);
 	merge_text(profile, &profile->scope, other->scope);
 	merge_text(profile, &profile->command, other->command);
+	if (strcmp(profile->program, other->program) != 0)
+		profile->program = profile_string(profile, "");
 	merge_text(profile, &profile->host, other->host);
 	merge_text(profile, &profile->kernel_release, other->kernel_release);
 	if (!profile->start_ns || (other->start_ns && other->start_ns < profile->start_ns))
@@ -205,8 +243,9 @@ bool profile_merge(struct profile *profile, const struct profile *other, GError 
 	merge_periods(profile, other, weight, sums[1]);
 	merge_facts(profile, other);
 	merge_ledgers(profile, other);
+	stats_merge(profile, other);
 	copy_notes(profile, other);
-	copy_samples(profile, other, other->samples);
+	copy_contents(profile, other, other->samples, other->timeline);
 	timers_copy(profile, other);
 	return true;
 }
@@ -220,6 +259,7 @@ struct profile *profile_extract(const struct profile *profile, const GPtrArray *
 	part->engine = profile_string(part, profile->engine);
 	part->scope = profile_string(part, profile->scope);
 	part->command = profile_string(part, profile->command);
+	part->program = profile_string(part, profile->program);
 	part->host = profile_string(part, profile->host);
 	part->kernel_release = profile_string(part, profile->kernel_release);
 	part->period = profile->period;
@@ -227,6 +267,6 @@ struct profile *profile_extract(const struct profile *profile, const GPtrArray *
 	part->recordings = 0;
 	merge_facts(part, profile);
 	copy_notes(part, profile);
-	copy_samples(part, profile, samples);
+	copy_contents(part, profile, samples, NULL);
 	return part;
 }

@@ -7,15 +7,6 @@
 
 #include "profile/profile.h"
 
-/*
- * Reads a file of ours or of another tool, gzipped or not, or a program's snapshot of its timers. A
- * @path of "-" is standard input.
- */
-struct profile *pprof_read(const char *path, GError **error);
-
-/* Reads files and merges them. There is at least one path, and NULL follows the last. */
-struct profile *pprof_read_all(char *const *paths, GError **error);
-
 /* Reads what is in a file once it is decompressed. Messages name no file. */
 struct profile *pprof_parse(const void *data, size_t size, GError **error);
 

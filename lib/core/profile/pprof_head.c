@@ -1,41 +1,42 @@
 // SPDX-License-Identifier: MIT
 #include <string.h>
 
-#include "profile/reader.h"
+#include "profile/parser.h"
+#include "profile/stats.h"
 
-/* With a shorter period, what the file calls one is a unit of measure and no sampling interval. */
+/* Some tools give a period such as 1 ns merely as a unit. Below this it is no sampling rate. */
 #define LEAST_PERIOD_NS 1000
 
-const char *reader_string(struct reader *reader, uint64_t index)
+const char *parser_string(struct parser *parser, uint64_t index)
 {
-	if (index < reader->index.counts[WIRE_STRINGS])
-		return reader->strings[index];
-	reader->string_missing = true;
-	return reader->strings[0];
+	if (index < parser->index.counts[WIRE_STRINGS])
+		return parser->strings[index];
+	parser->string_missing = true;
+	return parser->strings[0];
 }
 
-static void read_strings(struct reader *reader)
+static void read_strings(struct parser *parser)
 {
-	struct wire_span extent = reader->index.extents[WIRE_STRINGS], content;
+	struct wire_span extent = parser->index.extents[WIRE_STRINGS], content;
 	g_autoptr(GString) text = g_string_new(NULL);
 
-	reader->strings = g_new(const char *, reader->index.counts[WIRE_STRINGS]);
-	reader->strings[0] = "";
+	parser->strings = g_new(const char *, parser->index.counts[WIRE_STRINGS]);
+	parser->strings[0] = "";
 	for (size_t i = 0; wire_next(&extent, WIRE_STRINGS, &content); i++) {
 		g_string_truncate(text, 0);
 		g_string_append_len(text, (const char *)content.data, (gssize)content.size);
-		reader->strings[i] = profile_string(reader->profile, text->str);
+		parser->strings[i] = profile_string(parser->profile, text->str);
 	}
 }
 
-static Wire__Profile *unpack_head(struct reader *reader, GError **error)
+static Wire__Profile *unpack_head(struct parser *parser, GError **error)
 {
-	struct wire_span extent = reader->index.extents[WIRE_HEAD], field;
+	struct wire_span extent = parser->index.extents[WIRE_HEAD], field;
 	g_autoptr(GByteArray) head = g_byte_array_new();
 
 	while (wire_next(&extent, WIRE_HEAD, &field))
 		g_byte_array_append(head, field.data, field.size);
-	return wire_unpack(&reader->head_arena, &wire__profile__descriptor,
+	return wire_unpack(&parser->head_arena, &wire__profile__descriptor,
 			   (struct wire_span){ head->data, head->len }, error);
 }
 
@@ -51,9 +52,9 @@ static bool has_all_details(const Wire__Extension *extension, const size_t *coun
 	       extension->n_stack_ends == counts[WIRE_SAMPLES];
 }
 
-static bool unpack_extension(struct reader *reader, struct wire_span bytes, GError **error)
+static bool unpack_extension(struct parser *parser, struct wire_span bytes, GError **error)
 {
-	const Wire__Version *start = wire_unpack(&reader->head_arena, &wire__version__descriptor,
+	const Wire__Version *start = wire_unpack(&parser->head_arena, &wire__version__descriptor,
 						 bytes, error);
 
 	if (!start)
@@ -63,40 +64,40 @@ static bool unpack_extension(struct reader *reader, struct wire_span bytes, GErr
 				  "the file has a newer format (version %u, and this profctl reads "
 				  "up to %u); upgrade profctl",
 				  start->version, WIRE_VERSION);
-	reader->extension = wire_unpack(&reader->head_arena, &wire__extension__descriptor, bytes,
+	parser->extension = wire_unpack(&parser->head_arena, &wire__extension__descriptor, bytes,
 					error);
-	if (!reader->extension)
+	if (!parser->extension)
 		return false;
-	if (!has_all_details(reader->extension, reader->index.counts))
+	if (!has_all_details(parser->extension, parser->index.counts))
 		return wire_damaged(error, "profctl's own field does not fit the rest");
-	if (reader->extension->n_ledger > WIRE_MAX_COUNTERS)
+	if (parser->extension->n_ledger > WIRE_MAX_COUNTERS)
 		return wire_too_large(error, WIRE_MAX_COUNTERS, "counters in the ledger");
-	if (reader->extension->n_notes > WIRE_MAX_NOTES)
+	if (parser->extension->n_notes > WIRE_MAX_NOTES)
 		return wire_too_large(error, WIRE_MAX_NOTES, "warnings and hints");
 	return true;
 }
 
-static struct value_type read_value_type(struct reader *reader, const Wire__ValueType *type)
+static struct value_type read_value_type(struct parser *parser, const Wire__ValueType *type)
 {
-	return (struct value_type){ reader_string(reader, type ? type->name : 0),
-				    reader_string(reader, type ? type->unit : 0) };
+	return (struct value_type){ parser_string(parser, type ? type->name : 0),
+				    parser_string(parser, type ? type->unit : 0) };
 }
 
-static bool read_value_types(struct reader *reader, const Wire__Profile *head, GError **error)
+static bool read_value_types(struct parser *parser, const Wire__Profile *head, GError **error)
 {
-	const char *preferred = reader_string(reader, head->default_value);
-	struct profile *profile = reader->profile;
+	const char *preferred = parser_string(parser, head->default_value);
+	struct profile *profile = parser->profile;
 
 	if (!head->n_value_types)
 		return wire_damaged(error, "it does not say what its samples measure");
 	if (head->n_value_types > PROFILE_MAX_VALUES)
 		return wire_too_large(error, PROFILE_MAX_VALUES, "values for a sample");
 
-	reader->nr_values = head->n_value_types;
+	parser->nr_values = head->n_value_types;
 	profile->nr_values = head->n_value_types;
 	profile->default_value = profile->nr_values - 1;
 	for (uint32_t i = 0; i < profile->nr_values; i++) {
-		profile->value_types[i] = read_value_type(reader, head->value_types[i]);
+		profile->value_types[i] = read_value_type(parser, head->value_types[i]);
 		if (*preferred && profile->value_types[i].name == preferred)
 			profile->default_value = i;
 	}
@@ -109,20 +110,20 @@ static bool is_type(struct value_type type, const char *name, const char *unit)
 }
 
 /* Gives another tool's sampling profile the shape of ours, so that the two can be merged. */
-static void recognize_ticks(struct reader *reader, struct value_type period_type)
+static void recognize_ticks(struct parser *parser, struct value_type period_type)
 {
-	struct profile *profile = reader->profile;
+	struct profile *profile = parser->profile;
 	struct value_type *types = profile->value_types;
 	bool counted = is_type(types[0], "samples", "count");
 	bool periodic = !strcmp(period_type.unit, "nanoseconds") &&
 			profile->period >= LEAST_PERIOD_NS && profile->period <= INT64_MAX;
 
 	if (profile->nr_values == 1 && periodic && counted) {
-		reader->values = VALUES_ONLY_TICKS;
+		parser->values = VALUES_ONLY_TICKS;
 		types[1] = period_type;
 	} else if (profile->nr_values == 1 && periodic &&
 		   is_type(types[0], period_type.name, period_type.unit)) {
-		reader->values = VALUES_ONLY_TIME;
+		parser->values = VALUES_ONLY_TIME;
 		types[1] = period_type;
 	} else if (profile->nr_values != 2 || !counted || !strcmp(types[1].unit, "bytes")) {
 		profile->period = 0;
@@ -141,18 +142,33 @@ static void recognize_ticks(struct reader *reader, struct value_type period_type
 				 types[1].name;
 }
 
-static bool read_extension(struct reader *reader, GError **error)
+static void read_stats(struct parser *parser, const Wire__Stats *saved)
 {
-	const Wire__Extension *extension = reader->extension;
-	struct profile *profile = reader->profile;
+	struct stats stats = { .pid = saved->pid,
+			       .name = parser_string(parser, saved->name),
+			       .is_whole_run = saved->whole_run };
 
-	profile->kind = reader_string(reader, extension->kind);
-	profile->event = reader_string(reader, extension->event);
-	profile->engine = reader_string(reader, extension->engine);
-	profile->scope = reader_string(reader, extension->scope);
-	profile->command = reader_string(reader, extension->command);
-	profile->host = reader_string(reader, extension->host);
-	profile->kernel_release = reader_string(reader, extension->kernel_release);
+	for (enum stat_kind kind = 0; kind < MIN(saved->n_values, NR_STATS); kind++) {
+		/* Two of them may be added up. */
+		stats.values[kind] = MIN(saved->values[kind], INT64_MAX / 2);
+		stats.known |= saved->known & STAT_BIT(kind);
+	}
+	stats_add(parser->profile, &stats);
+}
+
+static bool read_extension(struct parser *parser, GError **error)
+{
+	const Wire__Extension *extension = parser->extension;
+	struct profile *profile = parser->profile;
+
+	profile->kind = parser_string(parser, extension->kind);
+	profile->event = parser_string(parser, extension->event);
+	profile->engine = parser_string(parser, extension->engine);
+	profile->scope = parser_string(parser, extension->scope);
+	profile->command = parser_string(parser, extension->command);
+	profile->program = parser_string(parser, extension->program);
+	profile->host = parser_string(parser, extension->host);
+	profile->kernel_release = parser_string(parser, extension->kernel_release);
 	profile->mean_period = extension->mean_period;
 	profile->slice_ns = extension->slice_ns;
 	profile->max_depth = extension->max_depth;
@@ -161,41 +177,43 @@ static bool read_extension(struct reader *reader, GError **error)
 		return wire_damaged(error, "its ticks have no weight");
 
 	for (size_t i = 0; i < extension->n_ledger; i++)
-		profile_add_counter(profile, reader_string(reader, extension->ledger[i]->name),
+		profile_add_counter(profile, parser_string(parser, extension->ledger[i]->name),
 				    extension->ledger[i]->value);
+	for (size_t i = 0; i < extension->n_stats; i++)
+		read_stats(parser, extension->stats[i]);
 	for (size_t i = 0; i < extension->n_notes; i++) {
 		const Wire__Note *saved = extension->notes[i];
 		struct note note = { saved->kind == NOTE_HINT ? NOTE_HINT : NOTE_WARNING,
-				     reader_string(reader, saved->topic),
-				     reader_string(reader, saved->text) };
+				     parser_string(parser, saved->topic),
+				     parser_string(parser, saved->text) };
 
 		g_array_append_val(profile->notes, note);
 	}
 	return true;
 }
 
-bool reader_read_head(struct reader *reader, GError **error)
+bool parser_read_head(struct parser *parser, GError **error)
 {
-	const Wire__Profile *head = unpack_head(reader, error);
-	struct profile *profile = reader->profile;
+	const Wire__Profile *head = unpack_head(parser, error);
+	struct profile *profile = parser->profile;
 
 	if (!head)
 		return false;
 	if (head->extension.len &&
 	    !unpack_extension(
-		    reader, (struct wire_span){ head->extension.data, head->extension.len }, error))
+		    parser, (struct wire_span){ head->extension.data, head->extension.len }, error))
 		return false;
 
-	read_strings(reader);
-	if (*reader->strings[0])
+	read_strings(parser);
+	if (*parser->strings[0])
 		return wire_damaged(error, "its first string is not empty");
-	if (!read_value_types(reader, head, error))
+	if (!read_value_types(parser, head, error))
 		return false;
 	profile->start_ns = head->start_ns;
 	profile->duration_ns = head->duration_ns;
 	profile->period = head->period;
-	if (reader->extension)
-		return read_extension(reader, error) && reader_read_timers(reader, error);
-	recognize_ticks(reader, read_value_type(reader, head->period_type));
+	if (parser->extension)
+		return read_extension(parser, error) && parser_read_timers(parser, error);
+	recognize_ticks(parser, read_value_type(parser, head->period_type));
 	return true;
 }

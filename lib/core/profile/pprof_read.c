@@ -3,11 +3,12 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/demangle.h"
 #include "base/progress.h"
 #include "profile/merge.h"
 #include "profile/pprof.h"
-#include "profile/reader.h"
-#include "symbols/demangle.h"
+#include "profile/parser.h"
+#include "profile/program.h"
 
 #define PROGRESS_STEP 16384
 
@@ -24,7 +25,7 @@ struct mapping_entry {
 };
 
 struct body {
-	struct reader *reader;
+	struct parser *parser;
 	struct wire_arena arena;
 	struct id_map mappings; /* struct mapping_entry */
 	struct id_map functions; /* struct line: no number, and no function for a stand-in */
@@ -72,7 +73,7 @@ static uint32_t line_number(int64_t number)
 	return number > 0 && number <= UINT32_MAX ? number : 0;
 }
 
-static void read_mapping_detail(struct reader *reader, const Wire__MappingDetail *detail,
+static void read_mapping_detail(struct parser *parser, const Wire__MappingDetail *detail,
 				struct mapping *like)
 {
 	bool known = detail->kind <= MAPPING_RANGE || detail->kind == MAPPING_MISS ||
@@ -81,7 +82,7 @@ static void read_mapping_detail(struct reader *reader, const Wire__MappingDetail
 	/* A kind of a later release goes by the name that it has for other tools. */
 	if (known) {
 		like->kind = detail->kind;
-		like->path = reader_string(reader, detail->path);
+		like->path = parser_string(parser, detail->path);
 	}
 	like->bucket = detail->bucket;
 	like->pid = detail->pid;
@@ -97,50 +98,54 @@ static void read_mapping_detail(struct reader *reader, const Wire__MappingDetail
 static bool read_mapping(struct body *body, const void *message, size_t index, GError **error)
 {
 	struct mapping_entry *entry = &body->mapping_entries[index];
-	struct reader *reader = body->reader;
+	struct parser *parser = body->parser;
 	const Wire__Mapping *saved = message;
 	struct mapping like = {
-		.path = reader_string(reader, saved->file),
-		.build_id = reader_string(reader, saved->build_id),
+		.path = parser_string(parser, saved->file),
+		.build_id = parser_string(parser, saved->build_id),
 	};
 
-	if (reader->extension)
-		read_mapping_detail(reader, reader->extension->mappings[index], &like);
-	entry->mapping = profile_mapping(reader->profile, &like);
+	if (parser->extension && parser->extension->mappings[index]->placeholder)
+		return true;
+	if (parser->extension)
+		read_mapping_detail(parser, parser->extension->mappings[index], &like);
+	entry->mapping = profile_mapping(parser->profile, &like);
 	entry->bias = saved->offset - saved->start;
+	if (!parser->extension && !index && mapping_may_be_program(entry->mapping))
+		parser->profile->program = entry->mapping->path;
 	return id_map_add(&body->mappings, saved->id, entry, error);
 }
 
 static bool read_function(struct body *body, const void *message, size_t index, GError **error)
 {
 	struct line *entry = &body->function_entries[index];
-	struct reader *reader = body->reader;
+	struct parser *parser = body->parser;
 	const Wire__Function *saved = message;
 	struct function like = {
-		.name = reader_string(reader, saved->name ?: saved->linkage_name),
-		.linkage_name = reader_string(reader, saved->linkage_name),
-		.file = reader_string(reader, saved->file),
+		.name = parser_string(parser, saved->name ?: saved->linkage_name),
+		.linkage_name = parser_string(parser, saved->linkage_name),
+		.file = parser_string(parser, saved->file),
 		.start_line = line_number(saved->start_line),
 	};
-	g_autofree char *demangled = reader->extension ? NULL : demangle(like.name);
+	g_autofree char *demangled = parser->extension ? NULL : demangle(like.name);
 
 	entry->file = like.file;
 	if (demangled) {
 		like.linkage_name = like.name;
 		like.name = demangled;
 	}
-	if (reader->extension) {
-		uint64_t file = reader->extension->function_files[index];
-		uint32_t flags = reader->extension->function_flags[index];
+	if (parser->extension) {
+		uint64_t file = parser->extension->function_files[index];
+		uint32_t flags = parser->extension->function_flags[index];
 
 		if (flags & WIRE_FUNCTION_STAND_IN)
 			return id_map_add(&body->functions, saved->id, entry, error);
 		if (file || (flags & WIRE_FUNCTION_NO_FILE))
-			like.file = reader_string(reader, file);
+			like.file = parser_string(parser, file);
 		like.unnamed = flags & WIRE_FUNCTION_UNNAMED;
 		like.straddles = flags & WIRE_FUNCTION_STRADDLES;
 	}
-	entry->function = profile_function(reader->profile, &like);
+	entry->function = profile_function(parser->profile, &like);
 	return id_map_add(&body->functions, saved->id, entry, error);
 }
 
@@ -178,8 +183,8 @@ static void note_names(struct location *location)
 
 static bool read_location(struct body *body, const void *message, size_t index, GError **error)
 {
-	const Wire__Extension *extension = body->reader->extension;
-	struct profile *profile = body->reader->profile;
+	const Wire__Extension *extension = body->parser->extension;
+	struct profile *profile = body->parser->profile;
 	const Wire__Location *saved = message;
 	const struct mapping_entry *entry = id_map_find(&body->mappings, saved->mapping_id);
 	uint32_t kind = extension ? extension->location_kinds[index] : LOCATION_BUCKET;
@@ -211,7 +216,7 @@ static bool read_location(struct body *body, const void *message, size_t index, 
 static const struct stack *read_stack(struct body *body, const Wire__Sample *saved,
 				      enum stack_end end, GError **error)
 {
-	struct profile *profile = body->reader->profile;
+	struct profile *profile = body->parser->profile;
 	uint64_t depth = 0;
 
 	g_ptr_array_set_size(body->stack, (int)saved->n_location_ids);
@@ -242,7 +247,7 @@ static const struct stack *read_stack(struct body *body, const Wire__Sample *sav
 			     end);
 }
 
-static const struct label_set *read_labels(struct reader *reader, const Wire__Sample *saved)
+static const struct label_set *read_labels(struct parser *parser, const Wire__Sample *saved)
 {
 	struct label labels[WIRE_MAX_LABELS];
 
@@ -251,25 +256,25 @@ static const struct label_set *read_labels(struct reader *reader, const Wire__Sa
 		bool is_number = !label->text && (label->number || label->unit);
 
 		labels[i] = (struct label){
-			.key = reader_string(reader, label->key),
-			.text = is_number ? NULL : reader_string(reader, label->text),
+			.key = parser_string(parser, label->key),
+			.text = is_number ? NULL : parser_string(parser, label->text),
 			.number = label->number,
-			.unit = reader_string(reader, label->unit),
+			.unit = parser_string(parser, label->unit),
 		};
 	}
-	return profile_labels(reader->profile, labels, saved->n_labels);
+	return profile_labels(parser->profile, labels, saved->n_labels);
 }
 
 static bool read_values(struct body *body, const Wire__Sample *saved, int64_t *values)
 {
-	const struct profile *profile = body->reader->profile;
+	const struct profile *profile = body->parser->profile;
 	int64_t period = (int64_t)profile->period;
 
 	memcpy(values, saved->values, saved->n_values * sizeof(*values));
-	if (body->reader->values == VALUES_ONLY_TICKS &&
+	if (body->parser->values == VALUES_ONLY_TICKS &&
 	    __builtin_mul_overflow(values[0], period, &values[1]))
 		return false;
-	if (body->reader->values == VALUES_ONLY_TIME) {
+	if (body->parser->values == VALUES_ONLY_TIME) {
 		values[1] = values[0];
 		values[0] = values[1] / period + (values[1] % period >= period / 2);
 	}
@@ -278,18 +283,18 @@ static bool read_values(struct body *body, const Wire__Sample *saved, int64_t *v
 
 static bool read_sample(struct body *body, const void *message, size_t index, GError **error)
 {
-	struct reader *reader = body->reader;
-	uint32_t end = reader->extension ? reader->extension->stack_ends[index] : STACK_UNKNOWN;
+	struct parser *parser = body->parser;
+	uint32_t end = parser->extension ? parser->extension->stack_ends[index] : STACK_UNKNOWN;
 	const Wire__Sample *saved = message;
 	int64_t values[PROFILE_MAX_VALUES];
 	const struct stack *stack;
 
 	if (index % PROGRESS_STEP == 0)
 		progress_update("Reading sample %zu of %zu", index + 1,
-				reader->index.counts[WIRE_SAMPLES]);
-	if (saved->n_values != reader->nr_values)
+				parser->index.counts[WIRE_SAMPLES]);
+	if (saved->n_values != parser->nr_values)
 		return wire_damaged(error, "a sample has %zu values instead of %zu",
-				    saved->n_values, reader->nr_values);
+				    saved->n_values, parser->nr_values);
 	if (saved->n_labels > WIRE_MAX_LABELS)
 		return wire_too_large(error, WIRE_MAX_LABELS, "labels on a sample");
 	if (!read_values(body, saved, values))
@@ -297,7 +302,7 @@ static bool read_sample(struct body *body, const void *message, size_t index, GE
 	stack = read_stack(body, saved, MIN(end, STACK_UNKNOWN), error);
 	if (!stack)
 		return false;
-	profile_add(reader->profile, stack, read_labels(reader, saved), values);
+	profile_add(parser->profile, stack, read_labels(parser, saved), values);
 	return true;
 }
 
@@ -313,10 +318,15 @@ static const struct part {
 	{ WIRE_SAMPLES, &wire__sample__descriptor, read_sample },
 };
 
+static struct location *find_location(void *locations, uint64_t id)
+{
+	return id_map_find(locations, id);
+}
+
 static bool read_parts(struct body *body, GError **error)
 {
 	for (const struct part *part = parts; part < parts + G_N_ELEMENTS(parts); part++) {
-		struct wire_span extent = body->reader->index.extents[part->field], content;
+		struct wire_span extent = body->parser->index.extents[part->field], content;
 
 		for (size_t i = 0; wire_next(&extent, part->field, &content); i++) {
 			const void *message = wire_unpack(&body->arena, part->type, content, error);
@@ -326,15 +336,29 @@ static bool read_parts(struct body *body, GError **error)
 			wire_arena_empty(&body->arena);
 		}
 	}
-	return !body->reader->string_missing ||
+	if (!parser_read_timeline(body->parser, find_location, &body->locations, error))
+		return false;
+	return !body->parser->string_missing ||
 	       wire_damaged(error, "it refers to a string that is not there");
 }
 
-static bool read_body(struct reader *reader, GError **error)
+/* Counts that weigh nothing, or weights that nothing counts, are two plain values after all. */
+static void check_ticks(const struct body *body)
 {
-	const size_t *counts = reader->index.counts;
+	struct profile *profile = body->parser->profile;
+
+	if (body->parser->extension || body->parser->values != VALUES_AS_GIVEN ||
+	    !body->magnitudes[0] == !body->magnitudes[1])
+		return;
+	profile->kind = profile->event = profile_string(profile, "");
+	profile->period = 0;
+}
+
+static bool read_body(struct parser *parser, GError **error)
+{
+	const size_t *counts = parser->index.counts;
 	struct body body = {
-		.reader = reader,
+		.parser = parser,
 		.mappings = id_map_new(counts[WIRE_MAPPINGS]),
 		.functions = id_map_new(counts[WIRE_FUNCTIONS]),
 		.locations = id_map_new(counts[WIRE_LOCATIONS]),
@@ -347,6 +371,7 @@ static bool read_body(struct reader *reader, GError **error)
 
 	wire_arena_init(&body.arena);
 	read = read_parts(&body, error);
+	check_ticks(&body);
 	wire_arena_destroy(&body.arena);
 	id_map_free(&body.mappings);
 	id_map_free(&body.functions);
@@ -360,15 +385,15 @@ static bool read_body(struct reader *reader, GError **error)
 
 struct profile *pprof_parse(const void *data, size_t size, GError **error)
 {
-	/* The head replaces the kind and the value type. */
+	/* The kind and the value type are placeholders until the file's head has been read. */
 	g_autoptr(Profile) profile = profile_new("", &(struct value_type){}, 1);
-	struct reader reader = { .profile = profile };
+	struct parser parser = { .profile = profile };
 	bool read;
 
-	wire_arena_init(&reader.head_arena);
-	read = wire_scan((struct wire_span){ data, size }, &reader.index, error) &&
-	       reader_read_head(&reader, error) && read_body(&reader, error);
-	wire_arena_destroy(&reader.head_arena);
-	g_free((void *)reader.strings);
+	wire_arena_init(&parser.head_arena);
+	read = wire_scan((struct wire_span){ data, size }, &parser.index, error) &&
+	       parser_read_head(&parser, error) && read_body(&parser, error);
+	wire_arena_destroy(&parser.head_arena);
+	g_free((void *)parser.strings);
 	return read ? g_steal_pointer(&profile) : NULL;
 }

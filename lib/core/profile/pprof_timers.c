@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The timers in the extension of a file. */
-#include "profile/reader.h"
+#include "profile/parser.h"
 #include "profile/timers.h"
 #include "profile/writer.h"
 
@@ -70,11 +70,11 @@ void writer_pack_timers(struct writer *writer, Wire__Extension *packed, GPtrArra
 }
 
 /* The totals of measures that a later release added come last, and are passed over. */
-static bool read_timer(struct reader *reader, struct timer_tree *tree, uint64_t measured,
+static bool read_timer(struct parser *parser, struct timer_tree *tree, uint64_t measured,
 		       const uint64_t *row)
 {
 	struct timer timer = {
-		.name = reader_string(reader, row[AT_NAME]),
+		.name = parser_string(parser, row[AT_NAME]),
 		.parent = MIN(row[AT_PARENT], UINT32_MAX),
 		.running = row[AT_RUNNING],
 		.calls = row[AT_CALLS],
@@ -88,44 +88,44 @@ static bool read_timer(struct reader *reader, struct timer_tree *tree, uint64_t 
 		if (measured & MEASURE_BIT(measure))
 			timer.totals[measure] = *row++;
 	}
-	return timers_add(reader->profile, tree, &timer);
+	return timers_add(parser->profile, tree, &timer);
 }
 
-static bool read_tree(struct reader *reader, const Wire__TimerTree *saved, uint32_t process)
+static bool read_tree(struct parser *parser, const Wire__TimerTree *saved, uint32_t process)
 {
 	size_t width = AT_TOTALS + __builtin_popcountll(saved->measured);
 	struct timer_tree like = {
 		.process = process,
 		.pid = saved->pid,
 		.rank = saved->rank,
-		.process_name = reader_string(reader, saved->process_name),
-		.host = reader_string(reader, saved->host),
+		.process_name = parser_string(parser, saved->process_name),
+		.host = parser_string(parser, saved->host),
 		.thread = saved->thread,
 		.tid = saved->tid,
-		.thread_name = reader_string(reader, saved->thread_name),
+		.thread_name = parser_string(parser, saved->thread_name),
 		.wanted = saved->wanted,
 		.measured = saved->measured,
 		.overhead_ps = saved->overhead_ps,
 	};
-	struct timer_tree *tree = timers_add_tree(reader->profile, &like);
+	struct timer_tree *tree = timers_add_tree(parser->profile, &like);
 
 	if (saved->n_timers % width)
 		return false;
 	for (size_t at = 0; at < saved->n_timers; at += width) {
-		if (!read_timer(reader, tree, saved->measured, saved->timers + at))
+		if (!read_timer(parser, tree, saved->measured, saved->timers + at))
 			return false;
 	}
 	return true;
 }
 
-bool reader_read_timers(struct reader *reader, GError **error)
+bool parser_read_timers(struct parser *parser, GError **error)
 {
-	Wire__TimerTree *const *trees = reader->extension->timer_trees;
+	Wire__TimerTree *const *trees = parser->extension->timer_trees;
 	uint32_t process = 0;
 
-	for (size_t i = 0; i < reader->extension->n_timer_trees; i++) {
+	for (size_t i = 0; i < parser->extension->n_timer_trees; i++) {
 		process += i && trees[i]->process != trees[i - 1]->process;
-		if (!read_tree(reader, trees[i], process))
+		if (!read_tree(parser, trees[i], process))
 			return wire_damaged(error, "its timers make no sense");
 	}
 	return true;

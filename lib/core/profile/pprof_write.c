@@ -7,6 +7,7 @@
 
 #include "profile/hash.h"
 #include "profile/pprof.h"
+#include "profile/program.h"
 #include "profile/writer.h"
 
 #define BLOCK_SIZE (64U << 10)
@@ -95,7 +96,7 @@ struct extent {
 
 static struct extent *find_extents(const struct profile *profile)
 {
-	struct extent *extents = g_new0(struct extent, profile->mappings->len);
+	struct extent *extents = g_new0(struct extent, profile->mappings->len + 1);
 
 	for (unsigned int i = 0; i < profile->locations->len; i++) {
 		const struct location *location = profile->locations->pdata[i];
@@ -109,32 +110,61 @@ static struct extent *find_extents(const struct profile *profile)
 	return extents;
 }
 
+/* Other tools take the first mapping for the main program. */
+static void order_mappings(struct writer *writer)
+{
+	const char *program = profile_main_program(writer->profile);
+	const GPtrArray *mappings = writer->profile->mappings;
+	struct mapping *first = NULL;
+
+	for (unsigned int i = 0; i < mappings->len; i++) {
+		struct mapping *mapping = mappings->pdata[i];
+		bool is_file = mapping->kind == MAPPING_FILE || mapping->kind == MAPPING_UNKNOWN;
+
+		if (!first && *program && is_file && !strcmp(mapping->path, program))
+			first = mapping;
+		else
+			g_ptr_array_add(writer->mappings, mapping);
+	}
+	writer->placeholder = (struct mapping){ .index = mappings->len,
+						.kind = MAPPING_FILE,
+						.path = program,
+						.build_id = "" };
+	if (*program)
+		g_ptr_array_insert(writer->mappings, 0, first ?: &writer->placeholder);
+}
+
 static void write_mappings(struct writer *writer)
 {
-	const GPtrArray *mappings = writer->profile->mappings;
+	const GPtrArray *mappings = writer->mappings;
 	g_autofree struct extent *extents = find_extents(writer->profile);
 	uint64_t start = MAPPING_ALIGNMENT;
 
 	for (unsigned int i = 0; i < mappings->len; i++) {
 		const struct mapping *mapping = mappings->pdata[i];
 		bool is_file = mapping->kind == MAPPING_FILE || mapping->kind == MAPPING_UNKNOWN;
+		const struct extent *extent = &extents[mapping->index];
 		Wire__Mapping packed = WIRE__MAPPING__INIT;
 
 		packed.id = i + 1;
-		packed.offset = extents[i].first & -MAPPING_ALIGNMENT;
+		packed.offset = extent->first & -MAPPING_ALIGNMENT;
 		packed.start = start;
-		packed.limit = start +
-			       ((extents[i].last - packed.offset) | (MAPPING_ALIGNMENT - 1)) + 1;
+		packed.limit = start + ((extent->last - packed.offset) | (MAPPING_ALIGNMENT - 1)) +
+			       1;
 		packed.file = writer_string(writer, is_file ? mapping->path : mapping->name);
 		packed.build_id = writer_string(writer, mapping->build_id);
-		/* Or pprof would take names from whatever file has that path on its machine. */
+		/*
+		 * Without this flag, pprof would take names from whatever file has that path on its
+		 * machine.
+		 */
 		packed.has_functions = true;
 		packed.has_files = mapping->names == NAMES_LINES;
 		packed.has_lines = packed.has_files;
 		packed.has_inline_frames = packed.has_files;
 		EMIT_ONE(writer, mappings, &packed);
 
-		writer->biases[i] = packed.start - packed.offset;
+		writer->mapping_ids[mapping->index] = packed.id;
+		writer->biases[mapping->index] = packed.start - packed.offset;
 		start = packed.limit + MAPPING_ALIGNMENT;
 	}
 }
@@ -222,7 +252,7 @@ static void write_location(struct writer *writer, const struct location *locatio
 		}
 	}
 	packed.id = location->index + 1;
-	packed.mapping_id = location->mapping->index + 1;
+	packed.mapping_id = writer->mapping_ids[location->mapping->index];
 	packed.address = location->offset + writer->biases[location->mapping->index];
 	packed.n_lines = count;
 	packed.lines = pointers;
@@ -262,6 +292,7 @@ static void write_profile(struct writer *writer)
 
 	writer_string(writer, "");
 	write_head(writer);
+	order_mappings(writer);
 	write_mappings(writer);
 	for (unsigned int i = 0; i < profile->locations->len; i++)
 		write_location(writer, profile->locations->pdata[i]);
@@ -291,11 +322,16 @@ bool pprof_write(const struct profile *profile, FILE *stream, GError **error)
 	writer.function_files = g_array_new(false, false, sizeof(uint64_t));
 	writer.function_flags = g_array_new(false, false, sizeof(uint32_t));
 	writer.stand_ins = g_new0(uint64_t, profile->mappings->len);
-	writer.biases = g_new(uint64_t, profile->mappings->len);
+	writer.mappings = g_ptr_array_new();
+	/* One more, for the placeholder. */
+	writer.mapping_ids = g_new(uint64_t, profile->mappings->len + 1);
+	writer.biases = g_new(uint64_t, profile->mappings->len + 1);
 
 	write_profile(&writer);
 
 	g_free(writer.biases);
+	g_free(writer.mapping_ids);
+	g_ptr_array_unref(writer.mappings);
 	g_free(writer.stand_ins);
 	g_array_unref(writer.function_flags);
 	g_array_unref(writer.function_files);

@@ -5,7 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "profile/stats.h"
 #include "profile/store.h"
+#include "profile/timeline.h"
 #include "profile/timers.h"
 
 struct profile *profile_new(const char *kind, const struct value_type *types, size_t nr_types)
@@ -27,12 +29,14 @@ struct profile *profile_new(const char *kind, const struct value_type *types, si
 	profile->engine = empty;
 	profile->scope = empty;
 	profile->command = empty;
+	profile->program = empty;
 	profile->host = empty;
 	profile->kernel_release = empty;
 	profile->recordings = 1;
 
 	profile->ledger = g_array_new(false, false, sizeof(struct counter));
 	profile->notes = g_array_new(false, false, sizeof(struct note));
+	profile->stats = g_array_new(false, false, sizeof(struct stats));
 	profile->mappings = g_ptr_array_new();
 	profile->functions = g_ptr_array_new();
 	profile->locations = g_ptr_array_new();
@@ -51,6 +55,8 @@ struct profile *profile_new_ticks(const char *event, uint64_t period)
 
 	if (!strcmp(event, PROFILE_EVENT_CPU_TIME))
 		types[1] = (struct value_type){ "cpu", "nanoseconds" };
+	else if (!strcmp(event, PROFILE_EVENT_WALL_TIME))
+		types[1] = (struct value_type){ "wall", "nanoseconds" };
 	else if (!strcmp(event, PROFILE_EVENT_OFF_CPU_TIME))
 		types[1].unit = "nanoseconds";
 
@@ -67,6 +73,7 @@ void profile_free(struct profile *profile)
 		return;
 	g_array_unref(profile->ledger);
 	g_array_unref(profile->notes);
+	g_array_unref(profile->stats);
 	g_ptr_array_unref(profile->mappings);
 	g_ptr_array_unref(profile->functions);
 	g_ptr_array_unref(profile->locations);
@@ -74,6 +81,7 @@ void profile_free(struct profile *profile)
 	g_ptr_array_unref(profile->label_sets);
 	g_ptr_array_unref(profile->samples);
 	g_ptr_array_unref(profile->timer_trees);
+	timeline_free(profile->timeline);
 	store_free(profile->store);
 	g_free(profile);
 }
@@ -136,6 +144,18 @@ static void *intern(struct profile *profile, enum store_set set, GPtrArray *list
 	return object;
 }
 
+/* The kernel calls a BPF program bpf_prog_TAG_NAME, or bpf_prog_TAG if it was given no name. */
+static char *kernel_jit_name(const char *symbol)
+{
+	const char *name = NULL;
+
+	if (!g_str_has_prefix(symbol, "bpf_"))
+		return g_strdup_printf("[%s]", *symbol ? symbol : "kernel-jit");
+	if (g_str_has_prefix(symbol, "bpf_prog_"))
+		name = strchr(symbol + strlen("bpf_prog_"), '_');
+	return g_strdup_printf("[bpf:%s]", name ? name + 1 : symbol + strlen("bpf_"));
+}
+
 static char *mapping_name(const struct mapping *mapping)
 {
 	switch (mapping->kind) {
@@ -144,7 +164,7 @@ static char *mapping_name(const struct mapping *mapping)
 	case MAPPING_KMOD:
 		return g_strdup_printf("[%s]", mapping->path);
 	case MAPPING_KERNEL_JIT:
-		return g_strdup("[kernel-jit]");
+		return kernel_jit_name(mapping->path);
 	case MAPPING_VDSO:
 		return g_strdup(mapping->compat ? "[vdso32]" : "[vdso]");
 	case MAPPING_ANON:
@@ -162,10 +182,23 @@ static char *mapping_name(const struct mapping *mapping)
 	}
 }
 
+static char *mapping_build(const struct mapping *mapping)
+{
+	if (*mapping->build_id)
+		return g_strdup(mapping->build_id);
+	return g_strdup_printf("%" PRIx64 " %" PRIx64 " %" PRIx64 " %u %s", mapping->generation,
+			       mapping->length, mapping->low, mapping->pid, mapping->path);
+}
+
+bool mapping_same_build(const struct mapping *a, const struct mapping *b)
+{
+	return !strcmp(a->build, b->build);
+}
+
 struct mapping *profile_mapping(struct profile *profile, const struct mapping *like)
 {
 	struct mapping *draft = store_draft(profile->store, sizeof(*draft));
-	g_autofree char *name = NULL, *bracketed = NULL;
+	g_autofree char *name = NULL, *bracketed = NULL, *build = NULL;
 
 	*draft = *like;
 	draft->index = profile->mappings->len;
@@ -175,6 +208,8 @@ struct mapping *profile_mapping(struct profile *profile, const struct mapping *l
 	bracketed = g_strdup_printf("[%s]", name);
 	draft->name = profile_string(profile, name);
 	draft->stand_in = profile_string(profile, *name == '[' ? name : bracketed);
+	build = mapping_build(draft);
+	draft->build = profile_string(profile, build);
 	return intern(profile, STORE_MAPPINGS, profile->mappings, draft);
 }
 

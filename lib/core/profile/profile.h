@@ -32,6 +32,7 @@
 /* The events that are measured in nanoseconds. Any other, such as "cycles", is a count. */
 #define PROFILE_EVENT_CPU_TIME "cpu-time"
 #define PROFILE_EVENT_OFF_CPU_TIME "off-cpu-time"
+#define PROFILE_EVENT_WALL_TIME "wall-time"
 
 /* The comments say what offsets are counted from. The numbers are saved in files. */
 enum mapping_kind {
@@ -39,7 +40,8 @@ enum mapping_kind {
 	MAPPING_FILE = PROFCTL_MODULE_FILE, /* the start of the file */
 	MAPPING_KERNEL = PROFCTL_MODULE_KERNEL, /* _stext */
 	MAPPING_KMOD = PROFCTL_MODULE_KMOD, /* the start of its text, or of its init text */
-	MAPPING_KERNEL_JIT = PROFCTL_MODULE_KERNEL_JIT, /* totals only */
+	MAPPING_KERNEL_JIT =
+		PROFCTL_MODULE_KERNEL_JIT, /* the start of the function @path, if any */
 	MAPPING_VDSO = PROFCTL_MODULE_VDSO, /* the start of the image */
 	MAPPING_ANON = PROFCTL_MODULE_ANON, /* address 0 of process @pid */
 	MAPPING_RANGE = PROFCTL_MODULE_RANGE, /* @low */
@@ -60,7 +62,7 @@ enum mapping_names {
 struct mapping {
 	uint32_t index;
 	enum mapping_kind kind;
-	/* A file's path, a kernel module's name, the process name for anonymous code, or "". */
+	/* A file's path, a name in the kernel, the process name for anonymous code, or "". */
 	const char *path;
 	const char *build_id; /* lower-case hexadecimal, or "" */
 	uint32_t bucket; /* width in bytes; 0 if only totals were kept, or it is not known */
@@ -77,6 +79,8 @@ struct mapping {
 	/* What reports call it: "libc.so.6", "[kernel]", "[ext4]". Set by profile_mapping(). */
 	const char *name;
 	const char *stand_in; /* what they call its unnamed code: @name in square brackets */
+	/* Its build ID, or else the rest of what identifies the code. See mapping_same_build(). */
+	const char *build;
 };
 
 /* All fields are its identity. */
@@ -210,6 +214,7 @@ struct profile {
 	const char *engine; /* what took the samples, such as "profctl.ko 1.0.0" */
 	const char *scope; /* "system", "process 1234", "cgroup /system.slice" */
 	const char *command;
+	const char *program; /* the path of the target's executable; see "profile/program.h" */
 	const char *host;
 	const char *kernel_release;
 	uint64_t start_ns; /* since the Unix epoch */
@@ -220,6 +225,7 @@ struct profile {
 
 	GArray *ledger; /* struct counter; empty if there is none, as in other tools' files */
 	GArray *notes; /* struct note */
+	GArray *stats; /* see "profile/stats.h"; empty if none were taken */
 
 	/* To be read only. */
 	GPtrArray *mappings;
@@ -229,6 +235,7 @@ struct profile {
 	GPtrArray *label_sets;
 	GPtrArray *samples;
 	GPtrArray *timer_trees; /* see "profile/timers.h" */
+	struct timeline *timeline; /* see "profile/timeline.h"; NULL if none was recorded */
 
 	struct profile_store *store;
 };
@@ -296,7 +303,10 @@ void profile_add(struct profile *profile, const struct stack *stack, const struc
 void profile_add_ticks(struct profile *profile, const struct stack *stack,
 		       const struct label_set *labels, uint64_t ticks);
 
-/* Adds all counters to the ledger, and the misses and drops as "[miss]" and "[dropped]" samples. */
+/* The location "[miss]" or "[dropped]". */
+struct location *profile_nowhere(struct profile *profile, enum mapping_kind kind);
+
+/* Adds all counters to the ledger, and samples there for the misses and drops that have none. */
 void profile_add_ledger(struct profile *profile, const struct profctl_ledger *ledger);
 
 /* Adds to one counter of the ledger, which need not be one of the kernel's. */
@@ -315,6 +325,9 @@ void profile_remove_notes(struct profile *profile, const char *topic);
 
 /* Whether a tick stands for nanoseconds, rather than for a number of events. */
 bool profile_measures_time(const struct profile *profile);
+
+/* Whether an offset means the same code in both. They may be of different profiles. */
+bool mapping_same_build(const struct mapping *a, const struct mapping *b);
 
 /* NULL if the set has no such key. */
 const struct label *label_set_find(const struct label_set *set, const char *key);

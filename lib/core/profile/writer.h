@@ -16,6 +16,11 @@ struct writer {
 	z_stream zlib;
 	GByteArray *pending; /* not yet compressed */
 
+	/* In the file's order, in which the main program is first. That may be @placeholder. */
+	GPtrArray *mappings;
+	struct mapping placeholder;
+	uint64_t *mapping_ids; /* by mapping */
+
 	GPtrArray *strings;
 	GHashTable *string_indexes;
 	GHashTable *function_ids; /* by struct line, whose number does not count */
@@ -31,7 +36,18 @@ void writer_emit(struct writer *writer, const Wire__Profile *part);
 /* The index of @text, which must outlive the writer, in the table of strings. */
 uint64_t writer_string(struct writer *writer, const char *text);
 
-/* What it allocates is added to @parts. */
+/* The parts of the extension last as long as @parts, which frees them. */
+void *writer_new_part(GPtrArray *parts, size_t count, size_t size);
+void *writer_new_message(GPtrArray *parts, const ProtobufCMessageDescriptor *type);
+
+#define WRITER_NEW_REPEATED(parts, message, field, count)                                    \
+	do {                                                                                 \
+		(message)->n_##field = count;                                                \
+		(message)->field = writer_new_part(parts, count, sizeof(*(message)->field)); \
+	} while (0)
+
+/* NULL if there is none to save. */
+Wire__Timeline *writer_pack_timeline(struct writer *writer, GPtrArray *parts);
 void writer_pack_timers(struct writer *writer, Wire__Extension *packed, GPtrArray *parts);
 
 /* After all functions, and before the strings. */

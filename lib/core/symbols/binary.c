@@ -2,18 +2,24 @@
 #include "symbols/binary.h"
 
 #include "symbols/function_table.h"
+#include "symbols/go_lines.h"
 #include "unwind/image.h"
 
 struct binary {
 	struct debug_search *search;
 	struct elf_file *file;
+	char *path; /* of the file that ran, which @file need not be */
 	bool has_code;
 	GArray *segments; /* struct code_span */
 
 	/* Set by load_names(). */
 	struct elf_file *debug; /* NULL if @file is all there is */
+	struct elf_file *embedded; /* NULL unless it is needed for symbols */
 	struct function_table *functions;
 	struct source_lines *lines;
+	struct go_lines go;
+	bool is_go;
+	GError *trouble;
 };
 
 /*
@@ -29,7 +35,7 @@ static bool restore_offset(GElf_Phdr *segment, const GElf_Phdr *previous)
 	segment->p_filesz = segment->p_memsz;
 	if (!previous) {
 		segment->p_offset = 0;
-		/* Otherwise it does not start with the file's header. */
+		/* A first segment that is not aligned cannot start at offset 0. */
 		return segment->p_vaddr % alignment == 0;
 	}
 	end = previous->p_offset + previous->p_memsz;
@@ -58,16 +64,23 @@ static void read_segments(struct binary *binary)
 	}
 }
 
-struct binary *binary_new(struct elf_file *file, struct debug_search *search)
+static struct binary *binary_at(struct elf_file *file, const char *path,
+				struct debug_search *search)
 {
 	struct binary *binary = g_new0(struct binary, 1);
 
 	binary->search = search;
 	binary->file = file;
+	binary->path = g_strdup(path);
 	binary->has_code = elf_file_has_code(file);
 	binary->segments = g_array_new(FALSE, FALSE, sizeof(struct code_span));
 	read_segments(binary);
 	return binary;
+}
+
+struct binary *binary_new(struct elf_file *file, struct debug_search *search)
+{
+	return binary_at(file, file->path, search);
 }
 
 struct binary *binary_find(const char *build_id, const char *path, struct debug_search *search)
@@ -76,7 +89,7 @@ struct binary *binary_find(const char *build_id, const char *path, struct debug_
 
 	if (!file)
 		file = debug_search_debug(search, build_id, NULL);
-	return file ? binary_new(file, search) : NULL;
+	return file ? binary_at(file, path, search) : NULL;
 }
 
 void binary_free(struct binary *binary)
@@ -86,8 +99,11 @@ void binary_free(struct binary *binary)
 	source_lines_close(binary->lines);
 	function_table_free(binary->functions);
 	g_array_unref(binary->segments);
+	g_clear_error(&binary->trouble);
+	elf_file_close(binary->embedded);
 	elf_file_close(binary->debug);
 	elf_file_close(binary->file);
+	g_free(binary->path);
 	g_free(binary);
 }
 
@@ -96,9 +112,26 @@ const struct elf_file *binary_file(const struct binary *binary)
 	return binary->file;
 }
 
+const struct elf_file *binary_debug_file(const struct binary *binary)
+{
+	return binary->debug;
+}
+
 static const struct elf_file *symbol_file(const struct binary *binary)
 {
 	return binary->debug && elf_file_has_symbols(binary->debug) ? binary->debug : binary->file;
+}
+
+static void load_lines(struct binary *binary)
+{
+	const struct elf_file *files[] = { binary->debug, binary->file, binary->embedded };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(files) && !binary->lines; i++) {
+		if (files[i] && elf_file_has_dwarf(files[i]))
+			binary->lines = source_lines_open(files[i], binary->path, binary->search,
+							  binary->trouble ? NULL :
+									    &binary->trouble);
+	}
 }
 
 static void load_names(struct binary *binary)
@@ -109,8 +142,24 @@ static void load_names(struct binary *binary)
 		return;
 	if (binary->has_code && !elf_file_has_dwarf(file))
 		binary->debug = debug_search_debug(binary->search, file->build_id, file);
-	binary->functions = function_table_new(file, symbol_file(binary));
-	binary->lines = source_lines_open(binary->debug ?: file, binary->search);
+	if (!elf_file_has_symbols(symbol_file(binary)))
+		binary->embedded = elf_file_open_embedded(file, &binary->trouble);
+	binary->is_go = binary->has_code && go_lines_open(&binary->go, file->elf);
+	binary->functions = function_table_new(file, symbol_file(binary), binary->embedded,
+					       binary->is_go ? &binary->go.table : NULL);
+	load_lines(binary);
+}
+
+void binary_try_split_unit(struct binary *binary)
+{
+	load_names(binary);
+	if (binary->lines)
+		source_lines_try_split_unit(binary->lines);
+}
+
+const GError *binary_trouble(const struct binary *binary)
+{
+	return binary->trouble ?: binary->lines ? source_lines_trouble(binary->lines) : NULL;
 }
 
 enum mapping_names binary_names(struct binary *binary)
@@ -118,10 +167,12 @@ enum mapping_names binary_names(struct binary *binary)
 	if (!binary->segments->len)
 		return NAMES_NONE;
 	load_names(binary);
-	if (binary->lines)
+	if (binary->lines || binary->is_go)
 		return NAMES_LINES;
 	if (function_table_has_symbols(binary->functions))
-		return elf_file_has_symbols(symbol_file(binary)) ? NAMES_SYMBOLS : NAMES_EXPORTED;
+		return binary->embedded || elf_file_has_symbols(symbol_file(binary)) ?
+			       NAMES_SYMBOLS :
+			       NAMES_EXPORTED;
 	return function_table_has_frames(binary->functions) ? NAMES_RANGES : NAMES_NONE;
 }
 
@@ -173,8 +224,9 @@ void binary_functions(struct binary *binary, uint64_t low, uint64_t high, GPtrAr
 void binary_frames(struct binary *binary, uint64_t address, GArray *frames)
 {
 	load_names(binary);
+	g_array_set_size(frames, 0);
 	if (binary->lines)
 		source_lines_find(binary->lines, address, frames);
-	else
-		g_array_set_size(frames, 0);
+	if (binary->is_go && !frames->len)
+		go_lines_find(&binary->go, address, frames);
 }

@@ -33,6 +33,15 @@ const struct elf_file *binary_file(const struct binary *binary);
 
 enum mapping_names binary_names(struct binary *binary);
 
+/* The separate debug file that binary_names() found, or NULL. */
+const struct elf_file *binary_debug_file(const struct binary *binary);
+
+/* Reads one split unit, if there are any, so that binary_trouble() knows if they are missing. */
+void binary_try_split_unit(struct binary *binary);
+
+/* Why some names or lines that there should be have not been found so far, or NULL. */
+const GError *binary_trouble(const struct binary *binary);
+
 /* A run of executable bytes. */
 struct code_span {
 	uint64_t offset;
@@ -53,7 +62,7 @@ const uint8_t *binary_bytes(const struct binary *binary, uint64_t address, size_
 /* As function_table_find(). */
 void binary_functions(struct binary *binary, uint64_t low, uint64_t high, GPtrArray *found);
 
-/* As source_lines_find(). Without DWARF there are no frames. */
+/* As source_lines_find(). Without DWARF only Go code has frames. */
 void binary_frames(struct binary *binary, uint64_t address, GArray *frames);
 
 #endif

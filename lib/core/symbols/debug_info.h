@@ -3,29 +3,34 @@
 #ifndef SYMBOLS_DEBUG_INFO_H
 #define SYMBOLS_DEBUG_INFO_H
 
-#include <elfutils/libdw.h>
-
 #include "symbols/debug_search.h"
+#include "symbols/split_unit.h"
 
 struct debug_info {
-	Dwarf *dwarf;
 	const struct elf_file *file;
-	/* What dwz moved out, or NULL. */
-	Dwarf *shared_dwarf;
+	const char *code_path;
+	struct debug_search *search;
+	struct debug_sections own;
+	/* What dwz moved out, if it did. */
 	struct elf_file *shared_file;
+	struct debug_sections shared;
+	/* The package that had the first split unit to be found in one, or NULL. */
+	struct dwp *dwp;
 };
 
-/* NULL if the file has no DWARF, it is damaged, or its shared part cannot be found. */
-struct debug_info *debug_info_open(const struct elf_file *file, struct debug_search *search);
+/*
+ * Fails if the DWARF is damaged, or its shared part cannot be found. @code_path is where the file
+ * that ran is or was. All arguments must outlive the result.
+ */
+struct debug_info *debug_info_open(const struct elf_file *file, const char *code_path,
+				   struct debug_search *search, GError **error);
 
-/* Call it before closing the file. */
 void debug_info_close(struct debug_info *info);
 
-/* The DIE that has the unit's functions: its own or, after -gsplit-dwarf, that in the .dwo file. */
-Dwarf_Die debug_info_unit_root(const struct debug_info *info, Dwarf_Die *unit);
+/* Whether the unit's functions are in another file, after -gsplit-dwarf. */
+bool debug_info_is_skeleton(Dwarf_Die *unit);
 
-/* An attribute of the DIE, or of the declaration that it refers to. NULL or 0 if there is none. */
-const char *die_string(Dwarf_Die *die, unsigned int name);
-uint32_t die_number(Dwarf_Die *die, unsigned int name);
+/* Free the result before @info. */
+struct split_unit *debug_info_find_split(struct debug_info *info, Dwarf_Die *unit, GError **error);
 
 #endif

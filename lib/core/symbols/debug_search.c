@@ -11,6 +11,7 @@
 #include <zlib.h>
 
 #include "base/progress.h"
+#include "base/section.h"
 #include "symbols/debuginfod.h"
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
@@ -18,8 +19,34 @@
 struct debug_search {
 	char **folders;
 	GHashTable *added; /* build ID -> GPtrArray of paths */
+	GHashTable *added_dwo; /* file name -> GPtrArray of paths */
+	GPtrArray *added_packages;
 	GError *server_error;
 };
+
+static GHashTable *path_table_new(void)
+{
+	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+				     (GDestroyNotify)g_ptr_array_unref);
+}
+
+static void path_table_add(GHashTable *table, const char *key, const char *path)
+{
+	GPtrArray *paths = g_hash_table_lookup(table, key);
+
+	if (!paths) {
+		paths = g_ptr_array_new_with_free_func(g_free);
+		g_hash_table_insert(table, g_strdup(key), paths);
+	}
+	g_ptr_array_add(paths, g_strdup(path));
+}
+
+/* @more may be NULL. */
+static void add_copies(GPtrArray *paths, const GPtrArray *more)
+{
+	for (size_t i = 0; more && i < more->len; i++)
+		g_ptr_array_add(paths, g_strdup(more->pdata[i]));
+}
 
 struct debug_search *debug_search_new(void)
 {
@@ -27,8 +54,9 @@ struct debug_search *debug_search_new(void)
 
 	search->folders = g_strsplit(g_getenv(DEBUG_FOLDERS_VARIABLE) ?: SYSTEM_DEBUG_FOLDER, ":",
 				     0);
-	search->added = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-					      (GDestroyNotify)g_ptr_array_unref);
+	search->added = path_table_new();
+	search->added_dwo = path_table_new();
+	search->added_packages = g_ptr_array_new_with_free_func(g_free);
 	return search;
 }
 
@@ -38,6 +66,8 @@ void debug_search_free(struct debug_search *search)
 		return;
 	g_strfreev(search->folders);
 	g_hash_table_unref(search->added);
+	g_hash_table_unref(search->added_dwo);
+	g_ptr_array_unref(search->added_packages);
 	g_clear_error(&search->server_error);
 	g_free(search);
 }
@@ -50,20 +80,20 @@ const GError *debug_search_server_error(const struct debug_search *search)
 static bool add_file(struct debug_search *search, const char *path, GError **error)
 {
 	g_autoptr(ElfFile) file = elf_file_open(path, error);
-	GPtrArray *paths;
+	g_autofree char *name = g_path_get_basename(path);
 
 	if (!file)
 		return false;
-	if (!file->build_id)
+	if (section_find(file->elf, DWP_INDEX_SECTION, NULL))
+		g_ptr_array_add(search->added_packages, g_strdup(path));
+	else if (file->build_id)
+		path_table_add(search->added, file->build_id, path);
+	else if (section_find(file->elf, ".debug_info.dwo", NULL))
+		path_table_add(search->added_dwo, name, path);
+	else
 		return error_fail(error,
 				  "%s has no build ID to match it by; link with -Wl,--build-id",
 				  path);
-	paths = g_hash_table_lookup(search->added, file->build_id);
-	if (!paths) {
-		paths = g_ptr_array_new_with_free_func(g_free);
-		g_hash_table_insert(search->added, g_strdup(file->build_id), paths);
-	}
-	g_ptr_array_add(paths, g_strdup(path));
 	return true;
 }
 
@@ -99,13 +129,10 @@ static bool is_build_id(const char *text)
 static GPtrArray *paths_by_build_id(const struct debug_search *search, const char *build_id)
 {
 	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-	GPtrArray *added;
 
 	if (!is_build_id(build_id))
 		return paths;
-	added = g_hash_table_lookup(search->added, build_id);
-	for (size_t i = 0; added && i < added->len; i++)
-		g_ptr_array_add(paths, g_strdup(added->pdata[i]));
+	add_copies(paths, g_hash_table_lookup(search->added, build_id));
 	for (char **folder = search->folders; *folder; folder++) {
 		char *stem = g_strdup_printf("%s/.build-id/%.2s/%s", *folder, build_id,
 					     build_id + 2);
@@ -164,10 +191,10 @@ static bool has_crc(const struct elf_file *file, GElf_Word wanted)
 	return !size && crc == wanted;
 }
 
-static void add_debuglink_paths(const struct debug_search *search, const struct elf_file *code,
+static void add_debuglink_paths(const struct debug_search *search, const char *code_path,
 				const char *name, GPtrArray *paths)
 {
-	g_autofree char *home = g_path_get_dirname(code->path);
+	g_autofree char *home = g_path_get_dirname(code_path);
 
 	g_ptr_array_add(paths, g_build_filename(home, name, NULL));
 	g_ptr_array_add(paths, g_build_filename(home, ".debug", name, NULL));
@@ -189,7 +216,7 @@ struct elf_file *debug_search_debug(struct debug_search *search, const char *bui
 	const char *link = code ? dwelf_elf_gnu_debuglink(code->elf, &crc) : NULL;
 
 	if (link)
-		add_debuglink_paths(search, code, link, paths);
+		add_debuglink_paths(search, code->path, link, paths);
 	for (size_t i = 0; i < paths->len; i++) {
 		g_autoptr(ElfFile) file = open_build(paths->pdata[i], build_id);
 
@@ -203,15 +230,20 @@ struct elf_file *debug_search_debug(struct debug_search *search, const char *bui
 	return fetch(search, build_id, WANT_DEBUG_INFO) ?: g_steal_pointer(&symbols_only);
 }
 
+/* A relative name counts from the file itself, not from a link to it under .build-id. */
+static char *real_path(const struct elf_file *file)
+{
+	return realpath(file->path, NULL) ?: g_canonicalize_filename(file->path, "/");
+}
+
 struct elf_file *debug_search_shared(struct debug_search *search, const char *build_id,
 				     const struct elf_file *debug, const char *name)
 {
 	g_autoptr(GPtrArray) paths = paths_by_build_id(search, build_id);
-	/* A relative name counts from the file itself, not from a link to it under .build-id. */
-	g_autofree char *real = realpath(debug->path, NULL);
-	g_autofree char *home = g_path_get_dirname(real ?: debug->path);
+	g_autofree char *real = real_path(debug);
+	g_autofree char *home = g_path_get_dirname(real);
 
-	g_ptr_array_add(paths, g_canonicalize_filename(name, real ? home : "/"));
+	g_ptr_array_add(paths, g_canonicalize_filename(name, home));
 	if (g_str_has_prefix(name, SYSTEM_DEBUG_FOLDER "/")) {
 		const char *inside = name + strlen(SYSTEM_DEBUG_FOLDER);
 
@@ -225,4 +257,66 @@ struct elf_file *debug_search_shared(struct debug_search *search, const char *bu
 			return file;
 	}
 	return fetch(search, build_id, WANT_DEBUG_INFO);
+}
+
+static GPtrArray *keep_existing(GPtrArray *paths)
+{
+	for (guint i = paths->len; i--;) {
+		if (access(paths->pdata[i], F_OK))
+			g_ptr_array_remove_index(paths, i);
+	}
+	return paths;
+}
+
+/* For "app.debug", both "app.debug.dwp" and "app.dwp". */
+static void add_package_paths(const char *debug_path, GPtrArray *paths)
+{
+	int stem = (int)(strlen(debug_path) - strlen(".debug"));
+
+	g_ptr_array_add(paths, g_strconcat(debug_path, ".dwp", NULL));
+	if (g_str_has_suffix(debug_path, ".debug"))
+		g_ptr_array_add(paths, g_strdup_printf("%.*s.dwp", stem, debug_path));
+}
+
+GPtrArray *debug_search_packages(const struct debug_search *search, const struct elf_file *debug,
+				 const char *code_path)
+{
+	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+	g_autofree char *program = g_path_get_basename(code_path);
+	g_autofree char *name = g_strconcat(program, ".dwp", NULL);
+	g_autofree char *real = real_path(debug);
+
+	add_debuglink_paths(search, code_path, name, paths);
+	add_package_paths(debug->path, paths);
+	add_package_paths(real, paths);
+	for (char **folder = search->folders; *folder; folder++) {
+		g_ptr_array_add(paths, g_build_filename(*folder, name, NULL));
+		if (debug->build_id)
+			g_ptr_array_add(paths,
+					g_strdup_printf("%s/.build-id/%.2s/%s.dwp", *folder,
+							debug->build_id, debug->build_id + 2));
+	}
+	add_copies(paths, search->added_packages);
+	return keep_existing(paths);
+}
+
+GPtrArray *debug_search_dwo(const struct debug_search *search, const struct elf_file *debug,
+			    const char *code_path, const char *folder, const char *name)
+{
+	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+	g_autofree char *file_name = g_path_get_basename(name);
+	g_autofree char *real = real_path(debug);
+	const char *neighbours[] = { real, code_path };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(neighbours); i++) {
+		g_autofree char *path = g_canonicalize_filename(neighbours[i], NULL);
+		g_autofree char *home = g_path_get_dirname(path);
+		g_autofree char *built = g_canonicalize_filename(folder ?: ".", home);
+
+		g_ptr_array_add(paths, g_canonicalize_filename(name, built));
+		g_ptr_array_add(paths, g_canonicalize_filename(name, home));
+		g_ptr_array_add(paths, g_build_filename(home, file_name, NULL));
+	}
+	add_copies(paths, g_hash_table_lookup(search->added_dwo, file_name));
+	return keep_existing(paths);
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Finds the files that belong to a build. None is returned without its build ID or CRC checked. */
+/*
+ * Finds the files that belong to a build. None is returned without its build ID or CRC checked.
+ * Those of split DWARF have neither, so for them there are only paths to try.
+ */
 #ifndef SYMBOLS_DEBUG_SEARCH_H
 #define SYMBOLS_DEBUG_SEARCH_H
 
@@ -35,6 +38,17 @@ struct elf_file *debug_search_debug(struct debug_search *search, const char *bui
 /* The file that dwz moved the common parts of @debug to, and which @debug calls @name. */
 struct elf_file *debug_search_shared(struct debug_search *search, const char *build_id,
 				     const struct elf_file *debug, const char *name);
+
+/*
+ * The files that exist where the .dwp package of @debug may be, the likeliest first. @code_path is
+ * where the file that ran is or was.
+ */
+GPtrArray *debug_search_packages(const struct debug_search *search, const struct elf_file *debug,
+				 const char *code_path);
+
+/* The same for the .dwo file @name, which was compiled in @folder. That may be NULL. */
+GPtrArray *debug_search_dwo(const struct debug_search *search, const struct elf_file *debug,
+			    const char *code_path, const char *folder, const char *name);
 
 /* Why debuginfod was given up on, or NULL. */
 const GError *debug_search_server_error(const struct debug_search *search);

@@ -10,14 +10,16 @@
 
 #include <elfutils/libdwelf.h>
 
+#include "base/decompress.h"
+#include "base/section.h"
 #include "symbols/symbols.h"
-#include "unwind/image.h"
 
 /*
  * A mapped file that someone truncates raises SIGBUS, which would cost the user the profile. So
  * only files whose sections are too large to copy are mapped.
  */
 #define MAX_COPIED_SIZE (512 << 20)
+#define EMBEDDED_SECTION ".gnu_debugdata"
 
 char *build_id_format(const void *bytes, size_t size)
 {
@@ -104,6 +106,58 @@ struct elf_file *elf_file_open_vdso(void)
 	return elf_file_new(elf_memory(image, size), -1, image, "");
 }
 
+GBytes *elf_file_read(const struct elf_file *file, Elf_Scn *section, const char *name,
+		      GError **error)
+{
+	GBytes *bytes = section_read(file->elf, section, error);
+
+	if (!bytes)
+		g_prefix_error(error, "%s in %s ", name, file->path);
+	return bytes;
+}
+
+static struct elf_file *unpack_embedded(const struct elf_file *file, Elf_Scn *section,
+					GError **error)
+{
+	g_autoptr(GBytes) packed = section_read(file->elf, section, error);
+	g_autoptr(ElfFile) embedded = NULL;
+	GBytes *bytes = NULL;
+	size_t size;
+	void *image;
+
+	if (packed)
+		bytes = decompress_xz(g_bytes_get_data(packed, NULL), g_bytes_get_size(packed),
+				      error);
+	if (!bytes)
+		return NULL;
+	image = g_bytes_unref_to_data(bytes, &size);
+	embedded = elf_file_new(elf_memory(image, size), -1, image, file->path);
+	if (!embedded || !elf_file_has_symbols(embedded))
+		error_fail(error, "holds no ELF file with symbols");
+	else if (embedded->build_id && file->build_id && strcmp(embedded->build_id, file->build_id))
+		error_fail(error, "is of another build");
+	else
+		return g_steal_pointer(&embedded);
+	return NULL;
+}
+
+struct elf_file *elf_file_open_embedded(const struct elf_file *file, GError **error)
+{
+	Elf_Scn *section = section_find(file->elf, EMBEDDED_SECTION, NULL);
+	struct elf_file *embedded = section ? unpack_embedded(file, section, error) : NULL;
+
+	if (section && !embedded)
+		g_prefix_error(error, EMBEDDED_SECTION " in %s ", file->path);
+	return embedded;
+}
+
+void elf_file_end_reading(struct elf_file *file)
+{
+	elf_cntl(file->elf, ELF_C_FDDONE);
+	close(file->fd);
+	file->fd = -1;
+}
+
 void elf_file_close(struct elf_file *file)
 {
 	if (!file)
@@ -150,10 +204,7 @@ bool elf_file_has_symbols(const struct elf_file *file)
 
 bool elf_file_has_dwarf(const struct elf_file *file)
 {
-	GElf_Shdr header;
-
-	return image_find_section(file->elf, ".debug_info", &header) ||
-	       image_find_section(file->elf, ".zdebug_info", &header);
+	return section_find(file->elf, ".debug_info", NULL);
 }
 
 char *build_id_read(int fd)

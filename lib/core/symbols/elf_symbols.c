@@ -86,9 +86,8 @@ static Elf_Data *data_of_type(const struct elf_file *file, GElf_Word type)
 	return elf_getdata(elf_file_section_of_type(file, type, &header), NULL);
 }
 
-GArray *elf_symbols_read(const struct elf_file *file, GElf_Word type)
+void elf_symbols_add(GArray *symbols, const struct elf_file *file, GElf_Word type)
 {
-	GArray *symbols = g_array_new(FALSE, FALSE, sizeof(struct elf_symbol));
 	Elf_Data *versions = type == SHT_DYNSYM ? data_of_type(file, SHT_GNU_versym) : NULL;
 	Elf_Data *indexes = type == SHT_SYMTAB ? data_of_type(file, SHT_SYMTAB_SHNDX) : NULL;
 	GElf_Shdr header;
@@ -114,6 +113,13 @@ GArray *elf_symbols_read(const struct elf_file *file, GElf_Word type)
 		g_array_append_val(symbols, symbol);
 	}
 	g_array_sort(symbols, compare_symbols);
+}
+
+GArray *elf_symbols_read(const struct elf_file *file, GElf_Word type)
+{
+	GArray *symbols = g_array_new(FALSE, FALSE, sizeof(struct elf_symbol));
+
+	elf_symbols_add(symbols, file, type);
 	return symbols;
 }
 

@@ -19,6 +19,9 @@ struct elf_symbol {
  */
 GArray *elf_symbols_read(const struct elf_file *file, GElf_Word type);
 
+/* Adds those of another table, and keeps that order. */
+void elf_symbols_add(GArray *symbols, const struct elf_file *file, GElf_Word type);
+
 /* The name that callers use for the ifunc with this resolver, or NULL. */
 const char *elf_symbols_ifunc(const GArray *symbols, uint64_t resolver);
 

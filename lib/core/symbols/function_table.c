@@ -4,6 +4,7 @@
 #include "symbols/elf_symbols.h"
 #include "symbols/plt.h"
 #include "unwind/eh_frame.h"
+#include "unwind/go_table.h"
 #include "unwind/image.h"
 
 struct function_table {
@@ -89,7 +90,7 @@ static void add_symbols(struct builder *builder)
 		for (next = i + 1; next < count && symbols[next].address == symbol->address;)
 			next++;
 		if (!symbol->size) {
-			/* Inside a function it is a mere label. */
+			/* A symbol without a size inside another function is only a label. */
 			if (symbol->address < covered)
 				continue;
 			end = next < count ? symbols[next].address : UINT64_MAX;
@@ -123,6 +124,17 @@ static void add_plt(struct builder *builder, const struct elf_file *code)
 	}
 }
 
+static void add_go(struct function_table *table, const struct go_table *go)
+{
+	struct go_function function;
+
+	for (uint32_t i = 0; i < go->count; i++) {
+		if (go_table_read(go, i, &function))
+			range_table_add(table->functions, function.start, function.end,
+					(void *)function.name);
+	}
+}
+
 static void add_unnamed(struct builder *builder)
 {
 	g_autoptr(GArray) unnamed = range_table_new();
@@ -141,7 +153,9 @@ static void add_unnamed(struct builder *builder)
 }
 
 struct function_table *function_table_new(const struct elf_file *code,
-					  const struct elf_file *symbols)
+					  const struct elf_file *symbols,
+					  const struct elf_file *embedded,
+					  const struct go_table *go)
 {
 	struct function_table *table = g_new(struct function_table, 1);
 	bool stripped = !elf_file_has_symbols(symbols);
@@ -154,6 +168,8 @@ struct function_table *function_table_new(const struct elf_file *code,
 		.stripped = stripped,
 	};
 
+	if (embedded)
+		elf_symbols_add(builder.symbols, embedded, SHT_SYMTAB);
 	*table = (struct function_table){
 		.functions = range_table_new(),
 		.names = g_string_chunk_new(4096),
@@ -162,6 +178,8 @@ struct function_table *function_table_new(const struct elf_file *code,
 	};
 	add_symbols(&builder);
 	add_plt(&builder, code);
+	if (go && stripped)
+		add_go(table, go);
 	range_table_sort(table->functions);
 	add_unnamed(&builder);
 

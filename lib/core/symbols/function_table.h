@@ -7,10 +7,17 @@
 #include "symbols/range_table.h"
 
 struct function_table;
+struct go_table;
 
-/* The files may be the same, and must outlive the table. Only @symbols need have symbols. */
+/*
+ * The files may be the same, and must outlive the table. Only @symbols need have symbols.
+ * @embedded, which may be NULL, has more of them, but like the exported ones not all. @go, which may
+ * be NULL too, has those of Go code.
+ */
 struct function_table *function_table_new(const struct elf_file *code,
-					  const struct elf_file *symbols);
+					  const struct elf_file *symbols,
+					  const struct elf_file *embedded,
+					  const struct go_table *go);
 
 /* NULL is fine. */
 void function_table_free(struct function_table *table);

@@ -30,11 +30,12 @@ static const struct {
 			"on the profile, with that build or its debug file." },
 	[LACK_PERF_MAP] = { "Generated code in",
 			    "has no names. Have the runtime write /tmp/perf-PID.map: node "
-			    "--perf-basic-prof, python -X perf, java -XX:+UnlockDiagnosticVMOptions "
-			    "-XX:+DumpPerfMapAtExit." },
+			    "--perf-basic-prof, python -X perf, and from Java 17 on "
+			    "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit. Any Java has names "
+			    "under 'profctl record --jvm', also with --pid." },
 };
 
-struct unnamed {
+struct weighed {
 	const struct mapping *mapping;
 	double weight;
 };
@@ -55,15 +56,15 @@ static enum lack lack_of(const struct mapping *mapping)
 
 static int heaviest_first(const void *left, const void *right)
 {
-	const struct unnamed *a = left, *b = right;
+	const struct weighed *a = left, *b = right;
 
 	return (a->weight < b->weight) - (a->weight > b->weight);
 }
 
-/* A struct unnamed for each mapping, weighed by its percentage of the profile. */
-static GArray *weigh_unnamed(const struct profile *profile)
+/* A struct weighed for each mapping, weighed by its percentage of the profile. */
+static GArray *weigh(const struct profile *profile, bool only_unnamed)
 {
-	GArray *all = g_array_new(FALSE, TRUE, sizeof(struct unnamed));
+	GArray *all = g_array_new(FALSE, TRUE, sizeof(struct weighed));
 	double total = 0;
 
 	g_array_set_size(all, profile->mappings->len);
@@ -73,15 +74,15 @@ static GArray *weigh_unnamed(const struct profile *profile)
 
 		total += (double)sample->values[profile->default_value];
 		if (leaf->kind != LOCATION_TOTAL &&
-		    (!leaf->nr_lines || leaf->lines[0].function->unnamed))
-			g_array_index(all, struct unnamed, leaf->mapping->index).weight +=
+		    (!only_unnamed || !leaf->nr_lines || leaf->lines[0].function->unnamed))
+			g_array_index(all, struct weighed, leaf->mapping->index).weight +=
 				(double)sample->values[profile->default_value];
 	}
 	for (size_t i = 0; i < all->len; i++) {
-		struct unnamed *unnamed = &g_array_index(all, struct unnamed, i);
+		struct weighed *entry = &g_array_index(all, struct weighed, i);
 
-		unnamed->mapping = profile->mappings->pdata[i];
-		unnamed->weight *= total > 0 ? 100 / total : 0;
+		entry->mapping = profile->mappings->pdata[i];
+		entry->weight *= total > 0 ? 100 / total : 0;
 	}
 	g_array_sort(all, heaviest_first);
 	return all;
@@ -94,14 +95,14 @@ static void add_hint(struct profile *profile, const GArray *all, enum lack lack)
 	double percent = 0;
 
 	for (size_t i = 0; i < all->len; i++) {
-		const struct unnamed *unnamed = &g_array_index(all, struct unnamed, i);
+		const struct weighed *entry = &g_array_index(all, struct weighed, i);
 
-		if (unnamed->weight <= 0 || lack_of(unnamed->mapping) != lack)
+		if (entry->weight <= 0 || lack_of(entry->mapping) != lack)
 			continue;
-		percent += unnamed->weight;
-		if (!listed || (listed < MAX_LISTED && unnamed->weight >= MIN_PERCENT))
+		percent += entry->weight;
+		if (!listed || (listed < MAX_LISTED && entry->weight >= MIN_PERCENT))
 			g_string_append_printf(list, "%s%s", listed++ ? ", " : "",
-					       unnamed->mapping->name);
+					       entry->mapping->name);
 		else
 			others++;
 	}
@@ -112,16 +113,39 @@ static void add_hint(struct profile *profile, const GArray *all, enum lack lack)
 				 hints[lack].before, list->str, hints[lack].after);
 }
 
+static void add_troubles(struct symbolizer *symbolizer)
+{
+	g_autoptr(GArray) all = weigh(symbolizer->profile, false);
+	unsigned int count = 0;
+
+	for (size_t i = 0; i < all->len; i++) {
+		const struct mapping *mapping = g_array_index(all, struct weighed, i).mapping;
+		const char *trouble = g_hash_table_lookup(symbolizer->troubles, mapping);
+
+		if (trouble && ++count <= MAX_LISTED)
+			profile_add_note(symbolizer->profile, NOTE_HINT, NOTE_TOPIC_NAMES,
+					 "Names, lines or inline frames are missing in %s: %s.",
+					 mapping->name, trouble);
+	}
+	if (count > MAX_LISTED)
+		profile_add_note(
+			symbolizer->profile, NOTE_HINT, NOTE_TOPIC_NAMES,
+			"Debug information could not be read for %u more. \"profctl doctor "
+			"FILE\" tells why.",
+			count - MAX_LISTED);
+}
+
 void symbolizer_finish(struct symbolizer *symbolizer)
 {
 	const GError *server_error = debug_search_server_error(symbolizer->search);
-	g_autoptr(GArray) all = weigh_unnamed(symbolizer->profile);
+	g_autoptr(GArray) all = weigh(symbolizer->profile, true);
 
 	progress_clear();
 	if (server_error)
 		profile_add_note(symbolizer->profile, NOTE_WARNING, NOTE_TOPIC_NAMES,
 				 "Names may be missing because debuginfod failed: %s.",
 				 server_error->message);
+	add_troubles(symbolizer);
 	for (enum lack lack = 0; lack < LACK_NOTHING; lack++)
 		add_hint(symbolizer->profile, all, lack);
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Names from executables, libraries and the vDSO. */
+#include "arch/isa.h"
 #include "base/progress.h"
 #include "symbols/binary.h"
 #include "symbols/symbolizer.h"
@@ -19,11 +20,9 @@ struct elf_namer {
 	GArray *lines;
 };
 
-/* Linkers and assemblers fill with zeros, int3 and the nops, which are made of these bytes. */
 static bool is_padding(const struct binary *binary, uint64_t low, uint64_t high)
 {
-	static const uint8_t fill[] = { 0x00, 0x0f, 0x1f, 0x2e, 0x40, 0x44,
-					0x66, 0x80, 0x84, 0x90, 0xcc };
+	const struct isa *isa = isa_of(binary_file(binary)->elf, NULL);
 	const uint8_t *bytes;
 	size_t size;
 
@@ -32,7 +31,7 @@ static bool is_padding(const struct binary *binary, uint64_t low, uint64_t high)
 	size = MIN(high - low, MAX_PADDING);
 	bytes = binary_bytes(binary, low, size);
 	for (size_t i = 0; bytes && i < size; i++) {
-		if (!memchr(fill, bytes[i], sizeof(fill)))
+		if (bytes[i] && !(isa && strchr(isa->padding, bytes[i])))
 			return false;
 	}
 	return true;
@@ -83,7 +82,8 @@ static bool set_lines(struct elf_namer *namer, struct location *location, uint64
 		}
 		g_array_append_val(namer->lines, line);
 	}
-	if (namer->lines->len)
+	/* Inline frames that it has may be from a split unit that is gone by now. */
+	if (namer->lines->len && namer->lines->len >= location->nr_lines)
 		profile_set_lines(namer->symbolizer->profile, location,
 				  (const struct line *)namer->lines->data, namer->lines->len);
 	return namer->lines->len;
@@ -150,7 +150,13 @@ static void name_from_binary(struct symbolizer *symbolizer, struct mapping *mapp
 		if (!knows_more(locations->pdata[i], names))
 			name_location(&namer, locations->pdata[i]);
 	}
-	mapping->names = names;
+	if (binary_trouble(binary)) {
+		g_hash_table_insert(symbolizer->troubles, mapping,
+				    g_strdup(binary_trouble(binary)->message));
+		/* So that "symbolize" tries again. */
+		names = MIN(names, NAMES_SYMBOLS);
+	}
+	mapping->names = MAX(mapping->names, names);
 }
 
 void symbolizer_name_build_id(struct symbolizer *symbolizer, struct mapping *mapping)

@@ -38,7 +38,10 @@ static void find_owners(struct kernel_namer *namer, const struct location *locat
 	for (uint64_t offset = low;
 	     offset - low < size && owners->count <= MAX_OWNERS && find_symbol(namer, offset);
 	     offset = found->offset + found->size) {
-		/* It can run, as a thunk that counts call depth: so it stands if it is all there is. */
+		/*
+		 * Padding can run, as a thunk that counts call depth. So its symbol is kept if the
+		 * bucket holds nothing else.
+		 */
 		bool alone = offset == low && found->offset + found->size - low >= size;
 
 		if (alone || !g_str_has_prefix(found->symbol, PADDING_PREFIX))
@@ -63,4 +66,17 @@ void symbolizer_name_kernel(struct symbolizer *symbolizer, struct mapping *mappi
 		if (owners.count)
 			mapping->names = MAX(mapping->names, NAMES_SYMBOLS);
 	}
+}
+
+void symbolizer_name_kernel_jit(struct symbolizer *symbolizer, struct mapping *mapping)
+{
+	GPtrArray *locations = symbolizer_locations(symbolizer, mapping);
+	struct owners owners = { 0 };
+
+	if (!locations || !*mapping->path)
+		return;
+	owners_add(&owners, 0, mapping->length, mapping->path);
+	for (size_t i = 0; i < locations->len; i++)
+		symbolizer_set_owners(symbolizer, locations->pdata[i], &owners);
+	mapping->names = NAMES_SYMBOLS;
 }

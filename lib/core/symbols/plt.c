@@ -5,48 +5,18 @@
  */
 #include "symbols/plt.h"
 
+#include "arch/isa.h"
 #include "unwind/image.h"
-
-#define SHORT_STUB 8
-#define LONG_STUB 16
-#define JUMP_SIZE 6
 
 const char *const plt_sections[] = { ".plt", ".plt.sec", ".plt.got", ".iplt", NULL };
 
 struct plt_reader {
 	const struct elf_file *file;
-	bool is_64;
-	uint64_t got; /* what %ebx points to in 32-bit code */
+	const struct isa *isa;
+	uint64_t got;
 	GArray *stubs;
 	GHashTable *stub_of_slot; /* address -> 1 + index into @stubs */
 };
-
-/* Returns the size of the stub at @code, which has @room bytes, or 0 if there is none. */
-static size_t decode_stub(const struct plt_reader *reader, const uint8_t *code, size_t room,
-			  uint64_t address, uint64_t *slot)
-{
-	size_t at = 0;
-	int32_t operand;
-
-	if (!memcmp(code, "\xf3\x0f\x1e", 3)) /* endbr */
-		at += 4;
-	if (code[at] == 0xf2) /* bnd */
-		at++;
-	if (at + JUMP_SIZE > room || code[at] != 0xff)
-		return 0;
-	memcpy(&operand, code + at + 2, sizeof(operand));
-	operand = GINT32_FROM_LE(operand);
-	if (code[at + 1] == 0x25) /* jmp *operand(%rip), or jmp *operand */
-		*slot = reader->is_64 ? address + at + JUMP_SIZE + operand : (uint32_t)operand;
-	else if (code[at + 1] == 0xa3 && !reader->is_64) /* jmp *operand(%ebx) */
-		*slot = reader->got + operand;
-	else
-		return 0;
-	/* A short stub is the jump, filled up with a nop. */
-	if (at + JUMP_SIZE < SHORT_STUB && code[SHORT_STUB - 1] == 0x90 && code[JUMP_SIZE] != 0x68)
-		return SHORT_STUB;
-	return MIN(room, LONG_STUB);
-}
 
 static void find_stubs(struct plt_reader *reader, const char *section_name)
 {
@@ -54,14 +24,15 @@ static void find_stubs(struct plt_reader *reader, const char *section_name)
 	Elf_Data *data = elf_getdata(image_find_section(reader->file->elf, section_name, &header),
 				     NULL);
 
-	for (size_t at = 0; data && data->d_buf && at + SHORT_STUB <= data->d_size;) {
-		struct plt_stub stub = { .address = header.sh_addr + at };
+	for (size_t at = 0; data && data->d_buf && at < data->d_size;) {
+		const struct isa_plt rest = { (const uint8_t *)data->d_buf + at, data->d_size - at,
+					      header.sh_addr + at, reader->got };
+		struct plt_stub stub = { .address = rest.address };
 		uint64_t slot;
 
-		stub.size = decode_stub(reader, (const uint8_t *)data->d_buf + at,
-					data->d_size - at, stub.address, &slot);
-		at += stub.size ?: LONG_STUB;
-		if (!stub.size)
+		stub.size = reader->isa->read_stub(&rest, &slot);
+		at += stub.size;
+		if (!slot)
 			continue;
 		g_array_append_val(reader->stubs, stub);
 		g_hash_table_insert(reader->stub_of_slot, GSIZE_TO_POINTER(slot),
@@ -103,7 +74,7 @@ static void name_stubs(struct plt_reader *reader, Elf_Scn *section, const GElf_S
 		struct plt_stub *stub;
 		void *number;
 
-		if (!symbol && GELF_R_TYPE(relocation.r_info) != R_X86_64_IRELATIVE)
+		if (!symbol && GELF_R_TYPE(relocation.r_info) != reader->isa->ifunc_relocation)
 			continue;
 		number = g_hash_table_lookup(reader->stub_of_slot,
 					     GSIZE_TO_POINTER(relocation.r_offset));
@@ -122,17 +93,15 @@ GArray *plt_read(const struct elf_file *file)
 	g_autoptr(GHashTable) stub_of_slot = g_hash_table_new(NULL, NULL);
 	struct plt_reader reader = {
 		.file = file,
+		.isa = isa_of(file->elf, NULL),
 		.stubs = g_array_new(FALSE, FALSE, sizeof(struct plt_stub)),
 		.stub_of_slot = stub_of_slot,
 	};
 	Elf_Scn *section = NULL;
-	GElf_Ehdr elf_header;
 	GElf_Shdr header;
 
-	if (!gelf_getehdr(file->elf, &elf_header) ||
-	    (elf_header.e_machine != EM_X86_64 && elf_header.e_machine != EM_386))
+	if (!reader.isa || !reader.isa->read_stub)
 		return reader.stubs;
-	reader.is_64 = elf_header.e_machine == EM_X86_64;
 	if (image_find_section(file->elf, ".got.plt", &header) ||
 	    image_find_section(file->elf, ".got", &header))
 		reader.got = header.sh_addr;

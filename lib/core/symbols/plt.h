@@ -12,7 +12,7 @@ struct plt_stub {
 	uint64_t resolver;
 };
 
-/* The stubs of an x86 file, as an array of struct plt_stub. */
+/* An array of struct plt_stub, which is empty if stubs of this instruction set are not known. */
 GArray *plt_read(const struct elf_file *file);
 
 /* The sections that hold stubs, ended by NULL. */

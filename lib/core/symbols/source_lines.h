@@ -16,13 +16,20 @@ struct source_frame {
 
 struct source_lines;
 
-/* NULL if the file has no DWARF, or part of it is in a file that cannot be found. */
-struct source_lines *source_lines_open(const struct elf_file *file, struct debug_search *search);
+/* As debug_info_open(), for a file that has DWARF. */
+struct source_lines *source_lines_open(const struct elf_file *file, const char *code_path,
+				       struct debug_search *search, GError **error);
 
 /* NULL is fine. Call it before closing the file. */
 void source_lines_close(struct source_lines *lines);
 
 /* Replaces what is in @frames with the struct source_frame of @address, innermost first. */
 void source_lines_find(struct source_lines *lines, uint64_t address, GArray *frames);
+
+/* Reads one split unit, if there are any. */
+void source_lines_try_split_unit(struct source_lines *lines);
+
+/* Why some of what was asked for so far could not be read, or NULL. */
+const GError *source_lines_trouble(const struct source_lines *lines);
 
 #endif

@@ -3,8 +3,8 @@
 
 #include <inttypes.h>
 
+#include "base/demangle.h"
 #include "base/progress.h"
-#include "symbols/demangle.h"
 
 struct symbolizer *symbolizer_new(struct profile *profile)
 {
@@ -16,6 +16,7 @@ struct symbolizer *symbolizer_new(struct profile *profile)
 		.locations = g_hash_table_new_full(NULL, NULL, NULL,
 						   (GDestroyNotify)g_ptr_array_unref),
 		.demangled = g_hash_table_new(NULL, NULL),
+		.troubles = g_hash_table_new_full(NULL, NULL, NULL, g_free),
 	};
 	for (size_t i = 0; i < profile->locations->len; i++) {
 		struct location *location = profile->locations->pdata[i];
@@ -37,6 +38,7 @@ void symbolizer_free(struct symbolizer *symbolizer)
 	if (!symbolizer)
 		return;
 	progress_clear();
+	g_hash_table_unref(symbolizer->troubles);
 	g_hash_table_unref(symbolizer->demangled);
 	g_hash_table_unref(symbolizer->locations);
 	debug_search_free(symbolizer->search);

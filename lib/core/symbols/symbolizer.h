@@ -14,6 +14,7 @@ struct symbolizer {
 	struct debug_search *search;
 	GHashTable *locations; /* mapping -> GPtrArray */
 	GHashTable *demangled; /* among the profile's strings */
+	GHashTable *troubles; /* mapping -> why a part of its debug information was not read */
 };
 
 /* A function that owns bytes of a location. Offsets are counted as the location's is. */

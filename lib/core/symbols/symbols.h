@@ -51,6 +51,9 @@ typedef bool (*kernel_symbol_fn)(struct profctl_symbol *symbol, void *data);
 void symbolizer_name_kernel(struct symbolizer *symbolizer, struct mapping *mapping,
 			    kernel_symbol_fn lookup, void *data);
 
+/* For code that the kernel generated, which is all one function: that of the mapping's path. */
+void symbolizer_name_kernel_jit(struct symbolizer *symbolizer, struct mapping *mapping);
+
 /* Call it last. Adds the hints on how to get the names that are still missing. */
 void symbolizer_finish(struct symbolizer *symbolizer);
 

@@ -2,7 +2,7 @@
 /* The file in which a program hands over its timers. */
 #include <string.h>
 
-#include "capture/capture.h"
+#include "base/quote.h"
 #include "timers/decode.h"
 #include "timers/samples.h"
 
@@ -36,7 +36,7 @@ static void describe_command(struct profile *profile, const struct journal_text 
 	for (size_t at = 0; at < size; at += strnlen(words->text + at, size - at) + 1)
 		g_ptr_array_add(argv, g_strndup(words->text + at, size - at));
 	g_ptr_array_add(argv, NULL);
-	command = capture_quote_command((char **)argv->pdata);
+	command = quote_command((char **)argv->pdata);
 	profile->command = profile_string(profile, command);
 }
 

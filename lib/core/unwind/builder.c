@@ -6,6 +6,7 @@
 #include <linux/profctl.h>
 
 #include "base/error.h"
+#include "kmod/unwind_walk.h"
 
 #define CACHE_BITS 10
 #define MAX_ROWS (PROFCTL_MAX_TABLE_SIZE / sizeof(uint32_t))
@@ -21,7 +22,7 @@ struct numbered_rule {
 struct builder {
 	struct profctl_unwind_header header;
 	uint64_t bias; /* from a virtual address to a distance from header.start */
-	uint64_t next_position; /* the least at which a row may start */
+	uint64_t last_position;
 	uint32_t last_rule;
 	uint32_t *index;
 	uint32_t indexed_blocks;
@@ -70,6 +71,7 @@ struct builder *builder_new(uint64_t start, uint64_t end)
 
 	builder->header.magic = PROFCTL_UNWIND_MAGIC;
 	builder->header.version = PROFCTL_UNWIND_VERSION;
+	builder->header.machine = PROFCTL_UNWIND_MACHINE;
 	builder->header.start = start;
 	builder->header.nr_blocks = (end - start) / PROFCTL_UNWIND_BLOCK_SIZE + 1;
 	builder->index = g_new(uint32_t, builder->header.nr_blocks + 1);
@@ -104,7 +106,7 @@ static void index_through(struct builder *builder, uint64_t block)
 
 static inline void add_row(struct builder *builder, uint64_t position, uint32_t number)
 {
-	builder->next_position = position + 1;
+	builder->last_position = position;
 	if (number == builder->last_rule)
 		return;
 	builder->last_rule = number;
@@ -134,7 +136,7 @@ void builder_add(struct builder *builder, uint64_t address, const struct profctl
 	struct numbered_rule *cached = &builder->cache[rule_hash(rule) >> (32 - CACHE_BITS)];
 	uint64_t position = address + builder->bias;
 
-	if (position < builder->next_position ||
+	if (position < builder->last_position ||
 	    position / PROFCTL_UNWIND_BLOCK_SIZE >= builder->header.nr_blocks)
 		return;
 	if (rule_equal(&cached->rule, rule) && builder->header.nr_rows < builder->capacity)

@@ -2,8 +2,7 @@
 #include "unwind/cfi.h"
 
 #include "unwind/cfi_rows.h"
-
-#define PLT_STUB_SIZE 16
+#include "unwind/flow.h"
 
 struct cfi {
 	struct builder *builder;
@@ -25,12 +24,8 @@ void cfi_free(struct cfi *cfi)
 
 static void add_plt(struct builder *builder, uint64_t start, uint64_t end, unsigned int push)
 {
-	for (uint64_t address = start; address < end;) {
-		unsigned int position = address % PLT_STUB_SIZE;
-
-		builder_add_height(builder, address, position < push ? 8 : 16);
-		address += MIN((position < push ? push : PLT_STUB_SIZE) - position, end - address);
-	}
+	for (uint64_t address = start, length; address < end; address += MIN(length, end - address))
+		builder_add_height(builder, address, arch_plt_height(address, push, &length));
 }
 
 static G_GNUC_NO_INLINE void add_unusual(struct cfi *cfi, uint64_t start, uint64_t end)
@@ -48,14 +43,27 @@ static G_GNUC_NO_INLINE void add_unusual(struct cfi *cfi, uint64_t start, uint64
 		builder_add(cfi->builder, start, &rule);
 }
 
-void cfi_compile(struct cfi *cfi, const struct eh_frame_fde *fde, uint64_t end)
+bool cfi_is_missing(struct cfi *cfi, const struct eh_frame_fde *fde, const uint8_t *code)
 {
-	struct reader program = fde->instructions;
+	return cfi_rows_are_empty(&cfi->rows, fde) && flow_uses_stack(code, fde->end - fde->start);
+}
+
+static void mend_final_return(struct cfi *cfi, const struct eh_frame_fde *fde, const uint8_t *code)
+{
+	uint64_t address = fde->start + flow_find_final_return(code, fde->end - fde->start);
+
+	if (address < fde->end)
+		builder_add(cfi->builder, address, &unwind_rule_at_call);
+}
+
+void cfi_compile(struct cfi *cfi, const struct eh_frame_fde *fde, uint64_t end, const uint8_t *code)
+{
+	struct scanner program = fde->instructions;
 
 	cfi_rows_start(&cfi->rows, fde->cie);
 	for (uint64_t address = fde->start, length; address < end; address += length) {
 		length = cfi_rows_next(&cfi->rows, &program);
-		if (reader_failed(&program)) {
+		if (scanner_failed(&program)) {
 			builder_add_kind(cfi->builder, address, PROFCTL_UNWIND_UNKNOWN);
 			return;
 		}
@@ -66,4 +74,7 @@ void cfi_compile(struct cfi *cfi, const struct eh_frame_fde *fde, uint64_t end)
 		else
 			builder_add(cfi->builder, address, &cfi->rows.state.rule);
 	}
+	if (code && end == fde->end && !cfi->rows.state.unusual &&
+	    !cfi_is_at_call(&cfi->rows.state))
+		mend_final_return(cfi, fde, code);
 }

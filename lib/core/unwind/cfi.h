@@ -13,7 +13,14 @@ struct cfi *cfi_new(struct builder *builder);
 void cfi_free(struct cfi *cfi);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cfi, cfi_free)
 
-/* Adds rows from fde->start up to @end. What it cannot express becomes PROFCTL_UNWIND_UNKNOWN. */
-void cfi_compile(struct cfi *cfi, const struct eh_frame_fde *fde, uint64_t end);
+/* Whether @fde leaves out what its function, which is @code, does to the stack. */
+bool cfi_is_missing(struct cfi *cfi, const struct eh_frame_fde *fde, const uint8_t *code);
+
+/*
+ * Adds rows from fde->start up to @end. What it cannot express becomes PROFCTL_UNWIND_UNKNOWN.
+ * If there is the function's @code, its last return is checked.
+ */
+void cfi_compile(struct cfi *cfi, const struct eh_frame_fde *fde, uint64_t end,
+		 const uint8_t *code);
 
 #endif

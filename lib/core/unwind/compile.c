@@ -1,30 +1,51 @@
 // SPDX-License-Identifier: MIT
 #include "unwind/compile.h"
 
+#include <errno.h>
+#include <string.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <gelf.h>
 
+#include "arch/cpu.h"
 #include "base/error.h"
 #include "unwind/cfi.h"
+#include "unwind/flow.h"
 #include "unwind/gaps.h"
 #include "unwind/go.h"
 
-#define FUNCTION_ALIGNMENT 16
+/*
+ * To check FDEs against the code is to read it all. Assembly is mostly in libraries of less than
+ * this, and programs of more must not wait for it.
+ */
+#define MAX_CHECKED_SPAN (8 << 20)
 
 /* A run of code. */
 struct region {
 	uint64_t address;
 	uint64_t offset;
 	uint64_t size;
+	const uint8_t *bytes; /* if its FDEs are checked */
 };
 
-struct compiler {
-	struct builder *builder;
-	struct cfi *cfi;
-	struct gaps *gaps;
+/* A part of a region: what one FDE covers, or else a gap. Padding lies between those. */
+struct part {
+	const struct eh_frame_fde *fde;
+	uint64_t start;
+	uint64_t end;
+	const uint8_t *code; /* all that @fde covers, or NULL */
+};
+
+/* Goes through a region's parts. */
+struct divider {
 	const struct eh_frame_fde **next_fde; /* by address, up to a NULL */
+	struct cfi *cfi;
+	const struct region *region;
+	uint64_t address;
+	uint64_t limit;
 };
 
 /* Code is in the same order in the file as in memory; a region that breaks this is left out. */
@@ -53,7 +74,7 @@ static GArray *find_regions(Elf *elf, uint64_t file_size)
 	GElf_Shdr header;
 
 	while ((section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header)) {
-		struct region region = { header.sh_addr, header.sh_offset, header.sh_size };
+		struct region region = { header.sh_addr, header.sh_offset, header.sh_size, NULL };
 
 		if (header.sh_type == SHT_PROGBITS && header.sh_flags & SHF_EXECINSTR)
 			add_region(regions, &region, file_size);
@@ -61,7 +82,8 @@ static GArray *find_regions(Elf *elf, uint64_t file_size)
 	if (regions->len)
 		return regions;
 	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
-		struct region region = { segment.p_vaddr, segment.p_offset, segment.p_filesz };
+		struct region region = { segment.p_vaddr, segment.p_offset, segment.p_filesz,
+					 NULL };
 
 		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
 			add_region(regions, &region, file_size);
@@ -105,72 +127,113 @@ static void collect_fdes(GArray *fdes, struct eh_frame *frames)
 		g_array_append_val(fdes, fde);
 }
 
-static const struct eh_frame_fde *peek_fde(const struct compiler *compiler, uint64_t before)
+static const struct eh_frame_fde *peek_fde(const struct divider *divider)
 {
-	const struct eh_frame_fde *fde = *compiler->next_fde;
+	const struct eh_frame_fde *fde = *divider->next_fde;
 
-	return fde && fde->start < before ? fde : NULL;
+	return fde && fde->start < divider->limit ? fde : NULL;
 }
 
-/*
- * Between most functions is padding, and to check that would be to read the whole file. The rule
- * for a leaf mostly saves a row there, and is also right for a function that small.
- */
-static void compile_gap(struct compiler *compiler, uint64_t start, uint64_t end)
+static void enter_region(struct divider *divider, const struct region *region)
 {
-	if (end - start < FUNCTION_ALIGNMENT && !(end % FUNCTION_ALIGNMENT))
-		builder_add(compiler->builder, start, &unwind_rule_at_call);
-	else
-		gaps_compile(compiler->gaps, start, end);
+	divider->region = region;
+	divider->address = region->address;
+	divider->limit = region->address + region->size;
 }
 
-static void compile_region(struct compiler *compiler, const struct region *region)
+static inline void take_fde(struct divider *divider, const struct eh_frame_fde *fde,
+			    struct part *part)
 {
-	uint64_t address = region->address, limit = address + region->size;
-	const struct eh_frame_fde *fde, *next;
+	const struct eh_frame_fde *next = peek_fde(divider);
+	const struct region *region = divider->region;
 
-	builder_map(compiler->builder, region->address, region->offset);
-	for (fde = peek_fde(compiler, limit); fde; fde = next) {
-		uint64_t end = MIN(fde->end, limit);
+	/* During rt_sigreturn, the ip is just past the FDE's last instruction. */
+	part->end = MIN(fde->end, divider->limit) + fde->cie->signal_frame;
+	part->end = MIN(part->end, next ? next->start : divider->limit);
+	if (region->bytes && fde->end <= part->end)
+		part->code = region->bytes + (fde->start - region->address);
+	if (!part->code || !cfi_is_missing(divider->cfi, fde, part->code))
+		part->fde = fde;
+}
 
-		compiler->next_fde++;
-		next = peek_fde(compiler, limit);
-		if (fde->start < address)
-			continue;
-		/* During rt_sigreturn, the ip is just past the FDE's last instruction. */
-		if (fde->cie->signal_frame && end < limit)
-			end++;
-		if (next)
-			end = MIN(end, next->start);
-		if (fde->start > address)
-			compile_gap(compiler, address, fde->start);
-		cfi_compile(compiler->cfi, fde, end);
-		address = end;
+static inline bool next_part(struct divider *divider, struct part *part)
+{
+	while (divider->address < divider->limit) {
+		const struct eh_frame_fde *fde = peek_fde(divider);
+
+		*part = (struct part){ .start = divider->address,
+				       .end = fde ? fde->start : divider->limit };
+		if (fde && fde->start <= divider->address) {
+			divider->next_fde++;
+			if (fde->start < divider->address)
+				continue;
+			take_fde(divider, fde, part);
+		}
+		divider->address = part->end;
+		return true;
 	}
-	if (address < limit)
-		gaps_compile(compiler->gaps, address, limit);
+	return false;
 }
 
-static GBytes *compile_regions(Elf *elf, uint64_t entry, const struct region *first,
+static bool is_padding(const struct divider *divider, const struct part *gap)
+{
+	return !gap->code && gap->end != divider->limit && flow_is_padding(gap->start, gap->end);
+}
+
+static void note_gaps(struct divider *divider, const struct region *region, struct gaps *gaps)
+{
+	struct part part;
+
+	for (enter_region(divider, region); next_part(divider, &part);) {
+		if (!part.fde && !is_padding(divider, &part))
+			gaps_note(gaps, part.start, part.end,
+				  part.start - region->address + region->offset);
+	}
+}
+
+static void compile_region(struct divider *divider, const struct region *region, struct gaps *gaps,
+			   struct builder *builder)
+{
+	struct part part;
+
+	builder_map(builder, region->address, region->offset);
+	for (enter_region(divider, region); next_part(divider, &part);) {
+		if (part.fde)
+			cfi_compile(divider->cfi, part.fde, part.end, part.code);
+		else if (is_padding(divider, &part))
+			builder_add(builder, part.start, &unwind_rule_at_call);
+		else
+			gaps_compile(gaps, builder, part.end);
+	}
+}
+
+static GBytes *compile_regions(Elf *elf, struct gaps *gaps, const struct region *first,
 			       const struct region *last, GError **error)
 {
 	g_autoptr(Builder) builder = builder_new(first->offset, last->offset + last->size);
 	g_autoptr(GArray) fdes = g_array_new(FALSE, FALSE, sizeof(struct eh_frame_fde));
 	g_autoptr(EhFrame) debug_frames = eh_frame_open_debug(elf);
 	g_autoptr(EhFrame) frames = eh_frame_open(elf);
-	g_autoptr(Gaps) gaps = gaps_new(elf, entry, builder);
-	g_autoptr(Cfi) cfi = cfi_new(builder);
-	struct compiler compiler = { .builder = builder, .cfi = cfi, .gaps = gaps };
 	g_autofree const struct eh_frame_fde **sorted = NULL;
+	g_autoptr(GByteArray) go_programs = NULL;
+	g_autoptr(Cfi) cfi = cfi_new(builder);
+	struct divider divider = { .cfi = cfi };
 
 	/* The sort is stable, and of two FDEs that start together the later one counts. */
 	collect_fdes(fdes, debug_frames);
 	collect_fdes(fdes, frames);
-	go_add_fdes(elf, fdes);
+	go_programs = go_replace_fdes(elf, fdes);
 	sorted = sort_fdes(fdes);
-	compiler.next_fde = sorted;
+
+	divider.next_fde = sorted;
+	for (const struct region *region = first; region <= last; region++)
+		note_gaps(&divider, region, gaps);
+	if (!gaps_follow(gaps, error))
+		return NULL;
+
+	divider.next_fde = sorted;
 	for (const struct region *region = first; region <= last; region++) {
-		compile_region(&compiler, region);
+		compile_region(&divider, region, gaps, builder);
 		if (region == last || region[1].offset > region->offset + region->size)
 			builder_add_kind(builder, region->address + region->size,
 					 PROFCTL_UNWIND_FRAME_POINTER);
@@ -178,16 +241,31 @@ static GBytes *compile_regions(Elf *elf, uint64_t entry, const struct region *fi
 	return builder_finish(builder, error);
 }
 
-static GBytes *compile_elf(Elf *elf, uint64_t size, GError **error)
+/* Returns what the regions' bytes point into, or NULL. */
+static uint8_t *read_regions(int fd, struct region *first, struct region *last)
 {
-	const struct region *first, *last;
+	uint64_t span = last->offset + last->size - first->offset;
+	g_autofree uint8_t *bytes = span <= MAX_CHECKED_SPAN ? g_malloc(span) : NULL;
+
+	if (!bytes || pread(fd, bytes, span, (off_t)first->offset) != (ssize_t)span)
+		return NULL;
+	for (struct region *region = first; region <= last; region++)
+		region->bytes = bytes + (region->offset - first->offset);
+	return g_steal_pointer(&bytes);
+}
+
+static GBytes *compile_elf(Elf *elf, int fd, uint64_t size, GError **error)
+{
 	g_autoptr(GArray) regions = NULL;
+	g_autofree uint8_t *code = NULL;
+	struct region *first, *last;
+	g_autoptr(Gaps) gaps = NULL;
 	GElf_Ehdr header;
 
-	if (!elf || !gelf_getehdr(elf, &header) || header.e_machine != EM_X86_64 ||
+	if (!elf || !gelf_getehdr(elf, &header) || header.e_machine != ARCH_ELF_MACHINE ||
 	    header.e_ident[EI_CLASS] != ELFCLASS64 ||
 	    (header.e_type != ET_EXEC && header.e_type != ET_DYN)) {
-		error_fail(error, "it is no x86-64 ELF program or library");
+		error_fail(error, "it is no " ARCH_NAME " ELF program or library");
 		return NULL;
 	}
 	regions = find_regions(elf, size);
@@ -201,7 +279,9 @@ static GBytes *compile_elf(Elf *elf, uint64_t size, GError **error)
 		error_fail(error, "its code spans more than %llu GiB", BUILDER_MAX_SPAN >> 30);
 		return NULL;
 	}
-	return compile_regions(elf, header.e_entry, first, last, error);
+	code = read_regions(fd, first, last);
+	gaps = gaps_new(fd, header.e_entry);
+	return compile_regions(elf, gaps, first, last, error);
 }
 
 GBytes *unwind_compile_file(int fd, GError **error)
@@ -217,7 +297,7 @@ GBytes *unwind_compile_file(int fd, GError **error)
 	elf_version(EV_CURRENT);
 	/* Not mapped: a file that is cut short meanwhile must not raise SIGBUS. */
 	elf = elf_begin(fd, ELF_C_READ, NULL);
-	table = compile_elf(elf, status.st_size, error);
+	table = compile_elf(elf, fd, status.st_size, error);
 	elf_end(elf);
 	return table;
 }
@@ -226,21 +306,35 @@ GBytes *unwind_compile_vdso(GError **error)
 {
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
 	const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
-	g_autofree char *image = NULL;
-	GBytes *table;
-	size_t size;
-	Elf *elf;
+	GBytes *table = NULL;
+	ssize_t size;
+	int fd;
 
 	if (!header) {
 		error_fail(error, "this process has no vDSO");
 		return NULL;
 	}
-	/* The section headers come last. libelf wants memory that it may write. */
-	size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
-	image = g_memdup2(header, size);
-	elf_version(EV_CURRENT);
-	elf = elf_memory(image, size);
-	table = compile_elf(elf, size, error);
-	elf_end(elf);
+	/* The section headers come last. */
+	size = (ssize_t)(header->e_shoff + (size_t)header->e_shnum * header->e_shentsize);
+	fd = memfd_create("vdso", MFD_CLOEXEC);
+	if (fd >= 0 && write(fd, header, size) == size)
+		table = unwind_compile_file(fd, error);
+	else
+		error_fail(error, "cannot copy the vDSO: %s", g_strerror(errno));
+	if (fd >= 0)
+		close(fd);
 	return table;
+}
+
+bool unwind_is_over_budget(GBytes *table)
+{
+	size_t size;
+	const struct profctl_unwind_header *header = g_bytes_get_data(table, &size);
+	const struct profctl_unwind_rule *end = (const void *)((const char *)header + size);
+
+	for (const struct profctl_unwind_rule *rule = end - header->nr_rules; rule < end; rule++) {
+		if (!memcmp(rule, &gaps_rule_over_budget, sizeof(*rule)))
+			return true;
+	}
+	return false;
 }

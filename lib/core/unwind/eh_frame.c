@@ -7,6 +7,7 @@
 #include <elfutils/libdw.h>
 #include <gelf.h>
 
+#include "base/section.h"
 #include "unwind/image.h"
 
 /* The version, three encodings and the pointer to .eh_frame. */
@@ -17,6 +18,9 @@ struct eh_frame {
 	Elf_Data *data;
 	uint64_t address;
 	bool is_debug;
+	/* With @is_debug, what @data points to. */
+	GBytes *debug_bytes;
+	Elf_Data debug_data;
 	/* Without a section header, only a terminator or the first error shows the end. */
 	bool is_unbounded;
 	Dwarf_Off next;
@@ -25,21 +29,21 @@ struct eh_frame {
 	const struct eh_frame_cie *last_cie;
 };
 
-static uint64_t read_number(struct reader *reader, uint8_t encoding, const unsigned char *ident)
+static uint64_t read_number(struct scanner *scanner, uint8_t encoding, const unsigned char *ident)
 {
-	return reader_encoded(reader, encoding, ident[EI_CLASS] == ELFCLASS32);
+	return scanner_encoded(scanner, encoding, ident[EI_CLASS] == ELFCLASS32);
 }
 
 /* @here is the virtual address of the bytes to be read. */
-static uint64_t read_address(struct reader *reader, uint8_t encoding, const unsigned char *ident,
+static uint64_t read_address(struct scanner *scanner, uint8_t encoding, const unsigned char *ident,
 			     uint64_t here)
 {
-	uint64_t value = read_number(reader, encoding, ident);
+	uint64_t value = read_number(scanner, encoding, ident);
 
-	if ((encoding & ~READER_ENCODING_FORMAT) == DW_EH_PE_pcrel)
+	if ((encoding & ~SCANNER_ENCODING_FORMAT) == DW_EH_PE_pcrel)
 		return value + here;
-	if (encoding & ~READER_ENCODING_FORMAT)
-		reader_fail(reader);
+	if (encoding & ~SCANNER_ENCODING_FORMAT)
+		scanner_fail(scanner);
 	return value;
 }
 
@@ -69,7 +73,7 @@ static struct eh_frame *open_through_segments(Elf *elf)
 {
 	const unsigned char *ident = little_endian_ident(elf);
 	struct eh_frame *frames;
-	struct reader reader;
+	struct scanner scanner;
 	uint64_t address;
 	uint8_t encoding;
 	GElf_Phdr header;
@@ -80,13 +84,13 @@ static struct eh_frame *open_through_segments(Elf *elf)
 	data = image_read(elf, header.p_vaddr, EH_FRAME_HDR_PREFIX);
 	if (!data)
 		return NULL;
-	reader = (struct reader){ data->d_buf, (uint8_t *)data->d_buf + data->d_size };
-	if (reader_byte(&reader) != 1)
+	scanner = (struct scanner){ data->d_buf, (uint8_t *)data->d_buf + data->d_size };
+	if (scanner_byte(&scanner) != 1)
 		return NULL;
-	encoding = reader_byte(&reader);
-	reader_take(&reader, 2);
-	address = read_address(&reader, encoding, ident, header.p_vaddr + 4);
-	if (reader_failed(&reader))
+	encoding = scanner_byte(&scanner);
+	scanner_take(&scanner, 2);
+	address = read_address(&scanner, encoding, ident, header.p_vaddr + 4);
+	if (scanner_failed(&scanner))
 		return NULL;
 	frames = eh_frame_new(elf, image_read(elf, address, UINT64_MAX), address);
 	if (frames)
@@ -106,15 +110,20 @@ struct eh_frame *eh_frame_open(Elf *elf)
 
 struct eh_frame *eh_frame_open_debug(Elf *elf)
 {
-	GElf_Shdr header;
-	Elf_Scn *section = image_find_section(elf, ".debug_frame", &header);
+	Elf_Scn *section = section_find(elf, ".debug_frame", NULL);
+	g_autoptr(GBytes) bytes = section ? section_read(elf, section, NULL) : NULL;
+	Elf_Data data = { .d_type = ELF_T_BYTE };
 	struct eh_frame *frames;
 
-	if (!section || (header.sh_flags & SHF_COMPRESSED && elf_compress(section, 0, 0) < 0))
+	if (bytes)
+		data.d_buf = (void *)g_bytes_get_data(bytes, &data.d_size);
+	frames = eh_frame_new(elf, &data, 0);
+	if (!frames)
 		return NULL;
-	frames = eh_frame_new(elf, elf_getdata(section, NULL), 0);
-	if (frames)
-		frames->is_debug = true;
+	frames->is_debug = true;
+	frames->debug_bytes = g_steal_pointer(&bytes);
+	frames->debug_data = data;
+	frames->data = &frames->debug_data;
 	return frames;
 }
 
@@ -123,33 +132,19 @@ void eh_frame_free(struct eh_frame *frames)
 	if (!frames)
 		return;
 	g_hash_table_unref(frames->cies);
+	g_bytes_unref(frames->debug_bytes);
 	g_free(frames);
 }
 
 static bool parse_augmentation(const struct eh_frame *frames, const Dwarf_CIE *raw,
 			       struct eh_frame_cie *cie)
 {
-	struct reader data;
+	struct scanner data = { 0 };
 
-	if (raw->augmentation[0] != 'z')
-		return !raw->augmentation[0];
-	if (raw->augmentation_data > raw->initial_instructions)
-		return false;
-	data = (struct reader){ raw->augmentation_data, raw->initial_instructions };
-	cie->has_augmentation_data = true;
-	for (const char *letter = raw->augmentation + 1; *letter; letter++) {
-		if (*letter == 'R')
-			cie->address_encoding = reader_byte(&data);
-		else if (*letter == 'L')
-			reader_byte(&data);
-		else if (*letter == 'P')
-			read_number(&data, reader_byte(&data), frames->ident);
-		else if (*letter == 'S')
-			cie->signal_frame = true;
-		else
-			return false;
-	}
-	return !reader_failed(&data);
+	if (raw->augmentation_data && raw->augmentation_data <= raw->initial_instructions)
+		data = (struct scanner){ raw->augmentation_data, raw->initial_instructions };
+	return eh_frame_parse_augmentation(cie, raw->augmentation, data,
+					   frames->ident[EI_CLASS] == ELFCLASS32);
 }
 
 static struct eh_frame_cie *parse_cie(const struct eh_frame *frames, Dwarf_Off offset)
@@ -190,18 +185,18 @@ static bool parse_fde(struct eh_frame *frames, const Dwarf_FDE *raw, struct eh_f
 {
 	uint64_t here = frames->address + (raw->start - (const uint8_t *)frames->data->d_buf);
 	const struct eh_frame_cie *cie = find_cie(frames, raw->CIE_pointer);
-	struct reader reader = { raw->start, raw->end };
+	struct scanner scanner = { raw->start, raw->end };
 
 	if (!cie || raw->start > raw->end)
 		return false;
 	fde->cie = cie;
-	fde->start = read_address(&reader, cie->address_encoding, frames->ident, here);
-	fde->end = fde->start + read_number(&reader, cie->address_encoding, frames->ident);
+	fde->start = read_address(&scanner, cie->address_encoding, frames->ident, here);
+	fde->end = fde->start + read_number(&scanner, cie->address_encoding, frames->ident);
 	if (cie->has_augmentation_data)
-		reader_take(&reader, reader_uleb128(&reader));
-	fde->instructions = reader;
+		scanner_take(&scanner, scanner_uleb128(&scanner));
+	fde->instructions = scanner;
 	/* Linkers give the address 0 to functions that they discarded. */
-	return !reader_failed(&reader) && fde->start && fde->start < fde->end;
+	return !scanner_failed(&scanner) && fde->start && fde->start < fde->end;
 }
 
 bool eh_frame_next(struct eh_frame *frames, struct eh_frame_fde *fde)

@@ -71,7 +71,6 @@ struct stock *stock_new(bool for_self)
 		add_library(stock, "libglib-");
 		add_library(stock, "libelf.");
 		add_library(stock, "libdw.");
-		add_library(stock, "libcapstone.");
 	}
 	return stock;
 }

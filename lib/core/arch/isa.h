@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: MIT */
+/* The instruction sets of the files that are named and listed, whichever CPU this runs on. */
+#ifndef ARCH_ISA_H
+#define ARCH_ISA_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <capstone.h>
+#include <gelf.h>
+
+#include "base/error.h"
+
+/* Some bytes of a PLT, from where a stub may start to the end of the section. */
+struct isa_plt {
+	const uint8_t *code;
+	size_t size;
+	uint64_t address;
+	uint64_t got; /* the address of the file's GOT */
+};
+
+struct isa {
+	GElf_Half machine;
+	cs_arch capstone_arch;
+	cs_mode capstone_mode;
+	bool has_att_syntax;
+	unsigned int unit; /* every instruction is a multiple of this long */
+	/* The bytes that linkers and assemblers fill with between functions, besides zero. */
+	const char *padding;
+
+	/* Where the relative branch @decoded goes, if it says. */
+	bool (*branch_target)(const cs_insn *decoded, uint64_t *target);
+	/* May be NULL. The length of an instruction that capstone may get wrong, or 0. */
+	size_t (*known_length)(const uint8_t *code, size_t size);
+
+	/*
+	 * NULL if stubs are not named. Returns how many bytes to go on by, at least 1. Sets @slot to
+	 * the address of the GOT's slot that these bytes jump through, or to 0 if they are no stub.
+	 */
+	size_t (*read_stub)(const struct isa_plt *plt, uint64_t *slot);
+	/* The type of relocation whose addend is an ifunc's resolver. */
+	GElf_Word ifunc_relocation;
+};
+
+/* NULL if the file is for none that is known. The message follows the file's name. */
+const struct isa *isa_of(Elf *elf, GError **error);
+
+#endif
