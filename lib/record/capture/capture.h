@@ -9,7 +9,4 @@
 struct profile *capture_profile(const struct dump *dump, const struct code_source *source,
 				GError **error);
 
-/* A command line as it would be typed, for g_free(). */
-char *capture_quote_command(char *const *argv);
-
 #endif

@@ -75,12 +75,11 @@ static bool is_same_file(const struct code_module *module, int fd, const struct 
 
 int code_open_file(const struct code_source *source, const struct code_module *module)
 {
-	int fd = source->open(module->info.id, source->data);
 	struct stat status;
+	int fd = reopen_regular(source->open(module->info.id, source->data), &status);
 
 	if (fd < 0)
-		fd = open(module->name, O_PATH | O_CLOEXEC);
-	fd = reopen_regular(fd, &status);
+		fd = reopen_regular(open(module->name, O_PATH | O_CLOEXEC), &status);
 	if (fd < 0)
 		return -1;
 	return is_same_file(module, fd, &status) ? fd : refuse_as_stale(fd);

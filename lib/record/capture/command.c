@@ -9,7 +9,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "libprofctl/device.h"
+#include "usage/exits.h"
 
 #define EXIT_CANNOT_RUN 126
 #define EXIT_NOT_FOUND 127
@@ -20,7 +22,10 @@ static int exit_status_of_exec(int cause)
 	return cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
-/* The gate carries a session's name in, and the cause of a failed exec out. */
+/*
+ * The child waits on the socket @gate for the session's name, which is its signal to exec. If exec
+ * fails, it sends the errno back.
+ */
 static G_NORETURN void run_child(char **argv, const sigset_t *mask, int gate)
 {
 	char session[PROFCTL_NAME_SIZE];
@@ -65,11 +70,15 @@ struct command *command_hold(char **argv, char **environment, const sigset_t *ma
 		close(gate[0]);
 		return fail_to_start(argv[0], cause, error);
 	}
-	/* Were it ignored, as it may be on entry, the exit status would be lost. */
+	/* SIGCHLD may have been ignored on entry, and then wait() would give no exit status. */
 	signal(SIGCHLD, SIG_DFL);
 
 	command = g_new(struct command, 1);
-	*command = (struct command){ .argv = argv, .pid = pid, .gate = gate[0] };
+	*command = (struct command){ .argv = argv,
+				     .pid = pid,
+				     .gate = gate[0],
+				     .stats = { .known = ALL_STATS, .is_whole_run = true },
+				     .reaped = g_array_new(FALSE, FALSE, sizeof(struct reading)) };
 	return command;
 }
 
@@ -78,6 +87,7 @@ bool command_release(struct command *command, const char *session, GError **erro
 	const char *name = session ?: "";
 	int cause = 0;
 
+	command->released_ns = clock_ns(CLOCK_BOOTTIME);
 	send(command->gate, name, strlen(name) + 1, MSG_NOSIGNAL);
 	TEMP_FAILURE_RETRY(recv(command->gate, &cause, sizeof(cause), 0));
 	close(command->gate);
@@ -90,26 +100,46 @@ bool command_release(struct command *command, const char *session, GError **erro
 			  command->argv[0], g_strerror(cause));
 }
 
+static void reap(struct command *command, pid_t pid)
+{
+	struct reading reading;
+	struct stats family;
+	int status;
+
+	if (reading_reap(pid, &status, &reading, &family) != pid)
+		return;
+	stats_sum(&command->stats, &family);
+	command->stats.values[STAT_WALL_NS] = reading.end_ns - command->released_ns;
+	if (reading.pid && command->reaped->len < EXITS_MAX)
+		g_array_append_val(command->reaped, reading);
+	if (pid != command->pid || command->exited)
+		return;
+	command->exited = true;
+	command->exit_status = WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) :
+						     WEXITSTATUS(status);
+}
+
 void command_reap(struct command *command)
 {
-	int status;
-	pid_t pid;
+	siginfo_t child;
+	int result;
 
-	while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
-		if (pid != command->pid || command->exited)
-			continue;
-		command->exited = true;
-		command->exit_status = WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) :
-							     WEXITSTATUS(status);
-	}
-	command->family_exited = pid < 0 && errno == ECHILD;
+	do {
+		result = waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT);
+		if (!result && child.si_pid)
+			reap(command, child.si_pid);
+	} while (!result && child.si_pid);
+	command->family_exited = result && errno == ECHILD;
 }
 
 void command_free(struct command *command)
 {
-	if (command && command->gate >= 0) {
+	if (!command)
+		return;
+	if (command->gate >= 0) {
 		close(command->gate);
 		waitpid(command->pid, NULL, 0);
 	}
+	g_array_unref(command->reaped);
 	g_free(command);
 }

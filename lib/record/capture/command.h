@@ -8,7 +8,7 @@
 
 #include <signal.h>
 
-#include "base/error.h"
+#include "usage/reading.h"
 
 struct command {
 	char **argv;
@@ -21,6 +21,10 @@ struct command {
 	int exit_status;
 	/* The command has exited, and so has every process that it left behind. */
 	bool family_exited;
+	/* Of those that have exited: in all since the release, and a struct reading for our own children. */
+	struct stats stats;
+	GArray *reaped;
+	uint64_t released_ns;
 };
 
 /*

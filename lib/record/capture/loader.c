@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "capture/refusal.h"
+#include "capture/table_cache.h"
 #include "unwind/compile.h"
 #include "unwind/stock.h"
 
@@ -37,7 +38,7 @@ static GBytes *compile(const struct session *session, struct stock *stock,
 	fd = code_open_file(&session->source, module);
 	if (fd < 0)
 		return NULL;
-	table = stock_take(stock, fd) ?: unwind_compile_file(fd, NULL);
+	table = stock_take(stock, fd) ?: table_cache_get(fd);
 	close(fd);
 	return table;
 }
@@ -50,10 +51,13 @@ static bool answer(struct session *session, struct stock *stock, const struct co
 	const void *data = table ? g_bytes_get_data(table, &length) : NULL;
 	int cause = session_load_table(session, module->info.id, data, length);
 
-	/* Stacks wait until they get an answer, if only that there is no table. */
+	/* Deferred stacks wait for an answer, so a refused table is followed by "there is none". */
 	if (cause && cause != ENOSPC && table)
 		cause = session_load_table(session, module->info.id, NULL, 0);
-	/* Another loader was first, the session was cleared, or the dump will tell of it. */
+	/*
+	 * EEXIST: another loader was first. ENXIO: the session was cleared. ENOSPC: there is no
+	 * room for the table, which the dump reports.
+	 */
 	if (!cause || cause == EEXIST || cause == ENXIO || cause == ENOSPC)
 		return true;
 	return refusal_of_verb(cause, "give an unwind table to", error);
@@ -101,7 +105,10 @@ static void serve_until_stopped(struct session *session, struct stock *stock, in
 		/* A failure that lasts is met again, and reported, by the dump. */
 		if (!serve_round(session, stock, NULL))
 			g_usleep(RETRY_DELAY_US);
-		/* The next table may be days away. */
+		/*
+		 * A daemon may now be idle for days, so it gives back the memory that compiling
+		 * took.
+		 */
 		if (stop_fd < 0 && !wants_tables(session))
 			malloc_trim(0);
 	}

@@ -2,12 +2,14 @@
 #include "capture/mappings.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/capstone.h"
 #include "base/progress.h"
+#include "capture/table_cache.h"
 #include "symbols/elf_file.h"
-#include "symbols/symbols.h"
+#include "unwind/compile.h"
+#include "unwind/gaps.h"
 
 struct entry {
 	const struct code_module *module;
@@ -182,6 +184,44 @@ static int open_any_copy(const struct mappings *mappings, const struct entry *fi
 	return fd;
 }
 
+static const char *why_unpinned(const struct code_module *module)
+{
+	if (module->info.flags & PROFCTL_MODULE_LET_GO)
+		return " It was deleted or unmounted, and no copy could be kept: raise --memory to "
+		       "over four times its size, or dump sooner.";
+	if (module->info.flags & PROFCTL_MODULE_PINNED)
+		return "";
+	return " It was not pinned: leave out --no-pin, or dump sooner.";
+}
+
+static bool has_broken_stack(const struct profile *profile, const struct mapping *mapping)
+{
+	for (guint i = 0; i < profile->stacks->len; i++) {
+		const struct stack *stack = profile->stacks->pdata[i];
+
+		if (stack->end == STACK_BROKEN &&
+		    stack->locations[stack->depth - 1]->mapping == mapping)
+			return true;
+	}
+	return false;
+}
+
+/* The table tells, but a session's loader is another process, so it is fetched again. */
+static void check_budget(struct profile *profile, const struct mapping *mapping, int fd)
+{
+	g_autoptr(GBytes) table = NULL;
+	struct stat status;
+
+	if (!fstat(fd, &status) && status.st_size > GAPS_BUDGET &&
+	    has_broken_stack(profile, mapping))
+		table = table_cache_get(fd);
+	if (table && unwind_is_over_budget(table))
+		profile_add_note(profile, NOTE_WARNING, NULL,
+				 "Stacks break in %s, which has more than %d MiB of code without "
+				 "unwind rules; build it with -fasynchronous-unwind-tables.",
+				 mapping->path, GAPS_BUDGET >> 20);
+}
+
 static void name_file(const struct mappings *mappings, struct symbolizer *symbolizer,
 		      const struct entry *entry)
 {
@@ -190,6 +230,7 @@ static void name_file(const struct mappings *mappings, struct symbolizer *symbol
 	int cause = errno;
 
 	if (fd >= 0) {
+		check_budget(mappings->profile, mapping, fd);
 		symbolizer_name_file(symbolizer, mapping, fd);
 		close(fd);
 		return;
@@ -199,10 +240,7 @@ static void name_file(const struct mappings *mappings, struct symbolizer *symbol
 	if (!mapping->stale && mapping->names == NAMES_NONE)
 		profile_add_note(mappings->profile, NOTE_WARNING, NOTE_TOPIC_NAMES,
 				 "%s could not be read (%s), so its code has no names.%s",
-				 mapping->path, g_strerror(cause),
-				 entry->module->info.flags & PROFCTL_MODULE_PINNED ?
-					 "" :
-					 " It was not pinned: leave out --no-pin, or dump sooner.");
+				 mapping->path, g_strerror(cause), why_unpinned(entry->module));
 }
 
 static void name_anonymous(const struct mappings *mappings, struct symbolizer *symbolizer,
@@ -255,18 +293,19 @@ static void name_entry(const struct mappings *mappings, struct symbolizer *symbo
 			symbolizer_name_kernel(symbolizer, entry->mapping, look_up_kernel_symbol,
 					       &lookup);
 		break;
+	case MAPPING_KERNEL_JIT:
+		symbolizer_name_kernel_jit(symbolizer, entry->mapping);
+		break;
 	default:
 		break;
 	}
 }
 
-void mappings_name(struct mappings *mappings)
+struct symbolizer *mappings_name(struct mappings *mappings)
 {
-	g_autoptr(Symbolizer) symbolizer = symbolizer_new(mappings->profile);
+	struct symbolizer *symbolizer = symbolizer_new(mappings->profile);
 	g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
 
-	/* Unwind tables needed it. Naming does not, and is when memory peaks. */
-	capstone_unload();
 	for (size_t i = 0; i < mappings->nr_entries; i++) {
 		const struct entry *entry = &mappings->entries[i];
 
@@ -276,6 +315,6 @@ void mappings_name(struct mappings *mappings)
 				mappings->profile->mappings->len, entry->mapping->name);
 		name_entry(mappings, symbolizer, entry);
 	}
-	symbolizer_finish(symbolizer);
 	progress_clear();
+	return symbolizer;
 }

@@ -4,7 +4,7 @@
 #define CAPTURE_MAPPINGS_H
 
 #include "capture/code.h"
-#include "profile/profile.h"
+#include "symbols/symbols.h"
 
 struct mappings;
 
@@ -19,7 +19,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Mappings, mappings_free)
 /* Adds the mapping to the profile on first use. NULL if the dump has no such code module. */
 struct mapping *mappings_get(struct mappings *mappings, uint32_t module);
 
-/* Call it once the profile has all its locations. */
-void mappings_name(struct mappings *mappings);
+/* Call it once the profile has all its stacks, and finish the result once it has its samples. */
+struct symbolizer *mappings_name(struct mappings *mappings);
 
 #endif

@@ -1,29 +1,30 @@
 // SPDX-License-Identifier: MIT
 #include "capture/modprobe.h"
 
-#include <string.h>
+#include <errno.h>
 #include <unistd.h>
 
+#include "doctor/installed_module.h"
 #include "doctor/machine.h"
 #include "doctor/remedy.h"
 
 #define SIGN "; 'profctl doctor' says how to sign it"
 #define ANOTHER_KERNEL "it was built for another kernel"
 
-/* modprobe has one exit status for all failures, so they are told apart by its words. */
 static const struct {
-	const char *words;
-	const char *cause;
+	int number;
 	bool needs_building;
+	const char *cause;
 } failures[] = {
-	{ "not found in directory", "it is not installed for this kernel", true },
-	{ "Key was rejected", "this kernel takes only signed modules, by a key it knows" SIGN,
-	  false },
-	{ "Required key not available", "this kernel does not know the key that signed it" SIGN,
-	  false },
-	{ "Exec format error", ANOTHER_KERNEL, true },
-	{ "Invalid argument", ANOTHER_KERNEL, true },
-	{ "Unknown symbol", ANOTHER_KERNEL, true },
+	{ ENOPKG, true, "it is not installed for this kernel" },
+	{ ENOEXEC, true, ANOTHER_KERNEL },
+	{ EINVAL, true, ANOTHER_KERNEL },
+	/* It needs a symbol that this kernel lacks. */
+	{ ENOENT, true, ANOTHER_KERNEL },
+	{ EKEYREJECTED, false, "this kernel takes only signed modules, by a key it knows" SIGN },
+	{ ENOKEY, false, "this kernel does not know the key that signed it" SIGN },
+	{ ELIBACC, false, "libkmod is missing; install the kmod package" },
+	{ ECANCELED, false, "an install command for it failed; see /etc/modprobe.d" },
 };
 
 static const char *explain_denial(void)
@@ -39,31 +40,36 @@ static const char *explain_denial(void)
 	       "'" REMEDY_LOAD "' on the host";
 }
 
-static bool explain(char *complaint, GError **error)
+static bool explain(int cause, GError **error)
 {
-	if (!machine_supports_modules())
-		return error_fail(error, "this kernel was built without module support; use a "
-					 "distribution's kernel");
-	if (strstr(complaint, "Operation not permitted"))
+	if (cause == EPERM)
 		return error_fail(error, "%s", explain_denial());
 	for (size_t i = 0; i < G_N_ELEMENTS(failures); i++) {
-		if (!strstr(complaint, failures[i].words))
+		if (cause != failures[i].number)
 			continue;
 		if (failures[i].needs_building)
 			return error_fail(error, "%s; run '%s'", failures[i].cause,
 					  remedy_install());
 		return error_fail(error, "%s", failures[i].cause);
 	}
-	return error_fail(error, "%s", g_strstrip(complaint));
+	return error_fail(error, "%s; 'sudo dmesg' may say more", g_strerror(cause));
+}
+
+static bool load(GError **error)
+{
+	int cause;
+
+	if (!machine_supports_modules())
+		return error_fail(error, "this kernel was built without module support; use a "
+					 "distribution's kernel");
+	cause = -installed_module_load();
+	return !cause || explain(cause, error);
 }
 
 bool modprobe_load(GError **error)
 {
-	g_autofree char *complaint = NULL;
-
-	if (machine_run_kmod("modprobe", NULL, &complaint))
+	if (load(error))
 		return true;
-	explain(complaint, error);
 	g_prefix_error(error, "cannot load the kernel module into Linux %s: ", machine_release());
 	return false;
 }

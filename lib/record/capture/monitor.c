@@ -143,7 +143,7 @@ bool monitor_follow(struct session *session, monitor_notice_fn handle, void *dat
 		return false;
 
 	result = subscribe(socket, family, status.id);
-	/* NLE_NOMEM says that events were lost, which hints may be. */
+	/* NLE_NOMEM means that events were lost. They are only hints, so reading goes on. */
 	while (!follower.stopped && (result >= 0 || result == -NLE_NOMEM)) {
 		struct pollfd events[] = { { .fd = nl_socket_get_fd(socket), .events = POLLIN },
 					   { .fd = session->fd } };

@@ -7,6 +7,7 @@
 #include "capture/range.h"
 #include "capture/session.h"
 #include "doctor/remedy.h"
+#include "kmod/policy.h"
 #include "libprofctl/device.h"
 
 static bool refuse_opening(GError **error)
@@ -53,21 +54,34 @@ bool refusal_of_device(int cause, const struct profctl_version *version, GError 
 	}
 }
 
-bool refusal_of_target(int cause, const struct profctl_options *options, GError **error)
+bool refusal_of_process(int cause, pid_t pid, GError **error)
 {
-	if (options->init.flags & PROFCTL_CGROUP)
-		return error_fail(error,
-				  "cannot open cgroup %s: %s; /proc/PID/cgroup names a process's",
-				  options->cgroup, g_strerror(cause));
 	if (cause == ESRCH)
-		return error_fail(error, "there is no process %d; 'pgrep NAME' finds one by name",
-				  options->pid);
+		return error_fail(error, "there is no process %d; --name finds one by its name",
+				  pid);
 	if (cause == EINVAL || cause == ENOENT)
 		return error_fail(
 			error,
-			"%d is a thread; give --pid its process, the Tgid in /proc/%d/status",
-			options->pid, options->pid);
-	return error_fail(error, "cannot open process %d: %s", options->pid, g_strerror(cause));
+			"%d is a thread; give --pid its process, the Tgid in /proc/%d/status", pid,
+			pid);
+	return error_fail(error, "cannot open process %d: %s", pid, g_strerror(cause));
+}
+
+bool refusal_of_target(int cause, const struct profctl_options *options, GError **error)
+{
+	if (!(options->init.flags & PROFCTL_CGROUP))
+		return refusal_of_process(cause, options->pid, error);
+	return error_fail(error, "cannot open cgroup %s: %s; /proc/PID/cgroup names a process's",
+			  options->cgroup, g_strerror(cause));
+}
+
+bool refusal_of_feature(const char *option, GError **error)
+{
+	return error_fail(
+		error,
+		"the loaded kernel module is too old for %s; install that of this release, "
+		"then run '" REMEDY_RELOAD "', or give --engine perf",
+		option);
 }
 
 static bool has_kernel_range(const struct profctl_options *options)
@@ -85,12 +99,14 @@ static const char *what_needs_privilege(const struct profctl_init *init)
 		return "profiling the system or a cgroup";
 	if (!(init->flags & PROFCTL_BOUND))
 		return "a named session";
+	if (init->names_size)
+		return "--name";
 	if (init->flags & PROFCTL_VERBOSE)
 		return "--kernel-verbose";
 	if (init->flags & PROFCTL_USEDD)
 		return "--hooks";
-	if (init->event != PROFCTL_EVENT_CPU_TIME)
-		return "this event or target";
+	if (!profctl_policy_is_clock(init->event))
+		return "this event";
 	return "profiling a process that profctl did not start";
 }
 
@@ -130,6 +146,10 @@ bool refusal_of_init(int cause, const struct profctl_options *options, GError **
 				  "kernel lockdown forbids looking inside the kernel; leave "
 				  "out --kernel-verbose, --hooks and any --range in the kernel");
 	case ESRCH:
+		if (options->init.nr_targets > 1)
+			return error_fail(
+				error,
+				"one of the processes has just exited; give those that are running");
 		return error_fail(error, "process %d has exited; give --pid one that is running",
 				  options->pid);
 	case EBADF:
@@ -141,8 +161,9 @@ bool refusal_of_init(int cause, const struct profctl_options *options, GError **
 				  "the memory budget is too small for this many CPUs and this "
 				  "stack depth; raise --memory, or lower --depth");
 	case ENOMEM:
-		return error_fail(error,
-				  "the kernel has no memory for the session; lower --memory");
+		return error_fail(
+			error, "the machine or this cgroup cannot spare the memory for a session, "
+			       "however small its --memory; free some, or run in another cgroup");
 	case EOPNOTSUPP:
 		return error_fail(
 			error,

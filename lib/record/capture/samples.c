@@ -1,16 +1,31 @@
 // SPDX-License-Identifier: MIT
-/* From the module's tree of nodes to the samples of a profile. */
-#include "capture/capture.h"
+#include "capture/samples.h"
 
 #include <string.h>
-#include <sys/utsname.h>
 
-#include "capture/mappings.h"
-#include "libprofctl/options.h"
+#include "capture/reason.h"
 #include "profile/timers.h"
 
-/* A process and a thread give two each; then CPU, time, tag and region. */
-#define MAX_LABELS 8
+/* A process, a thread and a waker give two each; then state, CPU, time, tag and region. */
+#define MAX_NODE_LABELS 11
+/* A wait's call, reason and waking function. */
+#define MAX_LABELS (MAX_NODE_LABELS + 3)
+/* Long waits are dealt out over their slices in at most about so many samples. */
+#define MAX_PIECES (1 << 20)
+
+/* What the nodes between a leaf and the end of a path say. */
+struct draft {
+	/* With room for the node that makes them too many. */
+	struct label labels[MAX_LABELS + 1];
+	size_t count;
+	const struct profctl_node *state;
+	/* A TIME whose ticks lie before it, and its label. */
+	const struct profctl_node *span;
+	struct label *time;
+	/* Filled from the end, since the outermost is met first. */
+	struct location *waker_frames[PROFCTL_WAKER_DEPTH];
+	size_t nr_waker_frames;
+};
 
 struct builder {
 	const struct dump *dump;
@@ -20,6 +35,7 @@ struct builder {
 	struct location **locations;
 	const struct stack **stacks;
 	GPtrArray *frames;
+	uint32_t nr_spans;
 };
 
 static const struct profctl_node *node_at(const struct builder *builder, uint32_t number)
@@ -36,6 +52,7 @@ static bool frame_kind(const struct profctl_node *node, enum location_kind *kind
 {
 	switch (node->kind) {
 	case PROFCTL_NODE_RETURN:
+	case PROFCTL_NODE_WAKER_FRAME:
 		*kind = LOCATION_RETURN;
 		return true;
 	case PROFCTL_NODE_INTERRUPTED:
@@ -59,39 +76,66 @@ static enum stack_end stack_end_of(const struct profctl_node *node)
 	return node->id == PROFCTL_STACK_CUT ? STACK_CUT : STACK_BROKEN;
 }
 
-static bool add_frame(struct builder *builder, uint32_t number, GError **error)
+/* Leaves it NULL for a node that is no frame. */
+static bool find_location(struct builder *builder, uint32_t number, GError **error)
 {
 	const struct profctl_node *node = node_at(builder, number);
 	struct location **location = &builder->locations[number];
+	struct mapping *mapping;
 	enum location_kind kind;
 
-	if (!frame_kind(node, &kind))
+	if (*location || !frame_kind(node, &kind))
 		return true;
-	if (!*location) {
-		struct mapping *mapping = mappings_get(builder->mappings, node->id);
-
-		if (!mapping)
-			return dump_fail(error, "a node is in an unknown code module");
-		*location = profile_location(builder->profile, mapping, kind,
-					     kind == LOCATION_TOTAL ? 0 : node->value);
+	if (kind == LOCATION_TOTAL && !node->id) {
+		*location = profile_nowhere(builder->profile, MAPPING_MISS);
+		return true;
 	}
-	g_ptr_array_add(builder->frames, *location);
+	mapping = mappings_get(builder->mappings, node->id);
+	if (!mapping)
+		return dump_fail(error, "a node is in an unknown code module");
+	*location = profile_location(builder->profile, mapping, kind,
+				     kind == LOCATION_TOTAL ? 0 : node->value);
 	return true;
 }
 
-static const struct stack *build_stack(struct builder *builder, uint32_t leaf, GError **error)
+static const struct stack *build_stack(struct builder *builder, uint32_t leaf)
 {
-	enum stack_end end = builder->dump->status.flags & PROFCTL_STACKS ? STACK_LOST : STACK_NONE;
+	bool is_sought = builder->dump->status.flags & PROFCTL_STACKS && node_at(builder, leaf)->id;
+	enum stack_end end = is_sought ? STACK_LOST : STACK_NONE;
 
 	g_ptr_array_set_size(builder->frames, 0);
 	for (uint32_t number = leaf; number; number = node_at(builder, number)->parent) {
 		if (node_at(builder, number)->kind == PROFCTL_NODE_STACK)
 			end = stack_end_of(node_at(builder, number));
-		else if (!add_frame(builder, number, error))
-			return NULL;
+		else if (builder->locations[number])
+			g_ptr_array_add(builder->frames, builder->locations[number]);
 	}
 	return profile_stack(builder->profile, (struct location **)builder->frames->pdata,
 			     builder->frames->len, end);
+}
+
+/* A wait is read by the names of its frames, so those come before any sample. */
+static bool find_stacks(struct builder *builder, GError **error)
+{
+	uint32_t count = builder->dump->nodes->len;
+	g_autofree bool *is_used = g_new0(bool, count + 1);
+
+	for (uint32_t number = count; number; number--) {
+		const struct profctl_node *node = node_at(builder, number);
+
+		is_used[number] |= node->ticks != 0;
+		is_used[node->parent] |= is_used[number];
+		builder->nr_spans += node->kind == PROFCTL_NODE_TIME && node->id;
+	}
+	for (uint32_t number = 1; number <= count; number++) {
+		if (!is_used[number])
+			continue;
+		if (!find_location(builder, number, error))
+			return false;
+		if (is_leaf_frame(node_at(builder, number)))
+			builder->stacks[number] = build_stack(builder, number);
+	}
+	return true;
 }
 
 static size_t task_labels(const struct builder *builder, const struct profctl_node *node,
@@ -117,6 +161,14 @@ static size_t node_labels(const struct builder *builder, const struct profctl_no
 		return task_labels(builder, node, LABEL_PID, LABEL_PROCESS, labels);
 	case PROFCTL_NODE_THREAD:
 		return task_labels(builder, node, LABEL_TID, LABEL_THREAD, labels);
+	case PROFCTL_NODE_WAKER:
+		if (node->id || *node->comm)
+			return task_labels(builder, node, LABEL_WAKER_TID, LABEL_WAKER, labels);
+		*labels = (struct label){ .key = LABEL_WAKER, .text = "[interrupt]" };
+		return 1;
+	case PROFCTL_NODE_STATE:
+		*labels = (struct label){ .key = LABEL_STATE, .text = state_name(node->id) };
+		return labels->text != NULL;
 	case PROFCTL_NODE_CPU:
 		*labels = (struct label){ .key = LABEL_CPU, .number = node->id };
 		return 1;
@@ -136,163 +188,117 @@ static size_t node_labels(const struct builder *builder, const struct profctl_no
 	}
 }
 
+static void take_node(const struct builder *builder, uint32_t number, struct draft *draft)
+{
+	const struct profctl_node *node = node_at(builder, number);
+
+	if (node->kind == PROFCTL_NODE_STATE)
+		draft->state = node;
+	if (node->kind == PROFCTL_NODE_TIME && node->id) {
+		draft->span = node;
+		draft->time = draft->labels + draft->count;
+	}
+	if (node->kind == PROFCTL_NODE_WAKER_FRAME && draft->nr_waker_frames < PROFCTL_WAKER_DEPTH)
+		draft->waker_frames[PROFCTL_WAKER_DEPTH - ++draft->nr_waker_frames] =
+			builder->locations[number];
+	draft->count += node_labels(builder, node, draft->labels + draft->count);
+}
+
+static void add_text(struct draft *draft, const char *key, const char *text)
+{
+	if (text)
+		draft->labels[draft->count++] = (struct label){ .key = key, .text = text };
+}
+
+static const struct stack *describe_wait(const struct builder *builder, const struct stack *stack,
+					 struct draft *draft)
+{
+	struct wait_reading reading;
+
+	if (!draft->state || !state_name(draft->state->id) ||
+	    draft->state->id == PROFCTL_THREAD_RUNNING)
+		return stack;
+	reading = reason_read(builder->profile, stack, draft->state->id, draft->state->value);
+	add_text(draft, LABEL_CALL, reading.call);
+	add_text(draft, LABEL_REASON, reading.reason);
+	add_text(draft, LABEL_WAKER_FUNCTION,
+		 reason_own_function(draft->waker_frames + PROFCTL_WAKER_DEPTH -
+					     draft->nr_waker_frames,
+				     draft->nr_waker_frames));
+	return reading.stack;
+}
+
+static void add_draft(const struct builder *builder, const struct stack *stack,
+		      const struct draft *draft, uint64_t ticks)
+{
+	profile_add_ticks(builder->profile, stack,
+			  draft->count ?
+				  profile_labels(builder->profile, draft->labels, draft->count) :
+				  NULL,
+			  ticks);
+}
+
+/* The kernel has noted only how far back the wait reaches. */
+static void add_over_slices(const struct builder *builder, const struct stack *stack,
+			    struct draft *draft, uint64_t ticks)
+{
+	const struct profctl_status *status = &builder->dump->status;
+	uint64_t end = draft->span->value, length = MIN(draft->span->id * status->period, end);
+	uint64_t slices = MAX((length + status->slice_ns - 1) / status->slice_ns, 1);
+	uint64_t step = (slices / MAX(MAX_PIECES / builder->nr_spans, 1) + 1) * status->slice_ns;
+
+	for (uint64_t covered = 0, dealt = 0; dealt < ticks;) {
+		uint64_t due, start;
+
+		covered += step;
+		due = covered >= length ? ticks : (__uint128_t)ticks * covered / length;
+		start = end - MIN(covered, end);
+		draft->time->number = (int64_t)(MAX(start, status->start_ns) - status->start_ns);
+		if (due > dealt)
+			add_draft(builder, stack, draft, due - dealt);
+		dealt = due;
+	}
+}
+
 static bool add_sample(struct builder *builder, uint32_t last, GError **error)
 {
-	struct label labels[MAX_LABELS + 2];
+	uint64_t ticks = node_at(builder, last)->ticks;
+	const struct stack *stack;
+	struct draft draft = {};
 	uint32_t leaf = last;
-	size_t count = 0;
 
 	while (!is_leaf_frame(node_at(builder, leaf))) {
-		count += node_labels(builder, node_at(builder, leaf), labels + count);
-		if (count > MAX_LABELS)
+		take_node(builder, leaf, &draft);
+		if (draft.count > MAX_NODE_LABELS)
 			return dump_fail(error, "a tick has too many labels");
 		leaf = node_at(builder, leaf)->parent;
 		if (!leaf)
 			return dump_fail(error, "a tick has no place");
 	}
-	if (!builder->stacks[leaf])
-		builder->stacks[leaf] = build_stack(builder, leaf, error);
-	if (!builder->stacks[leaf])
-		return false;
-	profile_add_ticks(builder->profile, builder->stacks[leaf],
-			  count ? profile_labels(builder->profile, labels, count) : NULL,
-			  node_at(builder, last)->ticks);
+	stack = describe_wait(builder, builder->stacks[leaf], &draft);
+	if (draft.span && builder->dump->status.slice_ns)
+		add_over_slices(builder, stack, &draft, ticks);
+	else
+		add_draft(builder, stack, &draft, ticks);
 	return true;
 }
 
-static bool add_samples(struct profile *profile, const struct dump *dump, struct mappings *mappings,
-			GError **error)
+bool samples_add(struct profile *profile, const struct dump *dump, struct mappings *mappings,
+		 GError **error)
 {
 	g_autofree struct location **locations = g_new0(struct location *, dump->nodes->len + 1);
 	g_autofree const struct stack **stacks = g_new0(const struct stack *, dump->nodes->len + 1);
 	g_autoptr(GPtrArray) frames = g_ptr_array_new();
-	struct builder builder = { dump, profile, mappings, locations, stacks, frames };
+	struct builder builder = { dump, profile, mappings, locations, stacks, frames, 0 };
+	g_autoptr(Symbolizer) symbolizer = NULL;
 
+	if (!find_stacks(&builder, error))
+		return false;
+	symbolizer = mappings_name(mappings);
 	for (uint32_t number = 1; number <= dump->nodes->len; number++) {
 		if (node_at(&builder, number)->ticks && !add_sample(&builder, number, error))
 			return false;
 	}
+	symbolizer_finish(symbolizer);
 	return true;
-}
-
-char *capture_quote_command(char *const *argv)
-{
-	GString *line = g_string_new(NULL);
-
-	for (char *const *word = argv; *word; word++) {
-		bool is_plain = **word && !strpbrk(*word, " \t\n'\"\\$`&|;<>()*?[]{}#~!");
-		g_autofree char *typed = is_plain ? g_strdup(*word) : g_shell_quote(*word);
-
-		g_string_append_printf(line, "%s%s", word == argv ? "" : " ", typed);
-	}
-	return g_string_free(line, FALSE);
-}
-
-static char *command_of(uint32_t pid)
-{
-	g_autofree char *path = g_strdup_printf("/proc/%u/cmdline", pid);
-	g_autoptr(GPtrArray) argv = g_ptr_array_new();
-	g_autofree char *words = NULL;
-	size_t length;
-
-	if (!g_file_get_contents(path, &words, &length, NULL))
-		length = 0;
-	for (size_t offset = 0; offset < length; offset += strlen(words + offset) + 1)
-		g_ptr_array_add(argv, words + offset);
-	g_ptr_array_add(argv, NULL);
-	return capture_quote_command((char **)argv->pdata);
-}
-
-static void describe_scope(struct profile *profile, const struct profctl_status *status)
-{
-	g_autofree char *command = NULL;
-	g_autofree char *scope = NULL;
-
-	if (!(status->flags & PROFCTL_USER)) {
-		profile->scope = profile_string(profile, status->flags & PROFCTL_CGROUP ? "cgroup" :
-											  "system");
-		return;
-	}
-	scope = g_strdup_printf("process %u", status->pid);
-	profile->scope = profile_string(profile, scope);
-	/* Once the target is gone, its number may be another's. */
-	if (status->state & PROFCTL_STATE_TARGET_EXITED)
-		return;
-	command = command_of(status->pid);
-	profile->command = profile_string(profile, command);
-}
-
-static void describe(struct profile *profile, const struct profctl_status *status)
-{
-	struct utsname machine;
-
-	describe_scope(profile, status);
-	if (!uname(&machine)) {
-		profile->host = profile_string(profile, machine.nodename);
-		profile->kernel_release = profile_string(profile, machine.release);
-	}
-	profile->start_ns = status->start_realtime_ns;
-	profile->duration_ns = status->on_ns;
-	profile->slice_ns = status->slice_ns;
-	profile->max_depth = status->depth;
-}
-
-static void explain_empty_tables(struct profile *profile, const struct profctl_status *status)
-{
-	if (!status->start_ns)
-		profile_add_note(profile, NOTE_HINT, NULL,
-				 "The session was not on; start it with 'profctl on'.");
-	else if (!status->ledger.taken && status->event == PROFCTL_EVENT_CPU_TIME)
-		profile_add_note(
-			profile, NOTE_HINT, NULL,
-			"The target hardly ran, if at all. Record for longer, or see where "
-			"it waits with --off-cpu.");
-	else if (status->ledger.miss && !status->ledger.user && !status->ledger.kernel)
-		profile_add_note(profile, NOTE_WARNING, NULL,
-				 "No tick fell in the measured code. Record without --only, and "
-				 "'profctl report modules' lists the names that it takes.");
-}
-
-static void add_notes(struct profile *profile, const struct dump *dump)
-{
-	explain_empty_tables(profile, &dump->status);
-	if (!(dump->status.flags & PROFCTL_USEKP))
-		profile_add_note(profile, NOTE_HINT, NULL,
-				 "With --no-tables only the ledger is kept.");
-	for (size_t i = 0; i < dump->modules->len; i++) {
-		const struct code_module *module = dump->modules->pdata[i];
-
-		if (module->info.flags & PROFCTL_MODULE_TABLE_REFUSED)
-			profile_add_note(profile, NOTE_WARNING, NULL,
-					 "Stacks end in %s, whose unwind table found no room; "
-					 "raise --memory.",
-					 *module->name ? module->name : "the vDSO");
-	}
-}
-
-static const char *event_of(const struct profctl_status *status)
-{
-	if (status->event == PROFCTL_EVENT_OFF_CPU_TIME)
-		return PROFILE_EVENT_OFF_CPU_TIME;
-	return profctl_event_name(status->event) ?: "events";
-}
-
-struct profile *capture_profile(const struct dump *dump, const struct code_source *source,
-				GError **error)
-{
-	g_autoptr(Profile) profile = profile_new_ticks(event_of(&dump->status),
-						       dump->status.period);
-	g_autoptr(Mappings) mappings = mappings_new(profile, dump, source);
-
-	if (!dump->status.id) {
-		dump_fail(error, "it has no status");
-		return NULL;
-	}
-	if (!add_samples(profile, dump, mappings, error))
-		return NULL;
-	describe(profile, &dump->status);
-	add_notes(profile, dump);
-	mappings_name(mappings);
-	profile_add_ledger(profile, &dump->status.ledger);
-	return g_steal_pointer(&profile);
 }

@@ -13,6 +13,7 @@
 
 #define BUSY_PATIENCE_US 5000000
 #define BUSY_RETRY_US 20000
+#define MAX_SETTLING_ROUNDS 16
 
 const char *session_default_name(void)
 {
@@ -73,6 +74,13 @@ bool session_init(struct session *session, const struct profctl_options *options
 {
 	int target;
 
+	session->refusal = 0;
+	if (profctl_options_list_targets(options) &&
+	    !(session->version.features & PROFCTL_FEATURE_TARGETS))
+		return refusal_of_feature("--tree, --name or a list of processes", error);
+	if (options->init.event == PROFCTL_EVENT_WALL_TIME &&
+	    !(session->version.features & PROFCTL_FEATURE_WALL_TIME))
+		return refusal_of_feature("--wall", error);
 	if (profctl_device_open_target(options, &target)) {
 		session->refusal = errno;
 		return refusal_of_target(errno, options, error);
@@ -83,6 +91,18 @@ bool session_init(struct session *session, const struct profctl_options *options
 	}
 	session->is_bound = options->init.flags & PROFCTL_BOUND;
 	return true;
+}
+
+bool session_init_with_kernel_detail(struct session *session, const struct profctl_options *options,
+				     GError **error)
+{
+	struct profctl_options detailed = *options;
+
+	detailed.init.flags |= PROFCTL_VERBOSE;
+	if (options->init.flags & PROFCTL_USEKP && !(options->init.flags & PROFCTL_VERBOSE) &&
+	    session_init(session, &detailed, NULL))
+		return true;
+	return session_init(session, options, error);
 }
 
 static struct session *attach(uint32_t id, const char *name, GError **error)
@@ -101,7 +121,10 @@ static struct session *attach(uint32_t id, const char *name, GError **error)
 			refusal_of_verb(errno, "reach", error);
 		return NULL;
 	}
-	/* It matters only if the target started this process, and is harmless otherwise. */
+	/*
+	 * If the session's target started this process, take it out of the profile. Else this does
+	 * nothing.
+	 */
 	profctl_device_call(session->fd, PROFCTL_IOC_LEAVE, 0);
 	return g_steal_pointer(&session);
 }
@@ -135,7 +158,10 @@ void session_close(struct session *session)
 	g_free(session);
 }
 
-/* Waits out another process's snapshot, and for good if the ticks would die with this one. */
+/*
+ * Retries while another process holds a snapshot: for a few seconds, or without limit for a bound
+ * session, whose ticks would be lost when this process exits.
+ */
 static bool call(struct session *session, unsigned int request, unsigned long argument,
 		 const char *action, GError **error)
 {
@@ -199,13 +225,28 @@ int session_load_table(struct session *session, uint32_t module, const void *tab
 	return profctl_device_load_table(session->fd, module, table, length) ? errno : 0;
 }
 
+/* The stacks of open waits are walked only now, and may want unwind tables. */
+static bool settle(struct session *session, GError **error)
+{
+	bool has_more = session->version.features & PROFCTL_FEATURE_WALL_TIME;
+
+	for (int round = 0; round < MAX_SETTLING_ROUNDS; round++) {
+		has_more = has_more && profctl_device_call(session->fd, PROFCTL_IOC_SETTLE, 0) > 0;
+		if (!loader_serve(session, error))
+			return false;
+		if (!has_more)
+			break;
+	}
+	return true;
+}
+
 struct profile *session_snapshot(struct session *session, GError **error)
 {
 	g_autofree char *engine = NULL;
 	g_autoptr(Dump) dump = NULL;
 	struct profile *profile;
 
-	if (!loader_serve(session, error) || !call(session, PROFCTL_IOC_SNAPSHOT, 0, "dump", error))
+	if (!settle(session, error) || !call(session, PROFCTL_IOC_SNAPSHOT, 0, "dump", error))
 		return NULL;
 	dump = read_dump(session, 0, error);
 	profile = dump ? capture_profile(dump, &session->source, error) : NULL;

@@ -26,6 +26,9 @@ struct session *session_connect(GError **error);
 
 /* It may be called again after a failure. */
 bool session_init(struct session *session, const struct profctl_options *options, GError **error);
+/* The same, with the kernel's frames if this user may see them. */
+bool session_init_with_kernel_detail(struct session *session, const struct profctl_options *options,
+				     GError **error);
 
 /* These reach a session that exists, and take the calling process out of its scope. */
 struct session *session_attach(const char *name, GError **error);

@@ -97,9 +97,23 @@ static void add_session(struct table *table, const char *name, const struct prof
 	table_put_text(table, describe_flags(table->document, status->flags));
 }
 
+char *status_shortage(const struct profctl_status *status)
+{
+	if (!(status->state & PROFCTL_STATE_SHORT_OF_MEMORY))
+		return NULL;
+	return g_strdup_printf(
+		"the machine or the cgroup could not spare all of --memory, so the session has at "
+		"most %.1f MiB and may lose detail; free some memory, or start it in another cgroup",
+		(double)status->memory / (1 << 20));
+}
+
 static void add_notes(struct document *document, const char *name,
 		      const struct profctl_status *status)
 {
+	g_autofree char *shortage = status_shortage(status);
+
+	if (shortage)
+		document_warn(document, "session %s: %s", name, shortage);
 	if (status->state & PROFCTL_STATE_NEARLY_FULL)
 		document_warn(
 			document,
@@ -127,6 +141,8 @@ static void add_pins(struct table *table, const char *name, const struct profctl
 		if (module->info.kind == PROFCTL_MODULE_ANON)
 			path = document_printf(table->document, "/tmp of process %u",
 					       module->info.pid);
+		else if (module->info.flags & PROFCTL_MODULE_COPIED)
+			path = document_printf(table->document, "%s (a copy)", path);
 		if (!g_hash_table_add(listed, (char *)path))
 			continue;
 		table_add_row(table);

@@ -16,7 +16,10 @@ static enum {
 	LEVEL_FULL
 } level;
 
-static bool saw_calls;
+static bool saw_calls, saw_code, saw_instrumented;
+
+BLIND_SPOT(own_hooks, "--calls does not see the calls that go to the __cyg_profile_func_enter of ",
+	   ". Leave that function and __cyg_profile_func_exit undefined.");
 
 static gboolean parse_level(const char *option, const char *value, void *data, GError **error)
 {
@@ -42,10 +45,10 @@ static const GOptionEntry options[] = {
 static bool prepare(struct launch *launch, GError **error)
 {
 	if (level == LEVEL_FULL)
-		timeline_request();
+		trace_request();
 	if (level != LEVEL_UNASKED)
 		launch_enable(launch, "--calls", VALUE_CALL_TIME, "calls");
-	else if (!timeline_requested())
+	else if (!trace_path())
 		return true;
 	launch_setenv(launch, TRACER_VARIABLE, level == LEVEL_LIGHT ? "light" : CALLS_LEVEL_FULL);
 	return launch_preload(launch, "calls", error);
@@ -160,15 +163,13 @@ static const struct label_set *labels_of(struct journal_reader *journal,
 }
 
 static void add_sample(struct journal_reader *journal, struct profile *profile,
-		       const struct calls_node *node, const struct branch *branch)
+		       const struct calls_node *node, const struct branch *branch, uint64_t open_ns)
 {
 	static const struct value_type types[] = { { VALUE_CALLS, "count" },
 						   { VALUE_CALL_TIME, "nanoseconds" } };
 	const struct calls_track *track = branch->track;
-	uint64_t end_ns = reader_header(journal)->end_ns, self_ns = node->self_ns;
+	uint64_t self_ns = node->self_ns + open_ns;
 
-	if (track->current == reader_ref(journal, node) && end_ns > track->since_ns)
-		self_ns += end_ns - track->since_ns;
 	if (!node->calls && !self_ns)
 		return;
 	saw_calls = true;
@@ -176,35 +177,81 @@ static void add_sample(struct journal_reader *journal, struct profile *profile,
 		   types, (int64_t[]){ node->calls, (int64_t)self_ns }, G_N_ELEMENTS(types));
 }
 
+/* By node: the time that threads had spent in it, and not yet charged, when the process ended. */
+static GHashTable *find_open_times(struct journal_reader *journal)
+{
+	GHashTable *times = g_hash_table_new(NULL, NULL);
+	uint64_t end_ns = reader_header(journal)->end_ns;
+	const struct calls_track *track;
+
+	reader_for_each(journal, track, CALLS_TRACK) {
+		void *node = GUINT_TO_POINTER(track->current);
+		size_t sum = GPOINTER_TO_SIZE(g_hash_table_lookup(times, node));
+
+		if (end_ns > track->since_ns)
+			g_hash_table_insert(times, node,
+					    GSIZE_TO_POINTER(sum + end_ns - track->since_ns));
+	}
+	return times;
+}
+
 static void read_journal(struct journal_reader *journal, struct profile *profile)
 {
+	g_autoptr(GHashTable) open_times = find_open_times(journal);
 	g_autoptr(GHashTable) branches = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	const struct calls_node *node;
 
 	reader_for_each(journal, node, CALLS_NODE) {
 		struct branch *branch = new_branch(journal, profile, branches, node);
+		void *ref = GUINT_TO_POINTER(reader_ref(journal, node));
 
 		/* A process that dies while it makes a root leaves that one without a track. */
 		if (!branch && node->calls)
 			reader_damaged(journal);
 		if (!branch)
 			continue;
-		g_hash_table_insert(branches, GUINT_TO_POINTER(reader_ref(journal, node)), branch);
+		g_hash_table_insert(branches, ref, branch);
 		if (branch->parent)
-			add_sample(journal, profile, node, branch);
+			add_sample(journal, profile, node, branch,
+				   GPOINTER_TO_SIZE(g_hash_table_lookup(open_times, ref)));
 	}
-	if (timeline_open(journal))
-		calls_write_timeline(journal, profile);
+	if (profile->timeline)
+		calls_fill_timeline(journal, profile);
+}
+
+static bool is_wanted(void)
+{
+	return level != LEVEL_UNASKED;
+}
+
+static const struct loss *examine(const struct object *object)
+{
+	unsigned int found = object_find_functions(
+		object->file, (const char *[]){ "__cyg_profile_func_enter", NULL });
+
+	saw_code = true;
+	saw_instrumented |= found;
+	/* The preloaded hooks come before those that a library exports. */
+	if (found & SYMBOL_EXPORTED && object->role != JOURNAL_OBJECT_PROGRAM)
+		return NULL;
+	return found & SYMBOL_DEFINED ? &own_hooks : NULL;
 }
 
 static bool finish(struct profile *profile, GError **error)
 {
-	if (level != LEVEL_UNASKED && !saw_calls)
-		profile_add_note(
-			profile, NOTE_WARNING, NULL,
-			"No calls were seen. Build the program with -finstrument-functions, "
-			"link it dynamically, and leave the hooks of that flag undefined.");
+	if (!is_wanted() || saw_calls)
+		return true;
+	profile_add_note(profile, NOTE_WARNING, NULL, "No calls were seen%s",
+			 saw_code && !saw_instrumented ?
+				 ": no code was built with -finstrument-functions. Build it so, "
+				 "or leave out --calls for a profile of ticks." :
+				 ".");
 	return true;
 }
 
-const struct collector calls_collector = { options, prepare, read_journal, finish };
+const struct collector calls_collector = { .options = options,
+					   .prepare = prepare,
+					   .read = read_journal,
+					   .finish = finish,
+					   .is_wanted = is_wanted,
+					   .examine = examine };

@@ -12,6 +12,9 @@
 struct location *calls_named_location(struct profile *profile, const char *module, const char *name,
 				      const char *file, uint32_t line);
 
+/* A subject for the timeline at such a place. */
+uint32_t calls_named_subject(struct profile *profile, const char *module, const char *name);
+
 /* A line of a CALLS_METHOD; @line is 0 for the method as a whole. */
 struct location *calls_method_location(struct journal_reader *journal, struct profile *profile,
 				       uint32_t ref, uint32_t line);
@@ -22,7 +25,7 @@ struct location *calls_node_location(struct journal_reader *journal, struct prof
 /* Those of a Java method; "" for any other node. */
 const char *calls_node_modifiers(struct journal_reader *journal, const struct calls_node *node);
 
-/* Writes the journal's logs to the timeline, which is open. */
-void calls_write_timeline(struct journal_reader *journal, struct profile *profile);
+/* Adds the journal's logs to the timeline that @profile has. */
+void calls_fill_timeline(struct journal_reader *journal, struct profile *profile);
 
 #endif

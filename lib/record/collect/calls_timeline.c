@@ -5,20 +5,20 @@
 #include "formats/display.h"
 
 struct slice {
-	const char *label;
+	uint32_t subject;
 	uint64_t start_ns;
 	uint32_t depth;
 };
 
 struct lane {
-	struct timeline_row row; /* zero until it is needed */
+	struct timeline_row *row; /* NULL until it is needed */
 	GArray *open; /* struct slice, outermost first */
 };
 
 struct replay {
 	struct journal_reader *journal;
 	struct profile *profile;
-	GHashTable *labels; /* by node */
+	GHashTable *subjects; /* by node */
 
 	/* Of the log at hand. */
 	const struct journal_thread *thread;
@@ -26,44 +26,45 @@ struct replay {
 	uint64_t now_ns;
 };
 
-static const char *make_label(const struct replay *replay, const struct calls_node *node)
+uint32_t calls_named_subject(struct profile *profile, const char *module, const char *name)
 {
-	const struct location *location = calls_node_location(replay->journal, replay->profile,
-							      node);
-	const char *name = location->nr_lines ?
-				   location->lines[location->nr_lines - 1].function->name :
-				   location->mapping->stand_in;
-
-	return timeline_label(name, location->mapping->name,
-			      calls_node_modifiers(replay->journal, node));
+	return timeline_add_subject(profile, calls_named_location(profile, module, name, NULL, 0),
+				    NULL);
 }
 
-static const char *label_of(const struct replay *replay, uint32_t ref)
+static uint32_t subject_of(const struct replay *replay, uint32_t ref)
 {
-	const char *label = g_hash_table_lookup(replay->labels, GUINT_TO_POINTER(ref));
+	struct journal_reader *journal = replay->journal;
+	struct profile *profile = replay->profile;
 	const struct calls_node *node;
+	uint32_t subject;
+	void *known;
 
-	if (label)
-		return label;
-	node = reader_at(replay->journal, ref, CALLS_NODE, sizeof(*node));
-	label = node ? make_label(replay, node) : timeline_label("[unknown]", "[unknown]", NULL);
-	g_hash_table_insert(replay->labels, GUINT_TO_POINTER(ref), (char *)label);
-	return label;
+	if (g_hash_table_lookup_extended(replay->subjects, GUINT_TO_POINTER(ref), NULL, &known))
+		return GPOINTER_TO_UINT(known);
+	node = reader_at(journal, ref, CALLS_NODE, sizeof(*node));
+	if (node)
+		subject = timeline_add_subject(profile, calls_node_location(journal, profile, node),
+					       calls_node_modifiers(journal, node));
+	else
+		subject = calls_named_subject(profile, "[unknown]", "[unknown]");
+	g_hash_table_insert(replay->subjects, GUINT_TO_POINTER(ref), GUINT_TO_POINTER(subject));
+	return subject;
 }
 
-static struct timeline_row row_of(struct replay *replay, enum timeline_lane kind)
+static struct timeline_row *row_of(struct replay *replay, enum timeline_lane kind)
 {
 	struct lane *lane = &replay->lanes[kind];
 
-	if (!lane->row.pid) {
+	if (!lane->row) {
 		g_autofree char *name = g_strndup(replay->thread->name, JOURNAL_NAME_SIZE);
 
-		lane->row = timeline_row(replay->journal, kind, replay->thread->tid, name);
+		lane->row = trace_row(replay->journal, kind, replay->thread->tid, name);
 	}
 	return lane->row;
 }
 
-/* Importers tell what is inside what by times alone, so no two in a log are the same. */
+/* Trace viewers nest slices by their times alone, so each event gets a time of its own. */
 static uint64_t next_time(struct replay *replay)
 {
 	return replay->now_ns++;
@@ -79,8 +80,7 @@ static void end_slices(struct replay *replay, enum timeline_lane kind, uint32_t 
 
 		if (last->depth < depth)
 			break;
-		timeline_slice(row_of(replay, kind), last->label, last->start_ns,
-			       next_time(replay));
+		trace_add(row_of(replay, kind), last->subject, last->start_ns, next_time(replay));
 		g_array_set_size(lane->open, lane->open->len - 1);
 	}
 }
@@ -99,9 +99,16 @@ static void change_slices(struct replay *replay, enum timeline_lane kind,
 	end_slices(replay, kind, event->depth);
 	if (!event->node)
 		return;
-	slice.label = label_of(replay, event->node);
+	slice.subject = subject_of(replay, event->node);
 	slice.start_ns = next_time(replay);
 	g_array_append_val(replay->lanes[kind].open, slice);
+}
+
+static void add_instant(struct replay *replay, uint32_t subject)
+{
+	uint64_t ns = next_time(replay);
+
+	trace_add(row_of(replay, TIMELINE_CALLS), subject, ns, ns);
 }
 
 static void replay_event(struct replay *replay, const struct calls_event *event)
@@ -116,14 +123,12 @@ static void replay_event(struct replay *replay, const struct calls_event *event)
 		change_slices(replay, TIMELINE_TIMERS, event);
 		break;
 	case CALLS_LANE_MARKS:
-		timeline_instant(row_of(replay, TIMELINE_CALLS), label_of(replay, event->node),
-				 next_time(replay));
+		add_instant(replay, subject_of(replay, event->node));
 		break;
 	default:
 		end_all_slices(replay);
-		timeline_instant(row_of(replay, TIMELINE_CALLS),
-				 timeline_label("[--max-events reached]", "[mark]", NULL),
-				 next_time(replay));
+		add_instant(replay, calls_named_subject(replay->profile, "[mark]",
+							"[--max-events reached]"));
 	}
 }
 
@@ -147,7 +152,7 @@ static void replay_log(struct replay *replay, const GPtrArray *chunks)
 		return;
 	replay->now_ns = 0;
 	for (size_t i = 0; i < G_N_ELEMENTS(replay->lanes); i++)
-		replay->lanes[i].row = (struct timeline_row){};
+		replay->lanes[i].row = NULL;
 	for (unsigned int i = 0; i < chunks->len; i++)
 		replay_chunk(replay, chunks->pdata[i]);
 	replay->now_ns = MAX(replay->now_ns, reader_header(replay->journal)->end_ns);
@@ -192,16 +197,16 @@ static void warn_of_cap(struct journal_reader *journal, struct profile *profile)
 			 count->str, reader_header(journal)->process, reader_header(journal)->pid);
 }
 
-void calls_write_timeline(struct journal_reader *journal, struct profile *profile)
+void calls_fill_timeline(struct journal_reader *journal, struct profile *profile)
 {
-	g_autoptr(GHashTable) labels = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) subjects = g_hash_table_new(NULL, NULL);
 	g_autoptr(GArray) calls = g_array_new(false, false, sizeof(struct slice));
 	g_autoptr(GArray) blocks = g_array_new(false, false, sizeof(struct slice));
 	g_autoptr(GPtrArray) logs = gather_logs(journal);
 	struct replay replay = {
 		.journal = journal,
 		.profile = profile,
-		.labels = labels,
+		.subjects = subjects,
 		.lanes = { [TIMELINE_CALLS].open = calls, [TIMELINE_TIMERS].open = blocks },
 	};
 

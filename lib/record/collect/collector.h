@@ -3,6 +3,7 @@
 #ifndef COLLECT_COLLECTOR_H
 #define COLLECT_COLLECTOR_H
 
+#include "collect/object.h"
 #include "collect/reader.h"
 
 /* How the command is about to be started. */
@@ -21,6 +22,13 @@ struct collector {
 	void (*read)(struct journal_reader *journal, struct profile *profile);
 	/* After the last journal. A failure is reported, and the profile is saved all the same. */
 	bool (*finish)(struct profile *profile, GError **error);
+
+	/* Whether the user asked for the collector, without which the last two do not count. */
+	bool (*is_wanted)(void);
+	/* What the collector cannot see of @object, or NULL. It comes before read(). */
+	const struct loss *(*examine)(const struct object *object);
+	/* A hint at what to do about a program that the collector did not get into. */
+	const char *alternative;
 };
 
 #define COLLECTOR(name) extern const struct collector name##_collector;
@@ -34,10 +42,24 @@ struct collector {
  */
 void launch_enable(struct launch *launch, const char *option, const char *value, const char *view);
 
+/* How a collector gets into a process that runs already, and out again. */
+struct visitor {
+	bool (*begin)(pid_t pid, GError **error);
+	/* Returns the process's journal, or NULL with a note in @profile. */
+	struct journal_reader *(*end)(struct profile *profile);
+};
+
+/* As launch_enable(), but --pid will do in place of a command. One collector at most can. */
+void launch_enable_visits(struct launch *launch, const char *option, const char *value,
+			  const char *view, const struct visitor *visitor);
+
 /* Gives the profile these values even if no event has one, so that runs can be compared. */
 void launch_expect(struct launch *launch, const struct value_type *types, size_t count);
 
-/* The path of libprofctl-NAME.so, built or installed, for g_free(). Preloads the shared part. */
+/* The path of libprofctl-NAME.so, built or installed, for g_free(). */
+char *launch_locate(const char *name, GError **error);
+
+/* The same, and preloads the shared part. */
 char *launch_find_library(struct launch *launch, const char *name, GError **error);
 
 /* Finds that library and preloads it. */

@@ -15,9 +15,10 @@ struct journal_reader {
 	uint64_t loaded_ns;
 	bool is_damaged;
 
-	/* While collectors run: the profile, and the sum of each of its values so far. */
+	/* While collectors run: the profile, the sum of each of its values, and what it lacks. */
 	struct profile *profile;
 	int64_t *totals;
+	struct losses *losses;
 	/* By reference. A frame in one of profctl's own libraries has a NULL location. */
 	GHashTable *locations;
 	GHashTable *stacks;
@@ -37,7 +38,12 @@ static inline bool journal_is_start(const struct journal_reader *journal, uint32
 /* Gives each frame a location with names. */
 void collect_name_frames(GPtrArray *journals, struct profile *profile);
 
-/* Adds notes on what the journals lack. */
-void collect_note_gaps(GPtrArray *journals, const struct outcome *outcome, struct profile *profile);
+/* Has the collectors examine the files of code that the journals list, or else the command's. */
+void collect_survey_objects(GPtrArray *journals, const struct outcome *outcome,
+			    struct losses *losses);
+
+/* Finds the processes whose events are missing or cut short, and passes on their own warnings. */
+void collect_check_processes(GPtrArray *journals, const struct outcome *outcome,
+			     struct losses *losses, struct profile *profile);
 
 #endif

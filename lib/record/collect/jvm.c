@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "base/option.h"
 #include "collect/calls.h"
 #include "collect/timeline.h"
 #include "jvm/format.h"
@@ -26,6 +27,9 @@ static const struct {
 	{ "alloc", JVM_ALLOC, VALUE_JVM_ALLOC_SPACE, "jvm-alloc" },
 	{ "fields", JVM_FIELDS, VALUE_JVM_LIVE_SPACE, "jvm-fields" },
 };
+
+BLIND_SPOT(embedded, "--jvm did not get into the JVM that is embedded in ",
+	   ". Start it with JAVA_TOOL_OPTIONS=-agentlib:profctl in its environment.");
 
 static bool asked, saw_jvm;
 static unsigned int features;
@@ -63,7 +67,7 @@ static gboolean parse_features(const char *option, const char *value, void *data
 }
 
 static const GOptionEntry options[] = {
-	{ "jvm", 0, G_OPTION_FLAG_OPTIONAL_ARG, G_OPTION_ARG_CALLBACK, parse_features,
+	{ "jvm", 0, G_OPTION_FLAG_OPTIONAL_ARG | OPTION_LIST, G_OPTION_ARG_CALLBACK, parse_features,
 	  "Name Java's compiled methods and threads, and trace what is listed",
 	  "exec,gc,alloc,fields" },
 	{ "jvm-classes", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &classes,
@@ -91,6 +95,15 @@ static bool set_classes(struct launch *launch, GError **error)
 	return true;
 }
 
+static bool begin_visit(pid_t pid, GError **error)
+{
+	g_autofree char *library = launch_locate("jvm-visitor", error);
+
+	return library && jvm_visit_begin(pid, library, features, error);
+}
+
+static const struct visitor visitor = { begin_visit, jvm_visit_end };
+
 static bool prepare(struct launch *launch, GError **error)
 {
 	g_autofree char *number = g_strdup_printf("%u", features & ~WANTS_TIMELINE);
@@ -102,8 +115,11 @@ static bool prepare(struct launch *launch, GError **error)
 	if (!set_classes(launch, error))
 		return false;
 	if (features & WANTS_TIMELINE)
-		timeline_request();
-	launch_enable(launch, "--jvm", first_value, first_view);
+		trace_request();
+	if (features & JVM_EXEC)
+		launch_enable(launch, "--jvm=exec", first_value, first_view);
+	else
+		launch_enable_visits(launch, "--jvm", first_value, first_view, &visitor);
 	launch_setenv(launch, JVM_FEATURES_VARIABLE, number);
 	if (launch_preload(launch, "jvm", error))
 		return true;
@@ -134,8 +150,8 @@ static void add_thread(struct journal_reader *journal, struct profile *profile,
 	reader_add(journal, jvm_subject(profile, "[thread]"),
 		   reader_labels(journal, 0, labels, G_N_ELEMENTS(labels) - !thread->tid), &type,
 		   (int64_t[]){ 1 }, 1);
-	if (timeline_open(journal))
-		timeline_name_thread(journal, thread->tid, name);
+	if (profile->timeline)
+		trace_name_thread(journal, thread->tid, name);
 }
 
 static void add_collection(struct journal_reader *journal, struct profile *profile,
@@ -153,12 +169,26 @@ static void add_collection(struct journal_reader *journal, struct profile *profi
 	reader_add(journal, jvm_subject(profile, "[collection]"),
 		   reader_labels(journal, 0, labels, G_N_ELEMENTS(labels)), &type,
 		   (int64_t[]){ (int64_t)(collection->end_ns - collection->start_ns) }, 1);
-	if (timeline_open(journal)) {
-		struct timeline_row row = timeline_row(journal, TIMELINE_GC, 0,
-						       "Garbage collection");
-		const char *label = timeline_label("GC", "[jvm]", NULL);
+	if (profile->timeline)
+		trace_add(trace_row(journal, TIMELINE_GC, 0, "Garbage collection"),
+			  calls_named_subject(profile, "[jvm]", "GC"), collection->start_ns,
+			  collection->end_ns);
+}
 
-		timeline_slice(row, label, collection->start_ns, collection->end_ns);
+/* The JDK's launcher has the agent's options. If that is not loaded, no JVM was started. */
+static void check_for_embedded(struct journal_reader *journal)
+{
+	const struct journal_object *object;
+
+	reader_for_each(journal, object, JOURNAL_OBJECT) {
+		const char *path = reader_text(journal, object->key.path);
+
+		if (g_str_has_suffix(path, "/libjli.so"))
+			return;
+		if (g_str_has_suffix(path, "/libjvm.so")) {
+			reader_lacks(journal, &embedded, reader_header(journal)->process);
+			saw_jvm = true;
+		}
 	}
 }
 
@@ -169,6 +199,8 @@ static void read_journal(struct journal_reader *journal, struct profile *profile
 	const struct jvm_collection *collection;
 	const struct jvm_thread *thread;
 
+	if (!machine && asked)
+		check_for_embedded(journal);
 	if (!machine)
 		return;
 	saw_jvm = true;
@@ -200,4 +232,7 @@ static bool finish(struct profile *profile, GError **error)
 	return true;
 }
 
-const struct collector jvm_collector = { options, prepare, read_journal, finish };
+const struct collector jvm_collector = { .options = options,
+					 .prepare = prepare,
+					 .read = read_journal,
+					 .finish = finish };

@@ -29,7 +29,7 @@ static FILE *write_map(struct journal_reader *journal)
 	return NULL;
 }
 
-/* They were given while the JVM's code had no names. */
+/* The hints on missing names were made before the JVM's code was named, so they are made again. */
 static void renew_hints(struct symbolizer *symbolizer, struct profile *profile)
 {
 	for (unsigned int i = profile->notes->len; i--;) {

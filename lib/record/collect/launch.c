@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "collect/launch.h"
 
+#include <dlfcn.h>
 #include <errno.h>
-#include <stdio.h>
+#include <gnu/libc-version.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "collect/collect.h"
 #include "collect/installed.h"
@@ -12,6 +12,13 @@
 
 /* Where libtool leaves libraries, beside a program that is not installed. */
 #define BUILT_LIBRARIES ".libs"
+
+/*
+ * A way to the root folder that only glibc's dynamic linker finds, since it alone replaces ${LIB}
+ * with the name of a folder. musl's passes over a library that it cannot find, whereas one that it
+ * finds and cannot link, as it cannot ours, keeps the program from starting.
+ */
+#define ROOT_FOR_GLIBC "/${LIB}/../../.."
 
 const GOptionEntry *launch_options(void)
 {
@@ -45,11 +52,21 @@ static void prepend(struct launch *launch, const char *variable, const char *fir
 	launch_setenv(launch, variable, list);
 }
 
-void launch_enable(struct launch *launch, const char *option, const char *value, const char *view)
+void launch_enable_visits(struct launch *launch, const char *option, const char *value,
+			  const char *view, const struct visitor *visitor)
 {
 	launch->option = launch->option ?: option;
 	launch->value = launch->value ?: value;
 	launch->view = launch->view ?: view;
+	if (visitor)
+		launch->visitor = visitor;
+	else
+		launch->option_for_commands = launch->option_for_commands ?: option;
+}
+
+void launch_enable(struct launch *launch, const char *option, const char *value, const char *view)
+{
+	launch_enable_visits(launch, option, value, view, NULL);
 }
 
 void launch_expect(struct launch *launch, const struct value_type *types, size_t count)
@@ -57,7 +74,7 @@ void launch_expect(struct launch *launch, const struct value_type *types, size_t
 	g_array_append_vals(launch->value_types, types, count);
 }
 
-static char *locate(const char *name, GError **error)
+char *launch_locate(const char *name, GError **error)
 {
 	static const char *const places[] = { BUILT_LIBRARIES, INSTALLED_LIBRARIES };
 	g_autofree char *program = g_file_read_link("/proc/self/exe", error);
@@ -79,6 +96,20 @@ static char *locate(const char *name, GError **error)
 	return NULL;
 }
 
+/* Some systems have no folder of the name that their glibc gives for ${LIB}. */
+static bool glibc_finds_root(void)
+{
+	g_autofree char *path = NULL;
+	Dl_info libc;
+	void *found;
+
+	if (!dladdr(gnu_get_libc_version(), &libc))
+		return false;
+	path = g_strconcat(ROOT_FOR_GLIBC, libc.dli_fname, NULL);
+	found = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+	return found && !dlclose(found);
+}
+
 static bool add_library(struct launch *launch, const char *path, GError **error)
 {
 	if (strpbrk(path, " :"))
@@ -86,19 +117,20 @@ static bool add_library(struct launch *launch, const char *path, GError **error)
 				  "cannot preload %s; install profctl in a folder with no space or "
 				  "colon in its path",
 				  path);
-	g_string_append_printf(launch->libraries, "%s%s", launch->libraries->len ? ":" : "", path);
+	g_string_append_printf(launch->libraries, "%s%s%s", launch->libraries->len ? ":" : "",
+			       glibc_finds_root() ? ROOT_FOR_GLIBC : "", path);
 	return true;
 }
 
 char *launch_find_library(struct launch *launch, const char *name, GError **error)
 {
 	if (!launch->libraries->len) {
-		g_autofree char *shared = locate("events", error);
+		g_autofree char *shared = launch_locate("events", error);
 
 		if (!shared || !add_library(launch, shared, error))
 			return NULL;
 	}
-	return locate(name, error);
+	return launch_locate(name, error);
 }
 
 bool launch_preload(struct launch *launch, const char *name, GError **error)
@@ -130,47 +162,24 @@ struct launch *launch_new(uint32_t depth, bool by_thread, GError **error)
 	return g_steal_pointer(&launch);
 }
 
-/*
- * The command may change its user, so anyone may write in the folder. Only those who can read the
- * command's environment can learn its name.
- */
 bool launch_listen(struct launch *launch, GError **error)
 {
-	g_autofree char *outer = g_canonicalize_filename("profctl-XXXXXX", g_get_tmp_dir());
-	g_autofree char *secret = g_uuid_string_random();
-
-	if (g_mkdtemp(outer)) {
-		launch->folder = g_build_filename(outer, secret, NULL);
-		if (!mkdir(launch->folder, 0700) && !chmod(launch->folder, 01733) &&
-		    !chmod(outer, 0711)) {
-			launch_setenv(launch, JOURNAL_FOLDER_VARIABLE, launch->folder);
-			launch->is_listening = true;
-			return true;
-		}
-	}
-	return error_fail(error, "cannot keep events in %s: %s; set TMPDIR to another folder",
-			  g_get_tmp_dir(), g_strerror(errno));
+	launch->folder = journal_folder_new();
+	if (!launch->folder)
+		return error_fail(error,
+				  "cannot keep events in %s: %s; set TMPDIR to another folder",
+				  g_get_tmp_dir(), g_strerror(errno));
+	launch_setenv(launch, JOURNAL_FOLDER_VARIABLE, journal_folder_path(launch->folder));
+	return true;
 }
 
 void launch_free(struct launch *launch)
 {
 	if (!launch)
 		return;
-	if (launch->folder) {
-		g_autofree char *outer = g_path_get_dirname(launch->folder);
-		g_autoptr(GDir) folder = g_dir_open(launch->folder, 0, NULL);
-
-		for (const char *name; folder && (name = g_dir_read_name(folder));) {
-			g_autofree char *path = g_build_filename(launch->folder, name, NULL);
-
-			remove(path);
-		}
-		remove(launch->folder);
-		remove(outer);
-	}
+	journal_folder_free(launch->folder);
 	g_string_free(launch->libraries, true);
 	g_array_unref(launch->value_types);
 	g_strfreev(launch->environment);
-	g_free(launch->folder);
 	g_free(launch);
 }

@@ -4,16 +4,21 @@
 #define COLLECT_LAUNCH_H
 
 #include "collect/collector.h"
+#include "collect/folder.h"
 
 struct launch {
 	char **environment;
 	/* Where journals appear, or NULL. */
-	char *folder;
-	bool is_listening;
+	struct journal_folder *folder;
 	/* From launch_enable(); NULL unless a collector gave one. */
 	const char *option;
 	const char *value;
 	const char *view;
+	/* The first that works only in a command, and the way in of one that does not need that. */
+	const char *option_for_commands;
+	const struct visitor *visitor;
+	/* The process that @visitor goes to, or 0. */
+	pid_t visited;
 	GArray *value_types;
 	/* For LD_PRELOAD; empty if there are none. */
 	GString *libraries;

@@ -10,38 +10,46 @@
 
 #define FIRST_READ 0x8000
 
+/* Where in a file a journal lies, and how many of its bytes have been copied. */
+struct source {
+	int fd;
+	uint64_t offset;
+	size_t length;
+};
+
 /* Reads on until the copy has @wanted bytes. Most of the file is a hole, which is left unread. */
-static bool read_up_to(int fd, struct journal_reader *journal, size_t *length, size_t wanted)
+static bool read_up_to(struct source *source, struct journal_reader *journal, size_t wanted)
 {
 	size_t room = MAX(wanted + wanted / 8, FIRST_READ);
 	char *bytes;
 
-	if (*length >= wanted)
+	if (source->length >= wanted)
 		return true;
 	bytes = wanted <= JOURNAL_MAX_SIZE ? g_try_realloc(journal->bytes, room) : NULL;
 	if (!bytes)
 		return false;
 	journal->bytes = bytes;
-	while (*length < wanted) {
-		ssize_t count = pread(fd, bytes + *length, room - *length, (off_t)*length);
+	while (source->length < wanted) {
+		ssize_t count = pread(source->fd, bytes + source->length, room - source->length,
+				      (off_t)(source->offset + source->length));
 
 		if (count <= 0)
 			return false;
-		*length += count;
+		source->length += count;
 	}
 	return true;
 }
 
-static void read_records(int fd, struct journal_reader *journal, size_t length)
+static void read_records(struct source *source, struct journal_reader *journal)
 {
 	journal->size = sizeof(struct journal_header);
-	while (read_up_to(fd, journal, &length, journal->size + sizeof(struct journal_record))) {
+	while (read_up_to(source, journal, journal->size + sizeof(struct journal_record))) {
 		uint32_t size = ((struct journal_record *)(journal->bytes + journal->size))->size;
 
 		if (!size)
 			break;
 		if (size % JOURNAL_ALIGNMENT || size > JOURNAL_MAX_RECORD ||
-		    !read_up_to(fd, journal, &length, (size_t)journal->size + size)) {
+		    !read_up_to(source, journal, (size_t)journal->size + size)) {
 			journal->is_damaged = true;
 			break;
 		}
@@ -65,31 +73,53 @@ void collect_free_journal(void *data)
 	g_free(journal);
 }
 
-struct journal_reader *collect_load_file(int fd)
+static struct journal_reader *load_at(int fd, uint64_t offset)
 {
+	struct source source = { .fd = fd, .offset = offset };
 	struct journal_reader *journal = g_new0(struct journal_reader, 1);
 	struct journal_header *header = NULL;
 	struct stat status;
-	size_t length = 0;
 	int cause;
 
 	journal->locations = g_hash_table_new(NULL, NULL);
 	journal->stacks = g_hash_table_new(NULL, NULL);
 	if (!fstat(fd, &status) && S_ISREG(status.st_mode) &&
-	    read_up_to(fd, journal, &length, sizeof(*header)))
+	    read_up_to(&source, journal, sizeof(*header)))
 		header = (struct journal_header *)journal->bytes;
 	if (header && header->magic == JOURNAL_MAGIC && header->version == JOURNAL_VERSION) {
 		header->process[JOURNAL_NAME_SIZE - 1] = '\0';
 		journal->loaded_ns = g_get_monotonic_time() * 1000;
 		journal->owner = status.st_uid;
 		journal->is_damaged = header->state > JOURNAL_REPLACED;
-		read_records(fd, journal, length);
+		read_records(&source, journal);
 		return journal;
 	}
 	cause = header && header->magic ? EBADMSG : ENODATA;
 	collect_free_journal(journal);
 	errno = cause;
 	return NULL;
+}
+
+struct journal_reader *collect_load_file(int fd)
+{
+	return load_at(fd, 0);
+}
+
+/* One without a header was given up, by a process that took another or has said why not. */
+static void load_spares(int fd, struct journal_reader *first, GPtrArray *journals)
+{
+	const struct journal_spares *spares = reader_next(first, NULL, JOURNAL_SPARES,
+							  sizeof(*spares));
+	uint32_t count = spares ? MIN(MIN(spares->taken, spares->count), JOURNAL_MAX_SPARES) : 0;
+
+	for (uint32_t i = 0; i < count; i++) {
+		struct journal_reader *journal = load_at(fd, journal_spare_offset(i));
+
+		if (journal)
+			g_ptr_array_add(journals, journal);
+		else if (errno != ENODATA)
+			reader_damaged(first);
+	}
 }
 
 static int oldest_first(const void *left, const void *right)
@@ -122,13 +152,15 @@ GPtrArray *collect_load(const char *folder, struct profile *profile)
 		int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
 		struct journal_reader *journal = fd < 0 ? NULL : collect_load_file(fd);
 
-		if (journal)
+		if (journal) {
 			g_ptr_array_add(journals, journal);
-		else
+			load_spares(fd, journal, journals);
+		} else {
 			profile_add_note(profile, NOTE_WARNING, NOTE_TOPIC_INCOMPLETE,
 					 "The profile is incomplete: a process's events cannot be "
 					 "read (%s).",
 					 explain(errno));
+		}
 		if (fd >= 0)
 			close(fd);
 	}

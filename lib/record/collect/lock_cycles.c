@@ -3,7 +3,7 @@
  * A node is a lock as it is wanted: for reading, or alone. It leads on through each order whose
  * holder would keep it waiting, so a ring of readers is no cycle.
  */
-#include "locks/cycles.h"
+#include "collect/lock_cycles.h"
 
 #include "profile/hash.h"
 

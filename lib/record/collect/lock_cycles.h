@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#ifndef LOCKS_CYCLES_H
-#define LOCKS_CYCLES_H
+#ifndef COLLECT_LOCK_CYCLES_H
+#define COLLECT_LOCK_CYCLES_H
 
 #include <stdbool.h>
 

@@ -2,9 +2,11 @@
 #include "collect/collector.h"
 
 #include <inttypes.h>
+#include <sys/syscall.h>
 
-#include "locks/cycles.h"
+#include "collect/lock_cycles.h"
 #include "profile/hash.h"
+#include "profile/own_code.h"
 
 /* In one process. Most are the same mistake again, on other locks. */
 #define MAX_CYCLES_EXAMINED 1000
@@ -15,19 +17,32 @@ static const struct value_type wait_types[] = { { LOCK_WAITS, "count" },
 static const struct value_type step_type = { LOCK_CYCLE_STEPS, "count" };
 
 static const char *const kinds[NR_LOCK_KINDS] = {
-	[LOCK_KIND_MUTEX] = "mutex",
-	[LOCK_KIND_READ] = "rwlock-read",
-	[LOCK_KIND_WRITE] = "rwlock-write",
-	[LOCK_KIND_CONDITION] = "condition",
+	[LOCK_KIND_MUTEX] = "mutex",	    [LOCK_KIND_READ] = "rwlock-read",
+	[LOCK_KIND_WRITE] = "rwlock-write", [LOCK_KIND_CONDITION] = "condition",
+	[LOCK_KIND_SPIN] = "spin",	    [LOCK_KIND_SEMAPHORE] = "semaphore",
+	[LOCK_KIND_BARRIER] = "barrier",    [LOCK_KIND_FUTEX] = "futex",
+	[LOCK_KIND_FILE] = "file",
 };
 
 static gboolean wanted;
 
 static const GOptionEntry options[] = {
 	{ "locks", 0, 0, G_OPTION_ARG_NONE, &wanted,
-	  "Record waits for pthread locks, and cycles in their order", NULL },
+	  "Record waits for locks, and cycles in their order", NULL },
 	G_OPTION_ENTRY_NULL,
 };
+
+BLIND_SPOT(
+	go_locks, "--locks does not see the locks and channels of Go, in ",
+	". Go's runtime/pprof writes mutex and block profiles, which 'profctl report' reads. " SEE_WAITS);
+BLIND_SPOT(direct_calls,
+	   "--locks does not see waits that go straight to the kernel, past libc, as they can in ",
+	   ". " SEE_WAITS);
+
+static bool is_wanted(void)
+{
+	return wanted;
+}
 
 static bool prepare(struct launch *launch, GError **error)
 {
@@ -37,6 +52,20 @@ static bool prepare(struct launch *launch, GError **error)
 	launch_expect(launch, wait_types, G_N_ELEMENTS(wait_types));
 	launch_expect(launch, &step_type, 1);
 	return launch_preload(launch, "locks", error);
+}
+
+/* So that the caller of a Rust or C++ lock is charged, as that of a pthread lock is. */
+static bool is_in_standard_library(const struct location *location)
+{
+	return location->nr_lines &&
+	       function_is_standard(location->lines[location->nr_lines - 1].function);
+}
+
+static const struct stack *stack_of(struct journal_reader *journal, const struct lock_key *key)
+{
+	if (key->kind == LOCK_KIND_FUTEX)
+		return reader_stack_outside(journal, key->stack, is_in_standard_library);
+	return reader_stack(journal, key->stack);
 }
 
 static void add_waits(struct journal_reader *journal, const struct lock_site *site, int64_t waits,
@@ -49,7 +78,7 @@ static void add_waits(struct journal_reader *journal, const struct lock_site *si
 		return;
 	}
 	kind.text = kinds[site->key.kind];
-	reader_add(journal, reader_stack(journal, site->key.stack),
+	reader_add(journal, stack_of(journal, &site->key),
 		   reader_labels(journal, site->key.thread, &kind, 1), wait_types,
 		   (int64_t[]){ waits, ns }, G_N_ELEMENTS(wait_types));
 }
@@ -130,6 +159,18 @@ static void read_journal(struct journal_reader *journal, struct profile *profile
 	add_cycles(journal, profile);
 }
 
+static const struct loss *examine(const struct object *object)
+{
+	if (object_is_go(object->file))
+		return &go_locks;
+	if (object->has_threads && object_makes_system_call(object->file, SYS_futex))
+		return &direct_calls;
+	return NULL;
+}
+
 const struct collector locks_collector = { .options = options,
 					   .prepare = prepare,
-					   .read = read_journal };
+					   .read = read_journal,
+					   .is_wanted = is_wanted,
+					   .examine = examine,
+					   .alternative = SEE_WAITS };

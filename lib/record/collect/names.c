@@ -4,8 +4,7 @@
 
 #include "capture/mappings.h"
 #include "collect/journal.h"
-
-#define OWN_LIBRARY_PREFIX "libprofctl-"
+#include "events/settings.h"
 
 /* A frame whose location can be made once all code modules are known. */
 struct pending {
@@ -37,7 +36,7 @@ static void describe_file(struct profctl_module *info, const struct journal_modu
 
 static bool is_own_library(const char *path)
 {
-	return g_str_has_prefix(strrchr(path, '/') ?: "", "/" OWN_LIBRARY_PREFIX);
+	return g_str_has_prefix(strrchr(path, '/') ?: "", "/" EVENTS_LIBRARY_PREFIX);
 }
 
 /* The id of the code module at @ref, or of the process's anonymous code; 0 for our own code. */
@@ -123,6 +122,7 @@ void collect_name_frames(GPtrArray *journals, struct profile *profile)
 	g_autoptr(GArray) pending = g_array_new(false, false, sizeof(struct pending));
 	struct namer namer = { profile, { .modules = modules }, ids, pending };
 	g_autoptr(Mappings) mappings = NULL;
+	g_autoptr(Symbolizer) symbolizer = NULL;
 
 	for (unsigned int i = 0; i < journals->len; i++)
 		list_frames(&namer, journals->pdata[i]);
@@ -131,5 +131,6 @@ void collect_name_frames(GPtrArray *journals, struct profile *profile)
 	mappings = mappings_new(profile, &namer.dump, &source);
 	for (unsigned int i = 0; i < pending->len; i++)
 		locate(profile, mappings, &g_array_index(pending, struct pending, i));
-	mappings_name(mappings);
+	symbolizer = mappings_name(mappings);
+	symbolizer_finish(symbolizer);
 }

@@ -26,6 +26,11 @@ void reader_damaged(struct journal_reader *journal)
 	journal->is_damaged = true;
 }
 
+void reader_lacks(struct journal_reader *journal, const struct loss *loss, const char *name)
+{
+	losses_add(journal->losses, loss, name);
+}
+
 const void *reader_next(struct journal_reader *journal, const void *previous, uint32_t type,
 			size_t size)
 {
@@ -120,7 +125,7 @@ const struct stack *reader_stack_outside(struct journal_reader *journal, uint32_
 
 	while (first < whole->depth && inside(whole->locations[first]))
 		first++;
-	/* The entry point alone would say less than the library's frames. */
+	/* If nothing but the thread's entry point would be left, the library's frames are kept. */
 	if (!first || first + (whole->end == STACK_COMPLETE) >= whole->depth)
 		return whole;
 	return profile_stack(journal->profile, whole->locations + first, whole->depth - first,

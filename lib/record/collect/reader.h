@@ -7,6 +7,7 @@
 #ifndef COLLECT_READER_H
 #define COLLECT_READER_H
 
+#include "collect/losses.h"
 #include "journal/format.h"
 #include "profile/profile.h"
 
@@ -55,5 +56,8 @@ void reader_add(struct journal_reader *journal, const struct stack *stack,
 
 /* Has the profile marked as incomplete, for a record that makes no sense. */
 void reader_damaged(struct journal_reader *journal);
+
+/* Has the profile warn of @loss, with @name among those that it applies to. */
+void reader_lacks(struct journal_reader *journal, const struct loss *loss, const char *name);
 
 #endif

@@ -6,6 +6,7 @@
 #include <linux/capability.h>
 
 #include "doctor/doctor.h"
+#include "doctor/installed_module.h"
 #include "doctor/machine.h"
 #include "doctor/remedy.h"
 #include "kmod/version.h"
@@ -185,7 +186,7 @@ static void check_signature(GArray *findings, const struct module_state *module)
 void doctor_check_module(GArray *findings)
 {
 	g_autofree char *loaded_version = machine_read("/sys/module/profctl/version");
-	g_autoptr(GHashTable) fields = machine_installed_module();
+	g_autoptr(GHashTable) fields = installed_module_fields();
 	const struct module_state module = { loaded_version, fields };
 
 	if (!check_kernel(findings, &module))

@@ -6,24 +6,29 @@
 
 #include "doctor/doctor.h"
 #include "doctor/remedy.h"
-#include "symbols/debug_search.h"
+#include "symbols/binary.h"
 
 static void check_file(GArray *findings, const char *path, const char *remedy, const char *advice)
 {
 	g_autoptr(DebugSearch) search = debug_search_new();
 	g_autoptr(GError) error = NULL;
-	g_autoptr(ElfFile) code = elf_file_open(path, &error);
-	g_autoptr(ElfFile) debug = NULL;
-	const struct elf_file *best;
+	struct elf_file *code = elf_file_open(path, &error);
+	g_autoptr(Binary) binary = code ? binary_new(code, search) : NULL;
+	const struct elf_file *debug;
+	enum mapping_names names;
 
 	if (!code) {
 		finding_add(findings, "symbols", VERDICT_NOTE, NULL, "%s", error->message);
 		return;
 	}
-	if (!elf_file_has_dwarf(code))
-		debug = debug_search_debug(search, code->build_id, code);
-	best = debug ?: code;
-	if (elf_file_has_dwarf(best))
+	names = binary_names(binary);
+	debug = binary_debug_file(binary);
+	binary_try_split_unit(binary);
+	if (binary_trouble(binary))
+		finding_add(findings, "symbols", VERDICT_NOTE, NULL,
+			    "%s lacks names, lines or inline frames: %s", path,
+			    binary_trouble(binary)->message);
+	else if (names == NAMES_LINES)
 		finding_add(findings, "symbols", VERDICT_OK, NULL, "%s has names and lines%s%s",
 			    path, debug ? ", in " : "", debug ? debug->path : "");
 	else if (debug_search_server_error(search))
@@ -31,7 +36,7 @@ static void check_file(GArray *findings, const char *path, const char *remedy, c
 			    path, debug_search_server_error(search)->message);
 	else
 		finding_add(findings, "symbols", VERDICT_NOTE, remedy, "%s %s; %s", path,
-			    elf_file_has_symbols(best) ?
+			    names == NAMES_SYMBOLS ?
 				    "has names but no lines" :
 				    "is stripped, so only its exported functions have names",
 			    advice);
@@ -43,7 +48,10 @@ void doctor_check_symbols(GArray *findings, char *const *files)
 						 "--enablerepo='*-debuginfo' glibc-debuginfo");
 	Dl_info libc;
 
-	/* The text lies in the library, whereas a function's address may be that of our stub. */
+	/*
+	 * The version string lies in libc, whereas a function's address may be that of our PLT
+	 * stub.
+	 */
 	if (dladdr(gnu_get_libc_version(), &libc))
 		check_file(findings, libc.dli_fname, remedy, "install its debug symbols");
 	for (; *files; files++) {

@@ -22,13 +22,4 @@ bool machine_has_headers(void);
 /* Whether DKMS has the sources of this release. */
 bool machine_has_dkms_sources(void);
 
-/*
- * Runs one of kmod's programs on the module, in the C locale. Returns whether it succeeded, and
- * either way sets @out and @err, for g_free(). @out may be NULL.
- */
-bool machine_run_kmod(const char *program, char **out, char **err);
-
-/* What modinfo says of the installed module, from key to value, or NULL if there is none. */
-GHashTable *machine_installed_module(void);
-
 #endif

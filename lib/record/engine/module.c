@@ -19,27 +19,11 @@ static struct module_engine *module_of(struct engine *engine)
 	return (struct module_engine *)engine;
 }
 
-static bool init_with_kernel_detail(struct session *session, struct profctl_options *settings,
-				    GError **error)
-{
-	uint32_t flags = settings->init.flags;
-	bool created;
-
-	if (flags & PROFCTL_USEKP && !(flags & PROFCTL_VERBOSE)) {
-		settings->init.flags |= PROFCTL_VERBOSE;
-		created = session_init(session, settings, NULL);
-		settings->init.flags = flags;
-		if (created)
-			return true;
-	}
-	return session_init(session, settings, error);
-}
-
 static bool init_as(const char *name, struct session *session, struct profctl_options *settings,
 		    GError **error)
 {
 	g_strlcpy(memset(settings->init.name, 0, PROFCTL_NAME_SIZE), name, PROFCTL_NAME_SIZE);
-	return init_with_kernel_detail(session, settings, error);
+	return session_init_with_kernel_detail(session, settings, error);
 }
 
 /* A paused session takes the default name if it is free, so that a bare "profctl on" finds it. */
@@ -82,7 +66,10 @@ static bool module_set_on(struct engine *engine, bool on, GError **error)
 
 	if (!session_switch(module->session, on, NULL, error))
 		return false;
-	/* The last snapshot serves what is still wanted, and must not compile it a second time. */
+	/*
+	 * The last snapshot loads the tables that are still wanted. Stop the thread first, or both
+	 * could compile the same one.
+	 */
 	if (!on)
 		g_clear_pointer(&module->loader, loader_stop);
 	return true;

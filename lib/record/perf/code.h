@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Code modules, as the kernel module would describe them. Each is counted by the mappings and the
- * tallies that refer to it, and lets go of its file with the last of them. All is the worker's,
- * except that other threads may read a code module that has ticks in a frozen tally.
+ * tick tables that refer to it, and lets go of its file with the last of them. All is the worker's,
+ * except that other threads may read a code module that has ticks in a frozen table.
  */
 #ifndef PERF_CODE_H
 #define PERF_CODE_H
@@ -14,7 +14,12 @@
 struct codes {
 	const struct perf_config *config;
 	uint32_t last_id;
-	uint32_t nr_pins;
+	/* Each struct code that has a pin; no references. */
+	GHashTable *pinned;
+	/* Bytes that copies of files may still take. */
+	uint64_t room_for_copies;
+	/* Held by a thread that reads code modules, so that the worker leaves their pins alone. */
+	GMutex pin_lock;
 	/* The latest struct code of each file; no references. */
 	GHashTable *files;
 	/* By whether it is that of 32-bit programs. */
@@ -29,10 +34,16 @@ struct code {
 	bool measured;
 	/* An O_PATH descriptor of the file, or of the /tmp of anonymous code's process; or -1. */
 	int pin;
+	/* The pin is a copy of the file in memory instead. */
+	bool is_copied;
+	/* How many regions of processes it is mapped in. */
+	uint32_t nr_regions;
 	/* A file's device as the kernel reports it, and its inode. */
 	uint64_t identity[2];
 	bool has_table_compiled;
 	GBytes *table;
+	/* The results of code_frame_height(), or NULL. */
+	GHashTable *heights;
 	/* Of kernel code, or NULL. */
 	struct kallsyms *symbols;
 };
@@ -55,13 +66,25 @@ void code_unref(struct code *code);
 /* Takes over @fd, which may be -1, and keeps it if the settings and the limit allow. */
 void code_pin(struct code *code, int fd);
 
+/*
+ * Lets go of each file that no process maps any more, if its pin would keep a deleted file's space
+ * or a mount busy. A copy takes its place while there is room; without one, only its path is left.
+ */
+void codes_release_pins(struct codes *codes);
+
 /* As PROFCTL_IOC_OPEN_MODULE. */
 int code_open(const struct code *code);
+
+/* -1 unless it is a file, and still the one that ran. */
+int code_open_for_reading(struct code *code);
 
 /* Reads a file's build ID. */
 void code_identify(struct code *code);
 
 /* Compiles it on first use. NULL if there is none to be had. */
 const void *code_unwind_table(struct code *code);
+
+/* As unwind_find_height(). */
+int32_t code_frame_height(struct code *code, uint64_t offset);
 
 #endif

@@ -2,107 +2,72 @@
 #include "perf/events.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 
 #include "base/value.h"
 #include "capture/refusal.h"
 #include "libprofctl/device.h"
 #include "libprofctl/fail.h"
-#include "perf/procfs.h"
 #include "perf/refusal.h"
+#include "target/proc.h"
+#include "target/targets.h"
 
+/* Whatever --memory says. */
 #define MIN_RING (128 << 10)
+/* Where little may be locked. A tracking ring must hold the longest path, with room to spare. */
+#define SMALLEST_SAMPLE_RING (16 << 10)
+#define SMALLEST_TRACKING_RING (8 << 10)
+/* A small ring holds at least this many samples, if with less of their stacks. */
+#define MIN_SAMPLES 16
+/* For pins, and the files that names and unwind tables are read from. */
+#define SPARE_DESCRIPTORS 64
 #define TRACKING_RING (256 << 10)
 /* Unless --memory is given. At the default rate, the first holds an eighth of a second. */
-#define STACKS_RING (4 << 20)
+#define STACKS_RING (8 << 20)
 #define FLAT_RING (256 << 10)
+#define SWITCH_RING (1 << 20)
+/* A waker needs only its innermost frames. Its ring is this part of that for samples. */
+#define WAKER_STACK_SIZE 8192
+#define WAKER_RING_DIVISOR 4
 /* A target that starts threads faster than this many passes can catch is left at that. */
 #define MAX_THREAD_PASSES 8
 
-static const struct {
-	uint32_t type, config;
-} kinds[] = {
-	[PROFCTL_EVENT_CPU_TIME] = { PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK },
-	[PROFCTL_EVENT_CYCLES] = { PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES },
-	[PROFCTL_EVENT_INSTRUCTIONS] = { PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS },
-	[PROFCTL_EVENT_CACHE_MISSES] = { PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_MISSES },
-	[PROFCTL_EVENT_BRANCH_MISSES] = { PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES },
-	[PROFCTL_EVENT_PAGE_FAULTS] = { PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS },
-	[PROFCTL_EVENT_CONTEXT_SWITCHES] = { PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES },
-};
-
-static struct perf_event_attr common_attributes(const struct perf_config *config)
-{
-	return (struct perf_event_attr){
-		.size = sizeof(struct perf_event_attr),
-		.inherit = !!(config->flags & PROFCTL_USER),
-		.enable_on_exec = config->target_is_held,
-		.exclude_hv = true,
-		.use_clockid = true,
-		.clockid = CLOCK_MONOTONIC,
-		.watermark = true,
-	};
-}
-
-static struct perf_event_attr tracker_attributes(const struct perf_config *config)
-{
-	struct perf_event_attr attributes = common_attributes(config);
-
-	attributes.type = PERF_TYPE_SOFTWARE;
-	attributes.config = PERF_COUNT_SW_DUMMY;
-	attributes.disabled = config->target_is_held;
-	attributes.exclude_kernel = true;
-	attributes.sample_type = RECORD_TRACKING_FIELDS;
-	attributes.sample_id_all = true;
-	attributes.mmap = true;
-	attributes.mmap2 = true;
-	attributes.comm = true;
-	attributes.comm_exec = true;
-	attributes.task = true;
-	/* A file must be pinned before it can be deleted. */
-	attributes.wakeup_watermark = 1;
-	return attributes;
-}
-
-static struct perf_event_attr sampler_attributes(const struct perf_config *config)
-{
-	struct perf_event_attr attributes = common_attributes(config);
-
-	attributes.type = kinds[config->options->init.event].type;
-	attributes.config = kinds[config->options->init.event].config;
-	attributes.disabled = true;
-	attributes.sample_period = config->period;
-	attributes.sample_type = RECORD_SAMPLE_FIELDS;
-	attributes.read_format = PERF_FORMAT_LOST;
-	attributes.exclude_callchain_user = true;
-	/* In system scope it also tells interrupt work from idleness. */
-	attributes.exclude_callchain_kernel = !config->depth && config->flags & PROFCTL_USER;
-	if (config->depth) {
-		attributes.sample_type |= RECORD_STACK_FIELDS;
-		attributes.sample_regs_user = RECORD_REGISTER_MASK;
-		attributes.sample_stack_user = RECORD_STACK_SIZE;
-	}
-	return attributes;
-}
+#define for_each_set(set, events)                                                                \
+	for (struct event_set * (set) = (events)->sets; (set) < (events)->sets + NR_EVENT_KINDS; \
+	     (set)++)
 
 /* Asks for less, if that could help with the failure in errno. */
-static bool settle_for_less(struct perf_event_attr *attributes, const struct perf_config *config)
+static bool settle_for_less(struct events *events, struct event_set *set)
 {
+	const struct perf_config *config = events->config;
 	bool needs_kernel = config->flags & PROFCTL_VERBOSE || !(config->flags & PROFCTL_USER) ||
 			    config->options->init.event == PROFCTL_EVENT_CONTEXT_SWITCHES;
+	struct perf_event_attr *attributes = &set->attributes;
 
-	if (errno == EACCES && !attributes->exclude_kernel && !needs_kernel) {
+	if (errno == EACCES && !attributes->exclude_kernel && !needs_kernel &&
+	    set == &events->sets[EVENTS_SAMPLERS]) {
 		attributes->exclude_kernel = true;
 		attributes->exclude_callchain_kernel = true;
 		return true;
 	}
-	/* Before Linux 6.0. */
+	/* Before Linux 6.0, the count of lost samples cannot be read. */
 	if (errno == EINVAL && attributes->read_format) {
 		attributes->read_format = 0;
 		return true;
 	}
 	return false;
+}
+
+/* Each sample takes the whole of this in the ring, however little of it the stack fills. */
+static uint32_t copy_size(const struct ring *ring)
+{
+	if (ring->layout.type == RECORD_SAMPLE && ring->size >= STACKS_RING)
+		return RECORD_MAX_STACK_SIZE;
+	return MIN(ring->layout.type == RECORD_WAKING ? WAKER_STACK_SIZE : RECORD_STACK_SIZE,
+		   ring->size / MIN_SAMPLES);
 }
 
 /* False with errno; ENOBUFS if the ring is more than may be locked. */
@@ -113,10 +78,12 @@ static bool open_on(struct events *events, struct event_set *set, struct ring *r
 
 	if (!ring->is_tracking)
 		set->attributes.wakeup_watermark = ring->size / 4;
+	if (ring->layout.has_stack)
+		set->attributes.sample_stack_user = copy_size(ring);
 	do
 		fd = (int)syscall(SYS_perf_event_open, &set->attributes, target, ring->cpu, -1,
 				  flags | PERF_FLAG_FD_CLOEXEC);
-	while (fd < 0 && !set->fds->len && settle_for_less(&set->attributes, events->config));
+	while (fd < 0 && !set->fds->len && settle_for_less(events, set));
 	if (fd < 0)
 		return false;
 	g_array_append_val(set->fds, fd);
@@ -128,55 +95,134 @@ static bool open_on(struct events *events, struct event_set *set, struct ring *r
 	return false;
 }
 
+/* Waits can be timed without these, which take the right to look into the kernel. */
+static bool can_do_without(const struct events *events, const struct event_set *set)
+{
+	return set >= &events->sets[EVENTS_STOPS] && set <= &events->sets[EVENTS_OUTSIDE_WAKINGS] &&
+	       !set->fds->len && (errno == EACCES || errno == EPERM);
+}
+
 static bool open_set(struct events *events, struct event_set *set, int target, unsigned long flags)
 {
 	for (size_t i = 0; i < set->nr_rings; i++) {
-		if (!open_on(events, set, &set->rings[i], target, flags))
+		if (open_on(events, set, &set->rings[i], target, flags))
+			continue;
+		if (!can_do_without(events, set))
+			return false;
+		set->nr_rings = 0;
+	}
+	return true;
+}
+
+static bool open_on_thread(struct events *events, pid_t tid)
+{
+	for_each_set(set, events) {
+		bool is_outside = set == &events->sets[EVENTS_OUTSIDE_WAKINGS];
+
+		if ((!is_outside || !set->fds->len) &&
+		    !open_set(events, set, is_outside ? -1 : tid, 0))
 			return false;
 	}
 	return true;
 }
 
+static size_t descriptors_for(struct events *events, size_t nr_threads)
+{
+	size_t count = SPARE_DESCRIPTORS;
+
+	for_each_set(set, events)
+		count += nr_threads * set->nr_rings;
+	return count;
+}
+
+static bool has_all_rings(struct events *events)
+{
+	for_each_set(set, events) {
+		if (set->nr_rings && !set->rings[set->nr_rings - 1].page)
+			return false;
+	}
+	return true;
+}
+
+/* False with errno. With none to spare, the recording would start and then find no names. */
+static bool reserve_descriptors(struct events *events, size_t nr_threads)
+{
+	struct rlimit limit;
+
+	events->nr_descriptors = descriptors_for(events, nr_threads);
+	if (getrlimit(RLIMIT_NOFILE, &limit) || events->nr_descriptors <= limit.rlim_cur)
+		return true;
+	errno = EMFILE;
+	return false;
+}
+
+struct target_thread {
+	pid_t pid, tid;
+};
+
+static GArray *list_threads(const struct profctl_options *options)
+{
+	GArray *threads = g_array_new(FALSE, FALSE, sizeof(struct target_thread));
+	g_autoptr(GArray) pids = targets_processes(options);
+
+	for (size_t i = 0; i < pids->len; i++) {
+		struct target_thread thread = { .pid = g_array_index(pids, int, i) };
+		g_autoptr(GArray) tids = proc_threads(thread.pid);
+
+		for (size_t at = 0; at < tids->len; at++) {
+			thread.tid = g_array_index(tids, int, at);
+			g_array_append_val(threads, thread);
+		}
+	}
+	return threads;
+}
+
 /* Only later threads inherit events, so each that is there needs its own. */
-static bool open_threads(struct events *events, pid_t pid)
+static bool open_threads(struct events *events)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 	bool found = true;
 
+	events->may_overlap = false;
 	for (int pass = 0; found && pass < MAX_THREAD_PASSES; pass++) {
-		g_autoptr(GArray) tids = procfs_threads(pid);
+		g_autoptr(GArray) threads = list_threads(events->config->options);
 
+		if (!reserve_descriptors(events, threads->len))
+			return false;
 		found = false;
-		for (size_t i = 0; i < tids->len; i++) {
-			int tid = g_array_index(tids, int, i);
+		for (size_t i = 0; i < threads->len; i++) {
+			struct target_thread thread = g_array_index(threads, struct target_thread,
+								    i);
 
-			if (!g_hash_table_add(seen, GINT_TO_POINTER(tid)))
+			if (!g_hash_table_add(seen, GINT_TO_POINTER(thread.tid)))
 				continue;
 			found = true;
 			events->may_overlap |= pass > 0;
-			if ((!open_set(events, &events->trackers, tid, 0) ||
-			     !open_set(events, &events->samplers, tid, 0)) &&
-			    errno != ESRCH)
+			events->last_pid = thread.pid;
+			if (!open_on_thread(events, thread.tid) && errno != ESRCH)
 				return false;
 		}
 	}
 	errno = ESRCH;
-	return events->samplers.rings[events->samplers.nr_rings - 1].page;
+	return has_all_rings(events);
 }
 
 static bool open_scope(struct events *events, int cgroup)
 {
-	const struct perf_config *config = events->config;
-	pid_t pid = config->options->pid;
+	if (events->config->target_is_held)
+		return open_on_thread(events, events->config->options->pid);
+	if (perf_config_is_per_thread(events->config))
+		return open_threads(events);
+	for_each_set(set, events) {
+		/* A process may map its code outside the cgroup, and be woken from there. */
+		bool is_whole = cgroup < 0 || set == &events->sets[EVENTS_TRACKERS] ||
+				set == &events->sets[EVENTS_WAKINGS];
 
-	if (config->target_is_held)
-		return open_set(events, &events->trackers, pid, 0) &&
-		       open_set(events, &events->samplers, pid, 0);
-	if (config->flags & PROFCTL_USER)
-		return open_threads(events, pid);
-	/* A process may map its code elsewhere, and then come into the cgroup or onto the CPUs. */
-	return open_set(events, &events->trackers, -1, 0) &&
-	       open_set(events, &events->samplers, cgroup, cgroup < 0 ? 0 : PERF_FLAG_PID_CGROUP);
+		if (!open_set(events, set, is_whole ? -1 : cgroup,
+			      is_whole ? 0 : PERF_FLAG_PID_CGROUP))
+			return false;
+	}
+	return true;
 }
 
 static void empty_set(struct event_set *set)
@@ -188,26 +234,81 @@ static void empty_set(struct event_set *set)
 	g_array_set_size(set->fds, 0);
 }
 
-static bool halve_rings(struct event_set *set)
+static bool can_halve(const struct event_set *set)
 {
-	if (set->rings[0].size <= MIN_RING)
-		return false;
-	for (size_t i = 0; i < set->nr_rings; i++)
-		set->rings[i].size /= 2;
-	return true;
+	size_t smallest = set->nr_rings && set->rings->is_tracking ? SMALLEST_TRACKING_RING :
+								     SMALLEST_SAMPLE_RING;
+
+	return set->nr_rings && set->rings->size / 2 >= MAX(smallest, (size_t)getpagesize());
+}
+
+/* The largest kind gives way. The rings must not be mapped, since their size is what gets unmapped. */
+static bool shrink_rings(struct events *events)
+{
+	struct event_set *largest = NULL;
+
+	for_each_set(set, events) {
+		if (can_halve(set) && (!largest || set->rings->size > largest->rings->size))
+			largest = set;
+	}
+	for (size_t i = 0; largest && i < largest->nr_rings; i++)
+		largest->rings[i].size /= 2;
+	return largest;
+}
+
+static bool refuse(const struct events *events, int cause, GError **error)
+{
+	if (cause == EMFILE && events->nr_descriptors)
+		return error_fail(error,
+				  "the perf engine needs descriptors for each thread of the target "
+				  "and each CPU; raise 'ulimit -Hn' to %zu or more, or let "
+				  "profctl start the program",
+				  events->nr_descriptors);
+	return perf_refusal(cause, events->config, events->last_pid, error);
 }
 
 /* How much a user may lock depends on what else they have running, so it is found by trying. */
 static bool open_within_limits(struct events *events, int cgroup, GError **error)
 {
 	while (!open_scope(events, cgroup)) {
-		if (errno != ENOBUFS ||
-		    (!halve_rings(&events->samplers) && !halve_rings(&events->trackers)))
-			return perf_refusal(errno, events->config, error);
-		empty_set(&events->samplers);
-		empty_set(&events->trackers);
+		int cause = errno;
+
+		for_each_set(set, events)
+			empty_set(set);
+		if (cause != ENOBUFS || !shrink_rings(events))
+			return refuse(events, cause, error);
 	}
 	return true;
+}
+
+static void close_descriptor(void *fd)
+{
+	close(*(int *)fd);
+}
+
+/*
+ * A process's events tell only of what it loads itself, while any BPF program can run in it. So this
+ * takes events on whole CPUs. Where those are not allowed, generated code has no names.
+ */
+static GArray *open_announcers(const struct events *events)
+{
+	const struct event_set *trackers = &events->sets[EVENTS_TRACKERS];
+	struct perf_event_attr attributes = attributes_of_announcer();
+	g_autoptr(GArray) fds = g_array_new(FALSE, FALSE, sizeof(int));
+
+	g_array_set_clear_func(fds, close_descriptor);
+	for (size_t i = 0; i < trackers->nr_rings; i++) {
+		const struct ring *ring = &trackers->rings[i];
+		int fd = (int)syscall(SYS_perf_event_open, &attributes, -1, ring->cpu, -1,
+				      PERF_FLAG_FD_CLOEXEC);
+
+		if (fd < 0)
+			return NULL;
+		g_array_append_val(fds, fd);
+		if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd))
+			return NULL;
+	}
+	return g_steal_pointer(&fds);
 }
 
 static size_t sample_ring_size(const struct perf_config *config, size_t nr_cpus)
@@ -217,18 +318,40 @@ static size_t sample_ring_size(const struct perf_config *config, size_t nr_cpus)
 
 	if (config->options->init.memory)
 		return size;
-	return config->depth ? CLAMP(size, STACKS_RING / 4, STACKS_RING) : FLAT_RING;
+	return config->depth ? CLAMP(size, STACKS_RING / 8, STACKS_RING) : FLAT_RING;
 }
 
-static bool is_sampled(const struct profctl_options *options, unsigned int cpu)
+static size_t ring_size(enum event_kind kind, const struct perf_config *config, size_t nr_cpus)
 {
-	return !options->init.cpus_size || options->cpus[cpu / 8] & 1 << cpu % 8;
+	size_t for_samples = sample_ring_size(config, nr_cpus);
+
+	if (kind == EVENTS_TRACKERS)
+		return TRACKING_RING;
+	if (kind == EVENTS_SWITCHES || kind == EVENTS_OUTSIDE_WAKINGS)
+		return SWITCH_RING;
+	return kind == EVENTS_WAKINGS && config->depth ? for_samples / WAKER_RING_DIVISOR :
+							 for_samples;
+}
+
+static void plan_set(struct events *events, enum event_kind kind, const GArray *cpus)
+{
+	struct ring ring = { .size = ring_size(kind, events->config, cpus->len),
+			     .is_tracking = kind == EVENTS_TRACKERS };
+	struct event_set *set = &events->sets[kind];
+
+	if (!attributes_of(kind, events->config, &set->attributes, &ring.layout))
+		return;
+	set->rings = g_new(struct ring, cpus->len);
+	for (size_t i = 0; i < cpus->len; i++) {
+		ring.cpu = g_array_index(cpus, unsigned int, i);
+		/* Processes come from other CPUs, and a wait may end on another than it began on. */
+		if (kind != EVENTS_SAMPLERS || perf_config_has_cpu(events->config, ring.cpu))
+			set->rings[set->nr_rings++] = ring;
+	}
 }
 
 static bool plan_rings(struct events *events, GError **error)
 {
-	struct event_set *samplers = &events->samplers, *trackers = &events->trackers;
-	const struct perf_config *config = events->config;
 	g_autoptr(GArray) cpus = NULL;
 	g_autofree char *online = NULL;
 
@@ -237,38 +360,40 @@ static bool plan_rings(struct events *events, GError **error)
 	cpus = value_parse_cpus(g_strstrip(online), error);
 	if (!cpus)
 		return false;
-	samplers->rings = g_new0(struct ring, cpus->len);
-	trackers->rings = g_new(struct ring, cpus->len);
+	for (enum event_kind kind = 0; kind < NR_EVENT_KINDS; kind++)
+		plan_set(events, kind, cpus);
 	for (size_t i = 0; i < cpus->len; i++) {
-		unsigned int cpu = g_array_index(cpus, unsigned int, i);
-
-		trackers->rings[trackers->nr_rings++] =
-			(struct ring){ .cpu = cpu, .size = TRACKING_RING, .is_tracking = true };
-		if (is_sampled(config->options, cpu))
-			samplers->rings[samplers->nr_rings++] =
-				(struct ring){ .cpu = cpu,
-					       .size = sample_ring_size(config, cpus->len),
-					       .has_stacks = config->depth };
+		if (perf_config_has_cpu(events->config, g_array_index(cpus, unsigned int, i)))
+			return true;
 	}
-	if (samplers->nr_rings)
-		return true;
-	error_fail(error, "--cpus names no CPU that is online; those are %s", online);
-	return false;
+	return error_fail(error, "--cpus names no CPU that is online; those are %s", online);
+}
+
+/* False with errno. */
+static bool may_track(pid_t pid, int cpu)
+{
+	struct perf_event_attr attributes = attributes_of_announcer();
+	int fd;
+
+	attributes.ksymbol = false;
+	attributes.exclude_kernel = true;
+	fd = (int)syscall(SYS_perf_event_open, &attributes, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+	if (fd >= 0)
+		close(fd);
+	return fd >= 0;
 }
 
 bool events_probe(GError **error)
 {
 	static const struct profctl_options options;
-	const struct perf_config config = { .options = &options,
-					    .target_is_held = true,
-					    .flags = PROFCTL_USER };
-	struct perf_event_attr attributes = tracker_attributes(&config);
-	int fd = (int)syscall(SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	const struct perf_config config = { .options = &options, .flags = PROFCTL_USER };
 
-	if (fd < 0)
-		return perf_refusal(errno, &config, error);
-	close(fd);
-	return true;
+	return may_track(0, -1) || perf_refusal(errno, &config, 0, error);
+}
+
+bool events_may_watch_cpus(void)
+{
+	return may_track(-1, sched_getcpu());
 }
 
 struct events *events_open(const struct perf_config *config, GError **error)
@@ -277,13 +402,9 @@ struct events *events_open(const struct perf_config *config, GError **error)
 	int target = -1;
 	bool opened;
 
-	*events = (struct events){
-		.config = config,
-		.samplers = { .attributes = sampler_attributes(config),
-			      .fds = g_array_new(FALSE, FALSE, sizeof(int)) },
-		.trackers = { .attributes = tracker_attributes(config),
-			      .fds = g_array_new(FALSE, FALSE, sizeof(int)) },
-	};
+	*events = (struct events){ .config = config };
+	for_each_set(set, events)
+		set->fds = g_array_new(FALSE, FALSE, sizeof(int));
 	if (!config->target_is_held && profctl_device_open_target(config->options, &target))
 		opened = refusal_of_target(errno, config->options, error);
 	else
@@ -292,6 +413,8 @@ struct events *events_open(const struct perf_config *config, GError **error)
 		close(target);
 	if (!opened)
 		g_clear_pointer(&events, events_close);
+	else if (events_see_kernel(events))
+		events->announcers = open_announcers(events);
 	return events;
 }
 
@@ -306,38 +429,60 @@ void events_close(struct events *events)
 {
 	if (!events)
 		return;
-	free_set(&events->samplers);
-	free_set(&events->trackers);
+	g_clear_pointer(&events->announcers, g_array_unref);
+	for_each_set(set, events)
+		free_set(set);
 	g_free(events);
+}
+
+bool events_see_kernel(const struct events *events)
+{
+	const struct event_set *samplers = &events->sets[EVENTS_SAMPLERS];
+
+	return samplers->nr_rings ? !samplers->attributes.exclude_kernel :
+				    events->sets[EVENTS_STOPS].nr_rings;
 }
 
 void events_set_sampling(struct events *events, bool on)
 {
-	GArray *fds = events->samplers.fds;
+	for (enum event_kind kind = EVENTS_SAMPLERS; kind < NR_EVENT_KINDS; kind++) {
+		const GArray *fds = events->sets[kind].fds;
 
-	if (on && events->config->target_is_held)
-		return;
-	for (size_t i = 0; i < fds->len; i++)
-		ioctl(g_array_index(fds, int, i),
-		      on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+		if (on && events->sets[kind].attributes.enable_on_exec)
+			continue;
+		for (size_t i = 0; i < fds->len; i++)
+			ioctl(g_array_index(fds, int, i),
+			      on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+	}
+}
+
+static uint64_t reported_losses(const struct event_set *set)
+{
+	uint64_t lost = 0;
+
+	for (size_t i = 0; i < set->nr_rings; i++)
+		lost += set->rings[i].lost;
+	return lost;
 }
 
 struct event_totals events_read_totals(const struct events *events)
 {
-	const struct event_set *set = &events->samplers;
-	struct event_totals totals = {};
-	uint64_t reported = 0;
+	const struct event_set *set = &events->sets[EVENTS_SAMPLERS];
+	struct event_totals totals = {
+		.lost_stops = reported_losses(&events->sets[EVENTS_STOPS]),
+		.lost_switches = reported_losses(&events->sets[EVENTS_SWITCHES]),
+	};
 
 	for (size_t i = 0; i < set->fds->len; i++) {
-		struct event_totals one = {};
+		struct {
+			uint64_t counted, lost;
+		} one = {};
 
 		if (read(g_array_index(set->fds, int, i), &one, sizeof(one)) < 0)
 			continue;
 		totals.counted += one.counted;
 		totals.lost += one.lost;
 	}
-	for (size_t i = 0; i < set->nr_rings; i++)
-		reported += set->rings[i].lost;
-	totals.lost = MAX(totals.lost, reported);
+	totals.lost = MAX(totals.lost, reported_losses(set));
 	return totals;
 }

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: MIT */
-/*
- * The kernel's side. Each CPU has one ring for samples and one that tracks processes and their
- * mappings, so that a flood of samples cannot cost the records by which they are named.
- */
+/* The kernel's side: the events of a recording, and their rings. */
 #ifndef PERF_EVENTS_H
 #define PERF_EVENTS_H
 
-#include "perf/config.h"
+#include "perf/attributes.h"
 #include "perf/ring.h"
 
-/* Events of one kind: for each CPU, one for the system or one for each of the target's threads. */
+/*
+ * Events of one kind: for each CPU, one for the system or one for each of the target's threads.
+ * A kind that is not used, or is not allowed, has no rings.
+ */
 struct event_set {
 	struct perf_event_attr attributes;
 	GArray *fds;
@@ -19,10 +19,15 @@ struct event_set {
 
 struct events {
 	const struct perf_config *config;
-	struct event_set samplers;
-	struct event_set trackers;
+	struct event_set sets[NR_EVENT_KINDS];
+	/* Descriptors of events that add generated kernel code to the trackers' rings, or NULL. */
+	GArray *announcers;
 	/* Some threads started while the events were opened, and may have two for a CPU. */
 	bool may_overlap;
+	/* What the threads of a running target call for, or 0. */
+	size_t nr_descriptors;
+	/* The running process that events were last opened on, or 0. */
+	pid_t last_pid;
 };
 
 struct event_totals {
@@ -30,16 +35,24 @@ struct event_totals {
 	uint64_t counted;
 	/* Samples that found their ring full. */
 	uint64_t lost;
+	/* The same for the stacks of waits, and for their beginnings and ends. */
+	uint64_t lost_stops;
+	uint64_t lost_switches;
 };
 
 /* Whether this process may open events on itself, which is the least. */
 bool events_probe(GError **error);
+
+bool events_may_watch_cpus(void);
 
 /* Tracking starts at once and sampling is off, but for a held target: its exec starts both. */
 struct events *events_open(const struct perf_config *config, GError **error);
 
 /* NULL is fine. */
 void events_close(struct events *events);
+
+/* Whether this user may take samples in the kernel. */
+bool events_see_kernel(const struct events *events);
 
 void events_set_sampling(struct events *events, bool on);
 

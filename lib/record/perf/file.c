@@ -4,6 +4,7 @@
  * could report build IDs in place of inodes, but asking for them spoils the records of other
  * programs that use perf events at the same time.
  */
+#include "base/clock.h"
 #include "perf/file.h"
 
 #include <fcntl.h>
@@ -31,8 +32,8 @@ static uint64_t last_change(const struct stat *status)
 /* An inode's number is soon used again. A time in the future is a file server's, and says nothing. */
 static bool has_changed_since(const struct stat *status, uint64_t time)
 {
-	return last_change(status) > perf_realtime(time) &&
-	       last_change(status) <= perf_clock(CLOCK_REALTIME);
+	return last_change(status) > clock_convert(time, CLOCK_MONOTONIC, CLOCK_REALTIME) &&
+	       last_change(status) <= clock_ns(CLOCK_REALTIME);
 }
 
 static bool is_inode_of(int fd, const struct stat *status, const struct record_map *map)
@@ -99,7 +100,10 @@ static struct code *add_file(struct codes *codes, const struct record_map *map, 
 	info->mtime_ns = nanoseconds(status->st_mtim);
 	info->ctime_ns = nanoseconds(status->st_ctim);
 	code_pin(code, fd);
-	/* At once: after so much as a rename, only its build ID shows that it is the same. */
+	/*
+	 * Read the build ID now. A mere rename moves the change time, after which only the ID shows
+	 * that the file is the same.
+	 */
 	code_identify(code);
 	g_hash_table_replace(codes->files, code->identity, code);
 	return code;
@@ -113,7 +117,9 @@ struct code *code_of_file(struct codes *codes, pid_t pid, const struct record_ma
 	struct stat status;
 	int fd;
 
-	if (code && code->pin >= 0 && !fstat(code->pin, &status) && is_described_by(code, &status))
+	/* A pin keeps the inode's number from being used again. A copy does not. */
+	if (code && code->pin >= 0 && !code->is_copied && !fstat(code->pin, &status) &&
+	    is_described_by(code, &status))
 		return code_ref(code);
 	fd = find(pid, map, &status);
 	if (fd >= 0 && has_changed_since(&status, time)) {

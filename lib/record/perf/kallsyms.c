@@ -130,6 +130,19 @@ void kallsyms_read_modules(GHashTable *modules)
 	g_hash_table_foreach(modules, finish_module, NULL);
 }
 
+void kallsyms_read_generated(kallsyms_generated_fn handle, void *data)
+{
+	struct line line = open_lines();
+
+	while (next_function(&line)) {
+		bool is_bpf = !g_strcmp0(line.module, "bpf");
+
+		if (is_bpf || g_str_has_prefix(line.module ?: "", "__builtin__"))
+			handle(line.address, line.name, is_bpf, data);
+	}
+	close_lines(&line);
+}
+
 bool kallsyms_find(const struct kallsyms *symbols, uint64_t offset,
 		   struct kernel_function *function)
 {
@@ -155,4 +168,26 @@ bool kallsyms_find(const struct kallsyms *symbols, uint64_t offset,
 					      end - entries[low - 1].offset,
 					      symbols->names->str + entries[low - 1].name };
 	return true;
+}
+
+uint64_t kallsyms_address_of(const struct kallsyms *symbols, const char *name, uint32_t size)
+{
+	uint32_t by_name = 0, by_size = 0, named = 0, sized = 0;
+
+	for (guint i = 0; i < symbols->entries->len; i++) {
+		const struct entry *entry = &g_array_index(symbols->entries, struct entry, i);
+		struct kernel_function function;
+
+		if (strcmp(symbols->names->str + entry->name, name) != 0)
+			continue;
+		by_name++;
+		named = entry->offset;
+		if (kallsyms_find(symbols, entry->offset, &function) && function.size == size) {
+			by_size++;
+			sized = entry->offset;
+		}
+	}
+	if (by_name == 1)
+		return symbols->base + named;
+	return by_size == 1 ? symbols->base + sized : 0;
 }

@@ -28,6 +28,11 @@ struct kallsyms *kallsyms_read_image(void);
 /* Fills in the empty tables among the values of @modules, whose keys are the modules' names. */
 void kallsyms_read_modules(GHashTable *modules);
 
+typedef void (*kallsyms_generated_fn)(uint64_t address, const char *name, bool is_bpf, void *data);
+
+/* Calls @handle for the code of BPF, ftrace and kprobes. */
+void kallsyms_read_generated(kallsyms_generated_fn handle, void *data);
+
 /* An empty table for a module whose text starts at @base and has at most @size bytes. */
 struct kallsyms *kallsyms_new(uint64_t base, uint32_t size);
 
@@ -36,5 +41,8 @@ void kallsyms_free(struct kallsyms *symbols);
 
 bool kallsyms_find(const struct kallsyms *symbols, uint64_t offset,
 		   struct kernel_function *function);
+
+/* 0 unless there is just one function of that name, or one of that @size too. */
+uint64_t kallsyms_address_of(const struct kallsyms *symbols, const char *name, uint32_t size);
 
 #endif

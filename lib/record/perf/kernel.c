@@ -2,10 +2,12 @@
 /* No record tells of a kernel module's loading, so the list is read again after its ticks. */
 #include "perf/kernel.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/clock.h"
 #include "perf/kallsyms.h"
 
 /* NAME SIZE USERS HOLDERS STATE ADDRESS */
@@ -52,7 +54,7 @@ static void note_module(struct kernel *kernel, char **fields, uint64_t now)
 	*module = (struct kernel_module){
 		.code = code_new(kernel->codes, PROFCTL_MODULE_KMOD, fields[FIELD_NAME], NULL),
 		.inode = status.st_ino,
-		.since = perf_clock(CLOCK_MONOTONIC),
+		.since = clock_ns(CLOCK_MONOTONIC),
 		.until = now,
 	};
 	module->code->symbols = kallsyms_new(base, strtoul(fields[FIELD_SIZE], NULL, 10));
@@ -68,7 +70,7 @@ static void count_uevents(struct kernel *kernel)
 	if (g_file_get_contents("/sys/kernel/uevent_seqnum", &text, NULL, NULL))
 		count = strtoull(text, NULL, 10);
 	if (count != kernel->uevents)
-		kernel->quiet_since = perf_clock(CLOCK_MONOTONIC);
+		kernel->quiet_since = clock_ns(CLOCK_MONOTONIC);
 	kernel->uevents = count;
 }
 
@@ -82,7 +84,7 @@ static void list_modules(struct kernel *kernel)
 		if (((struct kernel_module *)kernel->modules->pdata[i])->until < kernel->listed)
 			g_ptr_array_remove_index_fast(kernel->modules, i);
 	}
-	kernel->listed = perf_clock(CLOCK_MONOTONIC);
+	kernel->listed = clock_ns(CLOCK_MONOTONIC);
 	count_uevents(kernel);
 	if (!g_file_get_contents("/proc/modules", &text, NULL, NULL))
 		return;
@@ -99,21 +101,24 @@ void kernel_init(struct kernel *kernel, struct codes *codes)
 {
 	*kernel = (struct kernel){
 		.codes = codes,
-		.jit = code_new(codes, PROFCTL_MODULE_KERNEL_JIT, "", "[kernel]"),
+		.unnamed = code_new(codes, PROFCTL_MODULE_KERNEL_JIT, "", "[kernel]"),
+		.addresses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 		.modules = g_ptr_array_new_with_free_func(free_module),
 	};
-	kernel->jit->module.info.bucket = 0;
+	kernel->unnamed->module.info.bucket = 0;
 	list_modules(kernel);
 }
 
 void kernel_destroy(struct kernel *kernel)
 {
+	g_hash_table_unref(kernel->addresses);
 	g_ptr_array_unref(kernel->modules);
-	code_unref(kernel->jit);
+	kernel_jit_destroy(&kernel->jit);
+	code_unref(kernel->unnamed);
 	code_unref(kernel->image);
 }
 
-bool kernel_has_symbols(struct kernel *kernel)
+struct code *kernel_image(struct kernel *kernel)
 {
 	if (!kernel->image) {
 		kernel->image = code_new(kernel->codes, PROFCTL_MODULE_KERNEL, "", "[kernel]");
@@ -121,7 +126,12 @@ bool kernel_has_symbols(struct kernel *kernel)
 		if (!kernel->image->symbols)
 			kernel->image->module.info.bucket = 0;
 	}
-	return kernel->image->symbols;
+	return kernel->image;
+}
+
+bool kernel_has_symbols(struct kernel *kernel)
+{
+	return kernel_image(kernel)->symbols;
 }
 
 /* The file is long, so one reading serves all modules. */
@@ -147,18 +157,65 @@ static bool holds(const struct code *code, uint64_t address)
 
 struct code *kernel_find(struct kernel *kernel, uint64_t address, uint64_t time)
 {
+	struct code *generated;
+
 	if (!kernel_has_symbols(kernel) || holds(kernel->image, address))
 		return kernel->image;
+	generated = kernel_jit_find(&kernel->jit, address, time);
+	if (generated)
+		return generated;
 	if (time > kernel->listed)
 		list_modules(kernel);
 	for (size_t i = 0; i < kernel->modules->len; i++) {
 		struct kernel_module *module = kernel->modules->pdata[i];
 
-		/* Until then its size is that of its data too. */
+		/* Until its symbols are read, a module's size includes its data. */
 		if (!module->has_symbols && holds(module->code, address))
 			read_module_symbols(kernel);
 		if (holds(module->code, address) && module->since <= time && time <= module->until)
 			return module->code;
 	}
-	return time >= kernel->quiet_since ? kernel->jit : NULL;
+	kernel_jit_complete(&kernel->jit);
+	return time >= kernel->quiet_since ? kernel->unnamed : NULL;
+}
+
+static const struct kallsyms *symbols_of(struct kernel *kernel, const char *module_name)
+{
+	if (!*module_name)
+		return kernel_image(kernel)->symbols;
+	for (size_t i = 0; i < kernel->modules->len; i++) {
+		struct kernel_module *module = kernel->modules->pdata[i];
+
+		if (module->until != kernel->listed ||
+		    strcmp(module->code->module.name, module_name))
+			continue;
+		if (!module->has_symbols)
+			read_module_symbols(kernel);
+		return module->code->symbols;
+	}
+	return NULL;
+}
+
+uint64_t kernel_address_of(struct kernel *kernel, const char *symbol)
+{
+	char name[PROFCTL_SYMBOL_SIZE], module_name[PROFCTL_SYMBOL_SIZE] = "";
+	void *known = g_hash_table_lookup(kernel->addresses, symbol);
+	const struct kallsyms *symbols;
+	unsigned int offset, size;
+	uint64_t start;
+
+	if (known)
+		return (uintptr_t)known;
+	/* NOLINTNEXTLINE(cert-err34-c) */
+	if (sscanf(symbol, "%511[^+]+%x/%x [%511[^]]", name, &offset, &size, module_name) < 3)
+		return 0;
+	symbols = symbols_of(kernel, module_name);
+	start = symbols ? kallsyms_address_of(symbols, name, size) : 0;
+	if (!start)
+		return 0;
+	/* A module may be loaded anew. */
+	if (!*module_name)
+		g_hash_table_insert(kernel->addresses, g_strdup(symbol),
+				    GSIZE_TO_POINTER(start + offset));
+	return start + offset;
 }

@@ -5,51 +5,19 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/sysmacros.h>
-#include <unistd.h>
 
-#include "perf/config.h"
+#include "base/clock.h"
+#include "kmod/policy.h"
+#include "target/proc.h"
 
-/* Counted from the field after the name. */
-#define STAT_START_TIME 19
-
-static GArray *list_numbers(const char *folder)
-{
-	GArray *numbers = g_array_new(FALSE, FALSE, sizeof(int));
-	g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-	const char *name;
-
-	while (entries && (name = g_dir_read_name(entries))) {
-		int number = (int)strtol(name, NULL, 10);
-
-		if (number)
-			g_array_append_val(numbers, number);
-	}
-	return numbers;
-}
-
-GArray *procfs_processes(void)
-{
-	return list_numbers("/proc");
-}
-
-GArray *procfs_threads(pid_t pid)
-{
-	g_autofree char *folder = g_strdup_printf("/proc/%d/task", pid);
-
-	return list_numbers(folder);
-}
-
-static char *read_file(pid_t pid, pid_t tid, const char *name)
-{
-	g_autofree char *path = g_strdup_printf("/proc/%d/task/%d/%s", pid, tid, name);
-	char *text;
-
-	return g_file_get_contents(path, &text, NULL, NULL) ? text : NULL;
-}
+struct listed_map {
+	struct record_map map;
+	bool is_executable;
+};
 
 bool procfs_read_comm(pid_t pid, pid_t tid, char comm[PROFCTL_COMM_SIZE])
 {
-	g_autofree char *line = read_file(pid, tid, "comm");
+	g_autofree char *line = proc_read(pid, tid, "comm");
 
 	if (!line || !*line)
 		return false;
@@ -59,35 +27,71 @@ bool procfs_read_comm(pid_t pid, pid_t tid, char comm[PROFCTL_COMM_SIZE])
 }
 
 /* START-END MODE OFFSET MAJOR:MINOR INODE PATH */
-static bool parse_map(char *line, struct record_map *map)
+static struct listed_map parse_map(char *line)
 {
+	struct listed_map listed = { 0 };
+	struct record_map *map = &listed.map;
 	unsigned int major;
 
 	map->start = strtoull(line, &line, 16);
 	map->end = strtoull(line + 1, &line, 16);
-	if (line[strlen(" rw")] != 'x')
-		return false;
+	map->writable = line[strlen(" r")] == 'w';
+	listed.is_executable = line[strlen(" rw")] == 'x';
 	map->shared = line[strlen(" rwx")] == 's';
 	map->offset = strtoull(line + strlen(" rwxp"), &line, 16);
 	major = strtoul(line, &line, 16);
 	map->device = makedev(major, strtoul(line + 1, &line, 16));
 	map->inode = strtoull(line, &line, 10);
 	map->path = line + strspn(line, " ");
-	return true;
+	return listed;
+}
+
+static bool is_loaded_file(const struct record_map *map)
+{
+	return map->inode && !map->shared;
+}
+
+static bool is_same_file(const struct record_map *a, const struct record_map *b)
+{
+	return a->inode == b->inode && a->device == b->device;
+}
+
+/* Text is followed by its file's data, whereas what follows other memory is the start of a file. */
+static const struct record_map *find_anchor(const struct listed_map *maps, size_t count, size_t at)
+{
+	const struct record_map *map = &maps[at].map, *before = at ? &maps[at - 1].map : NULL;
+	const struct record_map *after = NULL;
+
+	for (size_t i = at + 1; !after && i < MIN(count, at + 1 + PROFCTL_MAX_NEIGHBOURS); i++)
+		after = is_loaded_file(&maps[i].map) ? &maps[i].map : NULL;
+	if (after && is_same_file(after, map))
+		return NULL;
+	if (after && after->offset)
+		return after;
+	if (!before || before->end != map->start || !is_loaded_file(before) ||
+	    is_same_file(before, map))
+		return NULL;
+	return maps[at - 1].is_executable || (after && is_same_file(before, after)) ? before : NULL;
 }
 
 bool procfs_read_maps(pid_t pid, pid_t tid, procfs_map_fn handle, void *data)
 {
-	g_autofree char *text = read_file(pid, tid, "maps");
+	g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(struct listed_map));
+	g_autofree char *text = proc_read(pid, tid, "maps");
+	const struct listed_map *maps;
 	char *rest = text;
 
 	if (!text || !*text)
 		return false;
 	for (char *line = strsep(&rest, "\n"); rest; line = strsep(&rest, "\n")) {
-		struct record_map map;
+		struct listed_map listed = parse_map(line);
 
-		if (parse_map(line, &map))
-			handle(&map, data);
+		g_array_append_val(list, listed);
+	}
+	maps = (const void *)list->data;
+	for (size_t i = 0; i < list->len; i++) {
+		if (maps[i].is_executable)
+			handle(&maps[i].map, find_anchor(maps, list->len, i), data);
 	}
 	return true;
 }
@@ -100,27 +104,17 @@ static char **status_words(const char *status, const char *key)
 	return g_strsplit(line ?: "", "\t", -1);
 }
 
-static void read_start_time(struct profctl_module *info)
-{
-	g_autofree char *text = read_file((pid_t)info->pid, (pid_t)info->pid, "stat");
-	const char *after_name = text ? strrchr(text, ')') : NULL;
-	g_auto(GStrv) fields = g_strsplit(after_name ? after_name + 2 : "", " ", -1);
-	uint64_t boot_ns = perf_clock(CLOCK_REALTIME) - perf_clock(CLOCK_BOOTTIME);
-
-	if (g_strv_length(fields) > STAT_START_TIME)
-		info->ctime_ns = boot_ns + strtoull(fields[STAT_START_TIME], NULL, 10) *
-						   (1000000000 / sysconf(_SC_CLK_TCK));
-}
-
 void procfs_describe_process(struct profctl_module *info)
 {
-	g_autofree char *status = read_file((pid_t)info->pid, (pid_t)info->pid, "status");
+	g_autofree char *status = proc_read((pid_t)info->pid, (pid_t)info->pid, "status");
 	g_auto(GStrv) uids = status_words(status, "\nUid:");
 	g_auto(GStrv) pids = status_words(status, "\nNSpid:");
+	struct proc_stat stat;
 
 	if (g_strv_length(uids) > 2)
 		info->uid = strtoul(uids[2], NULL, 10);
 	if (g_strv_length(pids) > 1)
 		info->inner_pid = strtoul(pids[g_strv_length(pids) - 1], NULL, 10);
-	read_start_time(info);
+	if (proc_read_stat((pid_t)info->pid, (pid_t)info->pid, &stat))
+		info->ctime_ns = stat.start_ns - clock_convert(0, CLOCK_REALTIME, CLOCK_BOOTTIME);
 }

@@ -7,14 +7,12 @@
 
 #include "perf/record.h"
 
-/* Arrays of int. */
-GArray *procfs_processes(void);
-GArray *procfs_threads(pid_t pid);
-
 /* False if it is gone. */
 bool procfs_read_comm(pid_t pid, pid_t tid, char comm[PROFCTL_COMM_SIZE]);
 
-typedef void (*procfs_map_fn)(const struct record_map *map, void *data);
+/* If @map lies where it could be a copy of a file's text, @anchor is a mapping of that file. */
+typedef void (*procfs_map_fn)(const struct record_map *map, const struct record_map *anchor,
+			      void *data);
 
 /* Calls @handle for each executable mapping of a thread's process. False if there is none. */
 bool procfs_read_maps(pid_t pid, pid_t tid, procfs_map_fn handle, void *data);

@@ -2,37 +2,41 @@
 /*
  * Two threads. One does nothing but empty the rings, so that they do not overflow while the other,
  * the worker, compiles an unwind table. The worker is handed the records in the order of time.
+ *
+ * The drainer is a real-time thread where that is allowed. It must then not wait for a thread that
+ * may be kept from running, so it shares no lock with them but those of two queues, for a moment.
+ * All calls below are for the one thread that started the pump.
  */
-#ifndef PERF_READER_H
-#define PERF_READER_H
+#ifndef PERF_PUMP_H
+#define PERF_PUMP_H
 
 #include "perf/events.h"
 
-struct reader_totals {
+struct pump_totals {
 	struct event_totals events;
 	/* Samples that were read from the rings, and those of them that found the queue full. */
 	uint64_t samples;
 	uint64_t unqueued;
+	bool is_real_time;
 };
 
-typedef void (*reader_record_fn)(const struct record *record, void *data);
-typedef void (*reader_call_fn)(void *data);
+typedef void (*pump_record_fn)(const struct record *record, void *data);
+typedef void (*pump_call_fn)(void *data);
 
-struct reader *reader_start(struct events *events, reader_record_fn handle, void *data,
-			    GError **error);
+struct pump *pump_start(struct events *events, pump_record_fn handle, void *data, GError **error);
 
 /* NULL is fine. */
-void reader_stop(struct reader *reader);
+void pump_stop(struct pump *pump);
 
 /*
  * Waits until the worker has handled all that happened so far, and has then run @call. @totals,
  * which may be NULL, are those of the same moment.
  */
-void reader_call(struct reader *reader, reader_call_fn call, struct reader_totals *totals);
+void pump_call(struct pump *pump, pump_call_fn call, struct pump_totals *totals);
 
-uint64_t reader_samples(struct reader *reader);
+uint64_t pump_samples(struct pump *pump);
 
 /* Readable once the target and all its children are gone. */
-int reader_exit_fd(const struct reader *reader);
+int pump_exit_fd(const struct pump *pump);
 
 #endif

@@ -9,33 +9,68 @@
 
 #include <linux/perf_event.h>
 #include <linux/profctl.h>
-#include <linux/profctl_unwind.h>
+
+#include "arch/stack.h"
 
 #define RECORD_TRACKING_FIELDS (PERF_SAMPLE_TID | PERF_SAMPLE_TIME)
 #define RECORD_SAMPLE_FIELDS \
 	(RECORD_TRACKING_FIELDS | PERF_SAMPLE_IP | PERF_SAMPLE_ID | PERF_SAMPLE_CALLCHAIN)
 #define RECORD_STACK_FIELDS (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
-/* rax to rsp, rip, and r8 to r15. */
-#define RECORD_REGISTER_MASK 0xff01ff
+/* How much of a stack is copied: usually, and at most, since a record's size has 16 bits. */
 #define RECORD_STACK_SIZE 32768
+#define RECORD_MAX_STACK_SIZE 65528
 
 enum record_type {
 	RECORD_SAMPLE,
+	/* These two have a sample too: of a thread that leaves its CPU, and of one that wakes another. */
+	RECORD_STOP,
+	RECORD_WAKING,
+	RECORD_SWITCH,
 	RECORD_MAP,
 	RECORD_FORK,
 	RECORD_EXEC,
 	RECORD_RENAME,
 	RECORD_EXIT,
-	/* Records of the five kinds above may be missing, from its time to its @gap_end. */
+	RECORD_KERNEL_CODE,
+	/* Records of the six kinds above may be missing, from its time to its @gap_end. */
 	RECORD_GAP,
+	/* Only tells that its time has come, for work that is due even when nothing happens. */
+	RECORD_HEARTBEAT,
+	/* The same, more often. */
+	RECORD_ROUND,
+};
+
+/* What the samples of a ring have. */
+struct record_layout {
+	enum record_type type;
+	/* RECORD_STACK_FIELDS */
+	bool has_stack;
+	/* With RECORD_WAKING: where the tracepoint's data has the thread that is woken. */
+	uint32_t woken_offset;
+};
+
+/* What a sample's ip is an address of. */
+enum record_place {
+	RECORD_IN_HOST,
+	/*
+	 * Of the kernel or a program of a KVM guest. Such a sample has no kernel frames, and its user
+	 * state is that of the host's thread, in the ioctl that runs the guest.
+	 */
+	RECORD_IN_GUEST,
+	/* Of a hypervisor, or the kernel does not say. */
+	RECORD_ELSEWHERE,
 };
 
 struct record_sample {
+	/* 0 for somewhere in the kernel. */
 	uint64_t ip;
 	/* The event that took it, or the one from which that was inherited. */
 	uint64_t event_id;
-	uint32_t cpu;
+	enum record_place place;
+	/* The thread had left its own code. A guest runs inside a system call, so that counts. */
 	bool in_kernel;
+	/* There was no room to keep the copy of the stack. */
+	bool lost_stack;
 	/* Innermost first, from @ip on. */
 	const uint64_t *kernel_frames;
 	uint32_t nr_kernel_frames;
@@ -47,6 +82,14 @@ struct record_sample {
 	/* From the stack pointer up. */
 	const char *stack;
 	uint32_t stack_size;
+	/* What the kernel took for return addresses as it followed the frame pointer, in order. */
+	uint32_t nr_user_returns;
+	const uint64_t *user_returns;
+	/* If not 0, there is no copy and no register but the stack pointer: this thread is read. */
+	uint32_t reads_thread;
+	/* With RECORD_WAKING. */
+	uint32_t woken_tid;
+	bool in_interrupt;
 };
 
 /* Executable memory. */
@@ -57,32 +100,58 @@ struct record_map {
 	uint64_t device;
 	uint64_t inode;
 	bool shared;
+	bool writable;
+	bool hugetlb;
 	const char *path;
+};
+
+/* Code that the kernel has generated, or has done with. */
+struct record_kernel_code {
+	uint64_t start;
+	uint32_t size;
+	bool is_gone;
+	const char *name;
 };
 
 /* One block of @size bytes, for g_free(). */
 struct record {
 	enum record_type type;
 	uint32_t size;
+	/* CLOCK_MONOTONIC */
 	uint64_t time;
 	uint32_t pid;
 	uint32_t tid;
+	/* If record_is_of_cpu(). */
+	uint32_t cpu;
 	union {
 		struct record_sample sample;
 		struct record_map map;
+		struct record_kernel_code kernel_code;
 		struct {
 			uint32_t pid;
 			uint32_t tid;
 		} parent;
 		char comm[PROFCTL_COMM_SIZE];
 		uint64_t gap_end;
+		/* Of a switch. */
+		enum profctl_thread_state new_state;
 	};
 	uint64_t data[];
 };
 
 struct record *record_new(enum record_type type, uint64_t time, size_t data_size);
 
-/* NULL for a kind that is of no use here. @has_stack: samples have RECORD_STACK_FIELDS. */
-struct record *record_decode(const struct perf_event_header *header, bool has_stack);
+/* NULL for a kind that is of no use here. */
+struct record *record_decode(const struct perf_event_header *header,
+			     const struct record_layout *layout);
+
+/* Frees a sample's @record, and returns a small one that still tells where the tick was. */
+struct record *record_shed_stack(struct record *record);
+
+/* Whether it is of the kinds that come in floods, and that no name depends on. */
+static inline bool record_is_of_cpu(const struct record *record)
+{
+	return record->type <= RECORD_SWITCH;
+}
 
 #endif

@@ -26,7 +26,8 @@ static long tolerated_paranoia(const struct perf_config *config)
 	return 2;
 }
 
-static bool refuse_permission(int cause, const struct perf_config *config, GError **error)
+static bool refuse_permission(int cause, const struct perf_config *config, pid_t pid,
+			      GError **error)
 {
 	static const char *const what[] = { "profiling the system or a cgroup",
 					    "looking into the kernel", "profiling" };
@@ -38,14 +39,13 @@ static bool refuse_permission(int cause, const struct perf_config *config, GErro
 				  "kernel.perf_event_paranoid is %ld; run with sudo, or run "
 				  "'sudo sysctl kernel.perf_event_paranoid=%ld'",
 				  what[tolerated], paranoia, tolerated);
-	if (cause == EACCES && config->flags & PROFCTL_USER && !config->target_is_held)
-		return error_fail(error, "process %d is not yours to profile; run with sudo",
-				  config->options->pid);
+	if (cause == EACCES && pid)
+		return error_fail(error, "process %d is not yours to profile; run with sudo", pid);
 	return error_fail(error, "a security policy forbids perf_event_open; in a container, add "
 				 "CAP_PERFMON, as with 'docker run --cap-add PERFMON'");
 }
 
-bool perf_refusal(int cause, const struct perf_config *config, GError **error)
+bool perf_refusal(int cause, const struct perf_config *config, pid_t pid, GError **error)
 {
 	uint32_t event = config->options->init.event;
 	bool is_hardware = event >= PROFCTL_EVENT_CYCLES && event <= PROFCTL_EVENT_BRANCH_MISSES;
@@ -55,8 +55,13 @@ bool perf_refusal(int cause, const struct perf_config *config, GError **error)
 	switch (cause) {
 	case EACCES:
 	case EPERM:
-		return refuse_permission(cause, config, error);
+		return refuse_permission(cause, config, pid, error);
 	case ESRCH:
+		if (config->options->init.names_size)
+			return error_fail(
+				error,
+				"no process matches --name, and following later ones through perf events needs CAP_PERFMON; start the program first, or run with sudo");
+		return refusal_of_init(cause, config->options, error);
 	case EBADF:
 		return refusal_of_init(cause, config->options, error);
 	case ENOSYS:
@@ -66,9 +71,9 @@ bool perf_refusal(int cause, const struct perf_config *config, GError **error)
 		return error_fail(error, "no memory may be locked for the buffers of perf events; "
 					 "raise 'ulimit -l', or end another recording");
 	case EMFILE:
-		return error_fail(error,
-				  "the perf engine needs two descriptors for each thread and "
-				  "CPU; raise 'ulimit -Hn', or use --system");
+		return error_fail(
+			error,
+			"the perf engine needs descriptors for each CPU; raise 'ulimit -Hn'");
 	default:
 		if (cause == ENOENT && config->flags & PROFCTL_CGROUP)
 			return error_fail(

@@ -5,6 +5,7 @@
 #include "perf/config.h"
 
 /* Explains the errno value with which events could not be opened. Returns false. */
-bool perf_refusal(int cause, const struct perf_config *config, GError **error);
+/* @pid is the running process that it was about, or 0. */
+bool perf_refusal(int cause, const struct perf_config *config, pid_t pid, GError **error);
 
 #endif

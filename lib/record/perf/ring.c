@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "perf/config.h"
 
 /* A mapping with the longest path, behind a report of losses. */
@@ -37,14 +38,13 @@ void ring_unmap(struct ring *ring)
 
 static void take(struct ring *ring, const struct perf_event_header *header, GPtrArray *records)
 {
-	struct record *record = record_decode(header, ring->has_stacks);
+	struct record *record = record_decode(header, &ring->layout);
 
 	if (header->type == PERF_RECORD_LOST)
 		ring->lost += ((const struct raw_lost *)header)->count;
 	if (!record)
 		return;
-	if (record->type == RECORD_SAMPLE)
-		record->sample.cpu = ring->cpu;
+	record->cpu = ring->cpu;
 	ring->time = record->time;
 	g_ptr_array_add(records, record);
 }
@@ -97,7 +97,7 @@ void ring_drain(struct ring *ring, GPtrArray *records)
 	if (ring->is_tracking && is_nearly_full(ring, read_head(ring) - start)) {
 		struct record *gap = record_new(RECORD_GAP, whole_until, 0);
 
-		gap->gap_end = perf_clock(CLOCK_MONOTONIC);
+		gap->gap_end = clock_ns(CLOCK_MONOTONIC);
 		g_ptr_array_add(records, gap);
 	}
 }

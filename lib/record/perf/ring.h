@@ -15,7 +15,7 @@ struct ring {
 	/* The event that it was mapped from; not the ring's to close. */
 	int fd;
 	uint32_t cpu;
-	bool has_stacks;
+	struct record_layout layout;
 	/* A record missing from this ring would make others mislead. */
 	bool is_tracking;
 	/* The time of the last record. */

@@ -3,28 +3,38 @@
 
 #include <string.h>
 
+#include "kmod/policy.h"
 #include "perf/kallsyms.h"
-#include "perf/procfs.h"
 #include "perf/walk.h"
+#include "target/proc.h"
+#include "target/targets.h"
 
 void sampler_init(struct sampler *sampler, const struct perf_config *config, bool may_overlap)
 {
 	*sampler = (struct sampler){
 		.config = config,
-		.tally = tally_new(config),
+		.table = tick_table_new(config),
 		.frames = g_new(struct tick_frame, MAX(config->depth, 1)),
 		.chosen_events = may_overlap ? g_hash_table_new(NULL, NULL) : NULL,
 	};
 	codes_init(&sampler->codes, config);
 	kernel_init(&sampler->kernel, &sampler->codes);
+	members_init(&sampler->members, config);
 	tasks_init(&sampler->tasks, &sampler->codes);
+	sampler->guest = code_new(&sampler->codes, PROFCTL_MODULE_KMOD, "guest", NULL);
+	sampler->guest->module.info.bucket = 0;
+	if (profctl_policy_times_waits(config->options->init.event))
+		sampler->waits = waits_new(sampler);
 }
 
 void sampler_destroy(struct sampler *sampler)
 {
 	g_clear_pointer(&sampler->chosen_events, g_hash_table_unref);
+	waits_free(sampler->waits);
 	g_free(sampler->frames);
-	tally_free(sampler->tally);
+	tick_table_free(sampler->table);
+	code_unref(sampler->guest);
+	members_destroy(&sampler->members);
 	tasks_destroy(&sampler->tasks);
 	kernel_destroy(&sampler->kernel);
 	codes_destroy(&sampler->codes);
@@ -32,7 +42,7 @@ void sampler_destroy(struct sampler *sampler)
 
 static void survey_process(struct sampler *sampler, pid_t pid)
 {
-	g_autoptr(GArray) tids = procfs_threads(pid);
+	g_autoptr(GArray) tids = proc_threads(pid);
 
 	/* The leader may have exited and left its mappings to the others, so it comes last. */
 	for (guint i = tids->len; i--;)
@@ -44,19 +54,19 @@ void sampler_survey(struct sampler *sampler)
 	const struct perf_config *config = sampler->config;
 	g_autoptr(GArray) pids = NULL;
 
-	if (config->flags & PROFCTL_USER) {
-		if (!config->target_is_held)
-			survey_process(sampler, config->options->pid);
+	if (config->target_is_held)
 		return;
-	}
-	pids = procfs_processes();
-	for (size_t i = 0; i < pids->len; i++)
+	/* Any process may come into a cgroup. */
+	pids = config->flags & PROFCTL_USER ? targets_processes(config->options) : proc_processes();
+	for (size_t i = 0; i < pids->len; i++) {
 		survey_process(sampler, g_array_index(pids, int, i));
+		members_add(&sampler->members, g_array_index(pids, int, i));
+	}
 }
 
 static bool is_duplicate(struct sampler *sampler, const struct record *record)
 {
-	void *key = GSIZE_TO_POINTER((size_t)record->sample.cpu << 32 | record->tid);
+	void *key = GSIZE_TO_POINTER((size_t)record->cpu << 32 | record->tid);
 	void *event = GSIZE_TO_POINTER(record->sample.event_id), *chosen;
 
 	if (!sampler->chosen_events)
@@ -78,7 +88,8 @@ static bool is_idle(struct sampler *sampler, const struct record *record)
 	const struct record_sample *sample = &record->sample;
 	const struct kallsyms *symbols;
 
-	if (record->pid || !sample->in_kernel || sample->user_abi)
+	if (record->pid || !sample->in_kernel || sample->user_abi ||
+	    sample->place != RECORD_IN_HOST)
 		return false;
 	if (!kernel_has_symbols(&sampler->kernel))
 		return true;
@@ -100,6 +111,8 @@ static struct code *find_leaf_code(struct sampler *sampler, const struct record 
 	uint64_t ip = record->sample.ip;
 	struct code *code;
 
+	if (record->sample.place == RECORD_IN_GUEST)
+		return sampler->guest;
 	for (uint32_t i = 0; i < sampler->config->options->init.nr_ranges; i++) {
 		code = sampler->codes.ranges[i];
 		*offset = ip - code->module.info.low;
@@ -108,6 +121,8 @@ static struct code *find_leaf_code(struct sampler *sampler, const struct record 
 	}
 	if (!record->sample.in_kernel)
 		return tasks_resolve(&sampler->tasks, process, ip, record->time, offset);
+	if (!ip)
+		return kernel_image(&sampler->kernel);
 	code = kernel_find(&sampler->kernel, ip, record->time);
 	*offset = code && code->symbols ? ip - code->symbols->base : 0;
 	return code;
@@ -122,7 +137,7 @@ static bool place_leaf(struct sampler *sampler, const struct record *record,
 
 	if (!code || !code->measured)
 		return false;
-	bucket = code->module.info.bucket;
+	bucket = record->sample.ip ? code->module.info.bucket : 0;
 	tick->frames[tick->nr_frames++] =
 		bucket ?
 			(struct tick_frame){ code, PROFCTL_NODE_BUCKET, offset - offset % bucket } :
@@ -142,6 +157,11 @@ static struct profctl_node *add_label(struct tick *tick, enum profctl_node_kind 
 static void add_labels(const struct perf_config *config, const struct record *record,
 		       const struct thread *thread, struct tick *tick)
 {
+	tick->nr_labels = 0;
+	/* Nodes are compared byte by byte. */
+	memset(tick->labels, 0, sizeof(tick->labels));
+	if (tick->state)
+		add_label(tick, PROFCTL_NODE_STATE, tick->state)->value = tick->details;
 	/* A task that has been released has the number -1. */
 	memcpy(add_label(tick, PROFCTL_NODE_PROCESS, MAX((int32_t)record->pid, 0))->comm,
 	       thread->process->comm, PROFCTL_COMM_SIZE);
@@ -149,55 +169,96 @@ static void add_labels(const struct perf_config *config, const struct record *re
 		memcpy(add_label(tick, PROFCTL_NODE_THREAD, MAX((int32_t)record->tid, 0))->comm,
 		       thread->comm, PROFCTL_COMM_SIZE);
 	if (config->flags & PROFCTL_BY_CPU)
-		add_label(tick, PROFCTL_NODE_CPU, record->sample.cpu);
+		add_label(tick, PROFCTL_NODE_CPU, record->cpu);
 	if (config->slice_ns)
-		add_label(tick, PROFCTL_NODE_TIME, 0)->value = record->time -
-							       record->time % config->slice_ns;
+		add_label(tick, PROFCTL_NODE_TIME, tick->span)->value =
+			record->time - record->time % config->slice_ns;
 }
 
-static bool count_in_table(struct sampler *sampler, const struct record *record)
+bool sampler_place(struct sampler *sampler, const struct record *record, struct tick *tick)
 {
-	struct thread *thread = tasks_find(&sampler->tasks, record->pid, record->tid);
-	struct tick tick;
+	struct process *process = tasks_find(&sampler->tasks, record->pid, record->tid)->process;
 
-	/* Nodes are compared byte by byte. */
-	memset(&tick, 0, sizeof(tick));
-	tick.frames = sampler->frames;
-	tick.has_stack = sampler->config->depth;
+	tick->frames = sampler->frames;
+	tick->max_frames = sampler->config->depth;
+	tick->has_stack = sampler->config->depth;
+	tick->lost_stack = record->sample.lost_stack;
 	if (!record->sample.in_kernel)
-		thread->process->in_exec = false;
-	if (!place_leaf(sampler, record, thread->process, &tick))
+		process->in_exec = false;
+	if (!place_leaf(sampler, record, process, tick))
 		return false;
-	if (tick.has_stack)
-		tick.end = walk_callers(sampler, record, thread->process, &tick);
-	add_labels(sampler->config, record, thread, &tick);
-	tally_count(sampler->tally, &tick);
+	if (tick->has_stack && !tick->lost_stack)
+		tick->end = walk_callers(sampler, record, process, tick);
 	return true;
 }
 
-static void count(struct sampler *sampler, const struct record *record)
+void sampler_count(struct sampler *sampler, const struct record *record, struct tick *tick)
 {
-	struct profctl_ledger *ledger = &sampler->tally->ledger;
+	struct profctl_ledger *ledger = &sampler->table->ledger;
+	const struct perf_config *config = sampler->config;
+	bool is_wall = config->options->init.event == PROFCTL_EVENT_WALL_TIME;
+	bool is_miss = record->sample.place == RECORD_ELSEWHERE ||
+		       (config->flags & PROFCTL_USEKP && !tick->nr_frames);
 
-	ledger->taken++;
+	ledger->taken += tick->weight;
 	ledger->interrupts++;
-	if (is_idle(sampler, record))
+	*(is_miss		   ? &ledger->miss :
+	  record->sample.in_kernel ? &ledger->kernel :
+				     &ledger->user) += tick->weight;
+	if (is_wall && tick->state == PROFCTL_THREAD_RUNNING)
+		ledger->running += tick->weight;
+	else if (is_wall)
+		*(tick->state == PROFCTL_THREAD_BLOCKED ? &ledger->blocked :
+							  &ledger->runnable) += tick->weight;
+	if (!(config->flags & PROFCTL_USEKP) || (is_miss && !tick->state))
+		return;
+	add_labels(config, record, tasks_find(&sampler->tasks, record->pid, record->tid), tick);
+	tick_table_count(sampler->table, tick);
+}
+
+static void count_sample(struct sampler *sampler, const struct record *record)
+{
+	struct tick tick = { .weight = 1, .state = sampler->waits ? PROFCTL_THREAD_RUNNING : 0 };
+	struct profctl_ledger *ledger = &sampler->table->ledger;
+
+	if (is_idle(sampler, record)) {
+		ledger->taken++;
+		ledger->interrupts++;
 		ledger->idle++;
-	else if (sampler->config->flags & PROFCTL_USEKP && !count_in_table(sampler, record))
-		ledger->miss++;
-	else if (record->sample.in_kernel)
-		ledger->kernel++;
-	else
-		ledger->user++;
+		return;
+	}
+	if (sampler->config->flags & PROFCTL_USEKP && record->sample.place != RECORD_ELSEWHERE)
+		sampler_place(sampler, record, &tick);
+	sampler_count(sampler, record, &tick);
+}
+
+/* Anyone may wake a member, and time passes for all. */
+static bool is_wanted(struct sampler *sampler, const struct record *record)
+{
+	if (record->type == RECORD_WAKING || record->type >= RECORD_GAP)
+		return true;
+	if (!members_include(&sampler->members, record->pid))
+		return false;
+	return record->type != RECORD_SAMPLE ||
+	       (!is_duplicate(sampler, record) &&
+		!(sampler->waits && waits_is_surplus(sampler->waits, record)));
 }
 
 void sampler_handle(struct sampler *sampler, const struct record *record)
 {
 	tasks_sweep(&sampler->tasks, record->time);
-	if (record->type != RECORD_SAMPLE)
+	kernel_jit_apply(&sampler->kernel.jit, record);
+	members_apply(&sampler->members, record);
+	if (record->type == RECORD_HEARTBEAT)
+		codes_release_pins(&sampler->codes);
+	else if (!record_is_of_cpu(record) && record->type <= RECORD_GAP)
 		tasks_apply(&sampler->tasks, record);
-	else if (!is_duplicate(sampler, record))
-		count(sampler, record);
+	if (is_wanted(sampler, record)) {
+		if (record->type == RECORD_SAMPLE)
+			count_sample(sampler, record);
+		if (sampler->waits)
+			waits_apply(sampler->waits, record);
+	}
 	if (record->type == RECORD_EXIT && sampler->chosen_events)
 		g_hash_table_foreach_remove(sampler->chosen_events, is_of_thread,
 					    GUINT_TO_POINTER(record->tid));

@@ -1,18 +1,25 @@
 /* SPDX-License-Identifier: MIT */
-/* From records to a tally. All of it is the worker's. */
+/* From records to a table. All of it is the worker's. */
 #ifndef PERF_SAMPLER_H
 #define PERF_SAMPLER_H
 
 #include "perf/kernel.h"
-#include "perf/tally.h"
+#include "perf/members.h"
+#include "perf/tick_table.h"
 #include "perf/tasks.h"
+#include "perf/waits.h"
 
 struct sampler {
 	const struct perf_config *config;
 	struct codes codes;
 	struct kernel kernel;
 	struct tasks tasks;
-	struct tally *tally;
+	struct members members;
+	/* NULL unless waits are timed. */
+	struct waits *waits;
+	/* All that KVM guests run. It is kernel time, as the module counts it too. */
+	struct code *guest;
+	struct tick_table *table;
 	/* Room for one tick's frames. */
 	struct tick_frame *frames;
 	/* If a thread may have two events on a CPU: the one whose samples count, by both. */
@@ -26,5 +33,11 @@ void sampler_destroy(struct sampler *sampler);
 void sampler_survey(struct sampler *sampler);
 
 void sampler_handle(struct sampler *sampler, const struct record *record);
+
+/* Finds the frames of the sample in @record, which last until the next call. False for a miss. */
+bool sampler_place(struct sampler *sampler, const struct record *record, struct tick *tick);
+
+/* Counts @tick in the ledger and the table, for the thread, the CPU and the time of @record. */
+void sampler_count(struct sampler *sampler, const struct record *record, struct tick *tick);
 
 #endif

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "arch/cpu.h"
+#include "base/clock.h"
 #include "perf/file.h"
 #include "perf/procfs.h"
 
@@ -12,7 +14,12 @@
 
 static void clear_region(void *data)
 {
-	code_unref(((struct region *)data)->code);
+	struct region *region = data;
+
+	if (region->code)
+		region->code->nr_regions--;
+	code_unref(region->code);
+	moved_unref(region->moved);
 }
 
 static struct process *process_new(uint32_t pid, const char *comm, uint64_t started)
@@ -52,7 +59,7 @@ static struct thread *add_thread(struct tasks *tasks, struct process *process, u
 	return thread;
 }
 
-static struct thread *look_up(const struct tasks *tasks, uint32_t pid, uint32_t tid)
+struct thread *tasks_look_up(const struct tasks *tasks, uint32_t pid, uint32_t tid)
 {
 	struct thread *thread = g_hash_table_lookup(tasks->threads, GUINT_TO_POINTER(tid));
 
@@ -80,7 +87,8 @@ static struct region copy_region(const struct region *region)
 	struct region copy = *region;
 
 	if (copy.code)
-		code_ref(copy.code);
+		code_ref(copy.code)->nr_regions++;
+	moved_ref(copy.moved);
 	return copy;
 }
 
@@ -120,26 +128,60 @@ static bool is_anonymous(const struct record_map *map)
 	       (map->shared && g_str_has_suffix(path, " (deleted)"));
 }
 
-static void add_map(struct tasks *tasks, struct process *process, const struct record_map *map,
-		    uint64_t time)
+/* Copies are in anonymous memory, in a file without a name such as a memfd, or on hugetlbfs. */
+static bool may_be_copy(const struct record_map *map)
 {
-	struct region region = { .start = map->start, .end = map->end };
+	return is_anonymous(map) || map->hugetlb || g_str_has_suffix(map->path, " (deleted)");
+}
+
+static bool is_mapped_by(const struct code *file, const struct record_map *map)
+{
+	return file->identity[0] == map->device && file->identity[1] == map->inode;
+}
+
+/* NULL unless @map takes the place of a file's text, or of what may be a copy of it. */
+static struct moved *suspect_move(const struct process *process, const struct record_map *map)
+{
+	const GArray *regions = process->regions;
+
+	if (!may_be_copy(map))
+		return NULL;
+	for (guint i = first_after(regions, map->start); i < regions->len; i++) {
+		const struct region *old = &g_array_index(regions, struct region, i);
+
+		if (old->start >= map->end)
+			break;
+		if (old->moved && !old->moved->differs)
+			return moved_new(map, (pid_t)process->pid, old->moved->origin,
+					 old->moved->memory.bias);
+		if (old->code && old->code->module.info.kind == PROFCTL_MODULE_FILE &&
+		    !is_mapped_by(old->code, map))
+			return moved_new(map, (pid_t)process->pid, old->code, old->bias);
+	}
+	return NULL;
+}
+
+/* Takes @moved over, which may be NULL. */
+static void add_map(struct tasks *tasks, struct process *process, const struct record_map *map,
+		    struct moved *moved, uint64_t time)
+{
+	struct region region = { .start = map->start, .end = map->end, .moved = moved };
 	guint first, end;
 
-	if (!strcmp(map->path, "[vsyscall]"))
-		return;
 	if (!strcmp(map->path, "[vdso]")) {
 		region.code = code_of_vdso(tasks->codes, map->start <= UINT32_MAX);
 		region.bias = map->start;
-		/* It is the last that exec maps. */
+		/* The vDSO is the last mapping that exec makes. */
 		process->in_exec = false;
 	} else if (is_anonymous(map)) {
-		/* While the process is still there to be asked. */
+		/* Describe the anonymous code now, while /proc still has the process. */
 		anonymous_code(tasks, process);
 	} else {
 		region.code = code_of_file(tasks->codes, (pid_t)process->pid, map, time);
 		region.bias = map->start - map->offset;
 	}
+	if (region.code)
+		region.code->nr_regions++;
 	first = split_at(process->regions, map->start);
 	end = split_at(process->regions, map->end);
 	if (end > first)
@@ -152,23 +194,37 @@ struct reading {
 	struct process *process;
 };
 
-static void add_read_map(const struct record_map *map, void *data)
+static void add_read_map(const struct record_map *map, const struct record_map *anchor, void *data)
 {
 	const struct reading *reading = data;
+	struct process *process = reading->process;
+	struct moved *moved = NULL;
 
-	add_map(reading->tasks, reading->process, map, reading->process->started);
+	if (!strcmp(map->path, ARCH_GATE_MAPPING))
+		return;
+	if (anchor) {
+		struct code *origin = code_of_file(reading->tasks->codes, (pid_t)process->pid,
+						   anchor, process->started);
+
+		moved = moved_new(map, (pid_t)process->pid, origin, anchor->start - anchor->offset);
+		code_unref(origin);
+	}
+	add_map(reading->tasks, process, map, moved, process->started);
 }
 
-/* Records from before the reading are still applied, and in order they lead to the same. */
+/*
+ * Reads a process from /proc. Older records may still be applied to it afterwards; applied in
+ * order, they end in the same mappings.
+ */
 static struct thread *read_process(struct tasks *tasks, uint32_t pid, uint32_t tid)
 {
 	char comm[PROFCTL_COMM_SIZE] = "";
 	bool exists = procfs_read_comm((pid_t)pid, (pid_t)pid, comm);
-	struct process *process = process_new(pid, comm, perf_clock(CLOCK_MONOTONIC));
+	struct process *process = process_new(pid, comm, clock_ns(CLOCK_MONOTONIC));
 	struct thread *leader = add_thread(tasks, process, pid, comm);
 
 	procfs_read_maps((pid_t)pid, (pid_t)tid, add_read_map, &(struct reading){ tasks, process });
-	process->known_since = perf_clock(CLOCK_MONOTONIC);
+	process->known_since = clock_ns(CLOCK_MONOTONIC);
 	if (!exists)
 		leader->exited = process->started;
 	return leader;
@@ -176,16 +232,16 @@ static struct thread *read_process(struct tasks *tasks, uint32_t pid, uint32_t t
 
 struct thread *tasks_find(struct tasks *tasks, uint32_t pid, uint32_t tid)
 {
-	struct thread *thread = look_up(tasks, pid, tid), *leader;
+	struct thread *thread = tasks_look_up(tasks, pid, tid), *leader;
 
 	if (thread)
 		return thread;
-	leader = look_up(tasks, pid, pid) ?: read_process(tasks, pid, tid);
+	leader = tasks_look_up(tasks, pid, pid) ?: read_process(tasks, pid, tid);
 	if (tid == pid)
 		return leader;
 	thread = add_thread(tasks, leader->process, tid, leader->comm);
 	if (!procfs_read_comm((pid_t)pid, (pid_t)tid, thread->comm))
-		thread->exited = perf_clock(CLOCK_MONOTONIC);
+		thread->exited = clock_ns(CLOCK_MONOTONIC);
 	return thread;
 }
 
@@ -220,7 +276,7 @@ static gboolean is_in_process(void *tid, void *thread, void *pid)
 
 static void apply_exec(struct tasks *tasks, const struct record *record)
 {
-	const struct thread *old = look_up(tasks, record->pid, record->pid);
+	const struct thread *old = tasks_look_up(tasks, record->pid, record->pid);
 	struct process *process = process_new(record->pid, record->comm, record->time);
 
 	/* A thread that execs takes its leader's number, and no record ends its own. */
@@ -242,17 +298,18 @@ void tasks_apply(struct tasks *tasks, const struct record *record)
 {
 	struct thread *thread;
 
-	/* 0 stands for all that are outside this PID namespace. */
+	/* 0 stands for all that are outside this PID namespace, and for the kernel's own code. */
 	if (!record->pid && record->type != RECORD_GAP)
 		return;
-	/* What followed and undid it may be among the missing. */
+	/* Records were lost around this one, and a lost one may have undone it. */
 	if (record->time < tasks->gap_end && record->type != RECORD_GAP &&
 	    record->type != RECORD_EXIT)
 		return;
 	switch (record->type) {
 	case RECORD_MAP:
 		thread = tasks_find(tasks, record->pid, record->tid);
-		add_map(tasks, thread->process, &record->map, record->time);
+		add_map(tasks, thread->process, &record->map,
+			suspect_move(thread->process, &record->map), record->time);
 		break;
 	case RECORD_FORK:
 		apply_fork(tasks, record);
@@ -264,7 +321,7 @@ void tasks_apply(struct tasks *tasks, const struct record *record)
 		apply_rename(tasks_find(tasks, record->pid, record->tid), record->comm);
 		break;
 	case RECORD_EXIT:
-		thread = look_up(tasks, record->pid, record->tid);
+		thread = tasks_look_up(tasks, record->pid, record->tid);
 		if (thread)
 			thread->exited = record->time;
 		break;
@@ -302,6 +359,10 @@ struct code *tasks_resolve(struct tasks *tasks, struct process *process, uint64_
 	region = &g_array_index(process->regions, struct region, index);
 	if (address < region->start)
 		return NULL;
+	if (region->moved && moved_holds(region->moved, (pid_t)process->pid, address, time)) {
+		*offset = address - region->moved->text.bias;
+		return region->moved->origin;
+	}
 	*offset = address - region->bias;
 	return region->code ?: anonymous_code(tasks, process);
 }

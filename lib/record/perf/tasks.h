@@ -3,7 +3,7 @@
 #ifndef PERF_TASKS_H
 #define PERF_TASKS_H
 
-#include "perf/code.h"
+#include "perf/moved.h"
 
 struct region {
 	uint64_t start, end;
@@ -11,6 +11,8 @@ struct region {
 	uint64_t bias;
 	/* NULL for anonymous memory, whose code module is the process's own. */
 	struct code *code;
+	/* If it lies where a file's text belongs; else NULL. */
+	struct moved *moved;
 };
 
 /* Counted by its threads. */
@@ -49,8 +51,11 @@ struct tasks {
 void tasks_init(struct tasks *tasks, struct codes *codes);
 void tasks_destroy(struct tasks *tasks);
 
-/* Takes any record but a sample. */
+/* Takes the records from RECORD_MAP to RECORD_GAP. */
 void tasks_apply(struct tasks *tasks, const struct record *record);
+
+/* NULL if it is not known. */
+struct thread *tasks_look_up(const struct tasks *tasks, uint32_t pid, uint32_t tid);
 
 /* Asks /proc about one that no record has told of. Never NULL; valid until the next record. */
 struct thread *tasks_find(struct tasks *tasks, uint32_t pid, uint32_t tid);

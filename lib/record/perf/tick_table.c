@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: MIT
-#include "perf/tally.h"
+#include "perf/tick_table.h"
 
 #include <string.h>
 
 #include "capture/capture.h"
+#include "kmod/policy.h"
 #include "perf/kallsyms.h"
 
 /* A node, with its places in the array and the index. */
@@ -29,121 +30,152 @@ static gboolean is_same_node(const void *a, const void *b)
 	return !memcmp(a, b, KEY_SIZE);
 }
 
-struct tally *tally_new(const struct perf_config *config)
+struct tick_table *tick_table_new(const struct perf_config *config)
 {
-	struct tally *tally = g_new(struct tally, 1);
+	struct tick_table *table = g_new(struct tick_table, 1);
 
-	*tally = (struct tally){
+	*table = (struct tick_table){
 		.nodes = g_ptr_array_new_with_free_func(g_free),
 		.index = g_hash_table_new(hash_node, is_same_node),
-		.max_nodes = config->memory / 2 / NODE_COST,
+		.max_nodes = MIN(config->memory / 2 / NODE_COST, UINT32_MAX),
 		.codes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)code_unref),
 	};
-	return tally;
+	return table;
 }
 
-void tally_free(struct tally *tally)
+void tick_table_free(struct tick_table *table)
 {
-	if (!tally)
+	if (!table)
 		return;
-	g_hash_table_unref(tally->codes);
-	g_hash_table_unref(tally->index);
-	g_ptr_array_unref(tally->nodes);
-	g_free(tally);
+	g_hash_table_unref(table->codes);
+	g_hash_table_unref(table->index);
+	g_ptr_array_unref(table->nodes);
+	g_free(table);
 }
 
 /* NULL if the node is new and there are @limit already. */
-static struct numbered_node *find_node(struct tally *tally, const struct numbered_node *parent,
+static struct numbered_node *find_node(struct tick_table *table, const struct numbered_node *parent,
 				       struct profctl_node like, size_t limit)
 {
 	struct numbered_node *found;
 
 	like.parent = parent ? parent->number : 0;
 	like.ticks = 0;
-	found = g_hash_table_lookup(tally->index, &like);
-	if (found || tally->nodes->len >= limit)
+	found = g_hash_table_lookup(table->index, &like);
+	if (found || table->nodes->len >= limit)
 		return found;
 	found = g_new(struct numbered_node, 1);
-	*found = (struct numbered_node){ like, tally->nodes->len + 1 };
-	g_ptr_array_add(tally->nodes, found);
-	g_hash_table_add(tally->index, found);
+	*found = (struct numbered_node){ like, table->nodes->len + 1 };
+	g_ptr_array_add(table->nodes, found);
+	g_hash_table_add(table->index, found);
 	return found;
 }
 
 static void hold_code(void *id, void *code, void *data)
 {
-	struct tally *tally = data;
+	struct tick_table *table = data;
 
-	if (g_hash_table_contains(tally->codes, id))
+	if (g_hash_table_contains(table->codes, id))
 		return;
-	g_hash_table_insert(tally->codes, id, code_ref(code));
+	g_hash_table_insert(table->codes, id, code_ref(code));
 }
 
-static struct numbered_node *find_frame(struct tally *tally, const struct numbered_node *parent,
+static struct numbered_node *find_frame(struct tick_table *table,
+					const struct numbered_node *parent,
 					const struct tick_frame *frame, size_t limit)
 {
 	uint32_t id = frame->code->module.info.id;
 	struct profctl_node like = { .kind = frame->kind, .id = id, .value = frame->offset };
-	size_t before = tally->nodes->len;
-	struct numbered_node *found = find_node(tally, parent, like, limit);
+	size_t before = table->nodes->len;
+	struct numbered_node *found = find_node(table, parent, like, limit);
 
-	if (tally->nodes->len > before)
-		hold_code(GUINT_TO_POINTER(id), frame->code, tally);
+	if (table->nodes->len > before)
+		hold_code(GUINT_TO_POINTER(id), frame->code, table);
 	return found;
 }
 
-static struct numbered_node *find_stack(struct tally *tally, const struct tick *tick, size_t limit)
+static struct numbered_node *find_stack(struct tick_table *table, const struct tick *tick,
+					size_t limit)
 {
 	struct profctl_node root = { .kind = PROFCTL_NODE_STACK, .id = tick->end };
-	struct numbered_node *node = find_node(tally, NULL, root, limit);
+	struct numbered_node *node = find_node(table, NULL, root, limit);
 
 	for (uint32_t i = tick->nr_frames; node && i--;)
-		node = find_frame(tally, node, &tick->frames[i], limit);
+		node = find_frame(table, node, &tick->frames[i], limit);
 	return node;
 }
 
-/* Labels may fill three quarters of the room and stacks seven eighths. Totals always fit. */
-void tally_count(struct tally *tally, const struct tick *tick)
+static struct numbered_node *find_place(struct tick_table *table, const struct tick *tick)
 {
-	const struct tick_frame total = { tick->frames[0].code, PROFCTL_NODE_TOTAL, 0 };
-	size_t eighth = tally->max_nodes / 8;
-	struct numbered_node *node = tick->has_stack ? find_stack(tally, tick, 7 * eighth) : NULL;
+	uint32_t stack_limit = profctl_policy_stack_limit(table->max_nodes);
+	uint32_t bucket_limit = profctl_policy_bucket_limit(table->max_nodes);
+	struct numbered_node *node;
 
-	if (!node) {
-		tally->ledger.lost_stacks += tick->has_stack;
-		node = find_frame(tally, NULL, &tick->frames[0], tally->max_nodes);
-	}
-	if (!node) {
-		tally->ledger.lost_buckets += tick->frames[0].kind != PROFCTL_NODE_TOTAL;
-		node = find_frame(tally, NULL, &total, SIZE_MAX);
-	}
-	for (uint32_t i = 0; i < tick->nr_labels; i++) {
-		struct numbered_node *label = find_node(tally, node, tick->labels[i], 6 * eighth);
+	if (!tick->nr_frames)
+		return find_node(table, NULL, (struct profctl_node){ .kind = PROFCTL_NODE_TOTAL },
+				 SIZE_MAX);
+	node = tick->has_stack && !tick->lost_stack ? find_stack(table, tick, stack_limit) : NULL;
+	if (node)
+		return node;
+	table->ledger.lost_stacks += tick->has_stack ? tick->weight : 0;
+	node = find_frame(table, NULL, tick->frames, bucket_limit);
+	if (node)
+		return node;
+	table->ledger.lost_buckets += tick->frames->kind != PROFCTL_NODE_TOTAL ? tick->weight : 0;
+	return find_frame(table, NULL,
+			  &(struct tick_frame){ tick->frames->code, PROFCTL_NODE_TOTAL, 0 },
+			  SIZE_MAX);
+}
+
+/* The tick's own labels come first, then its waker's frames, and then the waker. */
+static struct numbered_node *find_label(struct tick_table *table,
+					const struct numbered_node *parent, const struct tick *tick,
+					uint32_t index)
+{
+	uint32_t limit = profctl_policy_label_limit(table->max_nodes);
+	struct tick_frame frame;
+
+	if (index < tick->nr_labels)
+		return find_node(table, parent, tick->labels[index], limit);
+	if (index == tick->nr_labels + tick->nr_waker_frames)
+		return find_node(table, parent, tick->waker, limit);
+	frame = tick->waker_frames[index - tick->nr_labels];
+	frame.kind = PROFCTL_NODE_WAKER_FRAME;
+	return find_frame(table, parent, &frame, limit);
+}
+
+void tick_table_count(struct tick_table *table, const struct tick *tick)
+{
+	uint32_t nr_labels = tick->nr_labels + tick->nr_waker_frames + !!tick->waker.kind;
+	struct numbered_node *node = find_place(table, tick);
+
+	for (uint32_t i = 0; i < nr_labels; i++) {
+		struct numbered_node *label = find_label(table, node, tick, i);
 
 		if (!label) {
-			tally->ledger.lost_labels++;
+			table->ledger.lost_labels += tick->weight;
 			break;
 		}
 		node = label;
 	}
-	node->node.ticks++;
+	node->node.ticks += tick->weight;
 }
 
-void tally_merge(struct tally *tally, const struct tally *from)
+void tick_table_merge(struct tick_table *table, const struct tick_table *from)
 {
 	g_autofree struct numbered_node **merged = g_new0(struct numbered_node *,
 							  from->nodes->len + 1);
 	const __u64 *counts = (const __u64 *)&from->ledger;
-	__u64 *sums = (__u64 *)&tally->ledger;
+	__u64 *sums = (__u64 *)&table->ledger;
 
 	for (size_t i = 0; i < from->nodes->len; i++) {
 		const struct profctl_node *node = from->nodes->pdata[i];
 
-		merged[i + 1] = find_node(tally, merged[node->parent], *node, SIZE_MAX);
+		merged[i + 1] = find_node(table, merged[node->parent], *node, SIZE_MAX);
 		merged[i + 1]->node.ticks += node->ticks;
 	}
-	g_hash_table_foreach(from->codes, hold_code, tally);
-	for (size_t i = 0; i < sizeof(tally->ledger) / sizeof(*sums); i++)
+	g_hash_table_foreach(from->codes, hold_code, table);
+	for (size_t i = 0; i < sizeof(table->ledger) / sizeof(*sums); i++)
 		sums[i] += counts[i];
 }
 
@@ -170,14 +202,14 @@ static void list_module(void *id, void *code, void *modules)
 	g_ptr_array_add(modules, &((struct code *)code)->module);
 }
 
-struct profile *tally_profile(const struct tally *tally, const struct profctl_status *status,
-			      GError **error)
+struct profile *tick_table_profile(const struct tick_table *table,
+				   const struct profctl_status *status, GError **error)
 {
-	const struct code_source source = { open_module, find_symbol, tally->codes };
+	const struct code_source source = { open_module, find_symbol, table->codes };
 	g_autoptr(GPtrArray) modules = g_ptr_array_new();
-	struct dump dump = { .status = *status, .modules = modules, .nodes = tally->nodes };
+	struct dump dump = { .status = *status, .modules = modules, .nodes = table->nodes };
 
-	dump.status.ledger = tally->ledger;
-	g_hash_table_foreach(tally->codes, list_module, modules);
+	dump.status.ledger = table->ledger;
+	g_hash_table_foreach(table->codes, list_module, modules);
 	return capture_profile(&dump, &source, error);
 }

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* Ticks counted in the same tree of nodes as the kernel module's, within the same kind of budget. */
-#ifndef PERF_TALLY_H
-#define PERF_TALLY_H
+#ifndef PERF_TICK_TABLE_H
+#define PERF_TICK_TABLE_H
 
 #include "perf/code.h"
 
-#define TICK_MAX_LABELS 4
+#define TICK_MAX_LABELS 5
 
 struct tick_frame {
 	struct code *code;
@@ -14,38 +14,50 @@ struct tick_frame {
 };
 
 struct tick {
-	/* The leaf, then its callers from the innermost. */
+	/* The leaf, then its callers from the innermost. A miss has none. */
 	struct tick_frame *frames;
 	uint32_t nr_frames;
+	uint32_t max_frames;
 	bool has_stack;
+	/* It should have one, but has only the leaf. */
+	bool lost_stack;
 	enum profctl_stack_end end;
 	struct profctl_node labels[TICK_MAX_LABELS];
 	uint32_t nr_labels;
+	uint64_t weight;
+
+	/* As in the nodes STATE, TIME, WAKER_FRAME and WAKER; each may be 0. */
+	enum profctl_thread_state state;
+	uint64_t details;
+	uint32_t span;
+	struct tick_frame waker_frames[PROFCTL_WAKER_DEPTH];
+	uint32_t nr_waker_frames;
+	struct profctl_node waker;
 };
 
-struct tally {
+struct tick_table {
 	struct profctl_ledger ledger;
 	/* struct profctl_node, as a dump has them. */
 	GPtrArray *nodes;
 	GHashTable *index;
-	size_t max_nodes;
+	uint32_t max_nodes;
 	/* A reference to each struct code that a node is in, by its id. */
 	GHashTable *codes;
 };
 
-struct tally *tally_new(const struct perf_config *config);
+struct tick_table *tick_table_new(const struct perf_config *config);
 
 /* NULL is fine. */
-void tally_free(struct tally *tally);
+void tick_table_free(struct tick_table *table);
 
 /* With as much detail as there is room for. Of the ledger, it counts only what was left out. */
-void tally_count(struct tally *tally, const struct tick *tick);
+void tick_table_count(struct tick_table *table, const struct tick *tick);
 
 /* Adds all of @from, whether there is room or not. */
-void tally_merge(struct tally *tally, const struct tally *from);
+void tick_table_merge(struct tick_table *table, const struct tick_table *from);
 
 /* All of the status but the ledger is the caller's to add. */
-struct profile *tally_profile(const struct tally *tally, const struct profctl_status *status,
-			      GError **error);
+struct profile *tick_table_profile(const struct tick_table *table,
+				   const struct profctl_status *status, GError **error);
 
 #endif

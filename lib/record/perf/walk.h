@@ -4,7 +4,7 @@
 
 #include "perf/sampler.h"
 
-/* Adds the callers to a tick that has its leaf, and says why there are no more. */
+/* Adds the callers of the sample in @record to a tick, and says why there are no more. */
 enum profctl_stack_end walk_callers(struct sampler *sampler, const struct record *record,
 				    struct process *process, struct tick *tick);
 

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/outfile.h"
 #include "profile/pprof.h"
 
@@ -16,7 +17,6 @@
 #define ENDING ".pprof"
 #define UNSENT ".unsent"
 
-#define NS_PER_MS 1000000
 /* What a file takes up at least, so that the limit on size holds for many small ones too. */
 #define BLOCK_SIZE 4096
 
@@ -174,7 +174,7 @@ void archive_close(struct archive *archive)
 static bool write_mark(const struct archive *archive, int64_t start_ms, GError **error)
 {
 	g_autofree char *path = path_of(archive, start_ms, UNSENT);
-	int fd = open(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
 
 	if (fd < 0)
 		return error_fail(error, "cannot write %s: %s", path, g_strerror(errno));
@@ -258,12 +258,40 @@ char *archive_oldest_unsent(struct archive *archive)
 	return oldest ? path_of(archive, oldest->start_ms, "") : NULL;
 }
 
+/* NULL if @path has been pruned. Needs the mutex. */
+static struct entry *find_oldest_unsent(struct archive *archive, const char *path)
+{
+	struct entry *oldest = g_queue_peek_head(&archive->unsent);
+
+	return oldest && oldest->start_ms == start_of(strrchr(path, '/') + 1) ? oldest : NULL;
+}
+
+char *archive_read_note(const char *path)
+{
+	g_autofree char *mark = g_strconcat(path, UNSENT, NULL);
+	char *text = NULL;
+
+	g_file_get_contents(mark, &text, NULL, NULL);
+	return text;
+}
+
+void archive_write_note(struct archive *archive, const char *path, const char *text)
+{
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&archive->mutex);
+	g_autofree char *mark = g_strconcat(path, UNSENT, NULL);
+
+	/* A full disk must not stop the pushing. With an older note, the next run repeats parts. */
+	if (find_oldest_unsent(archive, path))
+		g_file_set_contents_full(mark, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600,
+					 NULL);
+}
+
 bool archive_dequeue(struct archive *archive, const char *path)
 {
 	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&archive->mutex);
-	struct entry *oldest = g_queue_peek_head(&archive->unsent);
+	struct entry *oldest = find_oldest_unsent(archive, path);
 
-	if (!oldest || oldest->start_ms != start_of(strrchr(path, '/') + 1))
+	if (!oldest)
 		return false;
 	remove_file(archive, oldest->start_ms, UNSENT);
 	oldest->unsent = false;

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The folder that watch fills: a profile for each interval, named by its start, as in
- * 20260131T235950.125Z.pprof. An empty file with ".unsent" added to that name marks one that has
- * yet to be pushed, so the queue survives a restart. Other files in the folder are left alone.
+ * 20260131T235950.125Z.pprof. A file with ".unsent" added to that name marks one that has yet to
+ * be pushed, and holds a note of how far that got, so the queue survives a restart. Other files in
+ * the folder are left alone.
  *
  * Any thread may call these. One process at a time has a folder.
  */
@@ -36,6 +37,12 @@ unsigned int archive_count_unsent(struct archive *archive);
 
 /* The path, for g_free(), or NULL if all are sent. The file may be pruned at any moment. */
 char *archive_oldest_unsent(struct archive *archive);
+
+/* The note of an unsent profile, for g_free(). It is empty at first, and NULL once it is gone. */
+char *archive_read_note(const char *path);
+
+/* Replaces the note of the oldest unsent profile, whole or not at all, if that is still @path. */
+void archive_write_note(struct archive *archive, const char *path, const char *text);
 
 /* Takes a profile out of the queue. False if it has been pruned meanwhile. */
 bool archive_dequeue(struct archive *archive, const char *path);

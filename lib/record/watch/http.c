@@ -11,7 +11,8 @@
 #define LIBCURL "libcurl.so.4"
 #define CONNECT_SECONDS 10L
 #define REQUEST_SECONDS 60L
-#define MAX_ANSWER 400
+/* An error quotes the labels, and must be whole to be parsed. */
+#define MAX_ANSWER (256U << 10)
 
 /* Never unloaded, since TLS libraries leave handlers behind. */
 static void *library;
@@ -84,7 +85,7 @@ void http_free(struct http *http)
 
 long http_post(struct http *http, const struct http_request *request, GString *answer)
 {
-	g_autofree char *url = g_strconcat(http->url, "?", request->query, NULL);
+	g_autofree char *url = g_strjoin("?", http->url, request->query, NULL);
 	struct curl_slist *headers = NULL;
 	long status = 0;
 	CURLcode result;

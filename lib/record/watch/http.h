@@ -6,7 +6,7 @@
 #include "base/error.h"
 
 struct http_request {
-	const char *query; /* already escaped */
+	const char *query; /* already escaped; may be NULL */
 	char *const *headers; /* ended by NULL */
 	const void *body;
 	size_t size;
@@ -22,8 +22,8 @@ struct http *http_new(const char *url, const char *ca_file, GError **error);
 void http_free(struct http *http);
 
 /*
- * Returns the status, and adds the first few hundred bytes of the answer to @answer. If there was
- * no answer it returns 0, and adds the reason. It follows no redirection.
+ * Returns the status, and adds the answer to @answer, or the start of a long one. If there was no
+ * answer it returns 0, and adds the reason. It follows no redirection.
  */
 long http_post(struct http *http, const struct http_request *request, GString *answer);
 

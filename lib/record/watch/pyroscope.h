@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-/* A client of Grafana Pyroscope's POST /ingest. One thread at a time. */
+/* A client of Grafana Pyroscope's push.v1.PusherService, or of its /ingest. One thread at a time. */
 #ifndef WATCH_PYROSCOPE_H
 #define WATCH_PYROSCOPE_H
 
-#include "base/error.h"
+#include "watch/series.h"
+
+#define PYROSCOPE_DEFAULT_SERIES 500
 
 /* As the user gave them. All but @url may be NULL. */
 struct pyroscope_options {
@@ -13,11 +15,15 @@ struct pyroscope_options {
 	char *tenant;
 	char *auth_file;
 	char *ca_file;
+	char *max_series;
+	bool has_states; /* the ticks are of wall time */
 };
 
 enum push_result {
 	PUSH_DONE,
-	PUSH_LATER, /* the server is down or busy, or the settings are wrong */
+	PUSH_BUSY, /* over the server's rate limit; nothing was stored */
+	PUSH_LATER, /* the server is down, or the settings are wrong; some may have been stored */
+	PUSH_SMALLER, /* too large for this server */
 	PUSH_NEVER, /* the fault is with this profile */
 };
 
@@ -30,8 +36,11 @@ void pyroscope_free(struct pyroscope *server);
 typedef struct pyroscope Pyroscope;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pyroscope, pyroscope_free)
 
-/* Sends a saved profile; sets @error unless it is done. @cancelled is as for http_post(). */
-enum push_result pyroscope_push(struct pyroscope *server, const char *path,
+/* The series that this client keeps active. It lasts as long as @server. */
+struct series_budget *pyroscope_budget(struct pyroscope *server);
+
+/* Sends a profile from part_cut(); sets @error unless done. @cancelled is as for http_post(). */
+enum push_result pyroscope_push(struct pyroscope *server, const struct profile *part,
 				bool (*cancelled)(void *data), void *data, GError **error);
 
 #endif

@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: MIT
 #include "watch/pyroscope_names.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <string.h>
+
+#include "watch/pyroscope_limits.h"
 
 #define ALPHANUMERIC "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 #define DEFAULT_SERVICE "profctl"
 #define HOST_KEY "hostname"
-#define ENDPOINT "/ingest"
+#define INGEST "/ingest"
+#define PUSH "/push.v1.PusherService/Push"
 #define MAX_TENANT 150
-#define MAX_SECRET 16384
+#define MAX_TAGS (PYROSCOPE_MAX_LABELS - PYROSCOPE_OWN_LABELS - SERIES_MAX_LABELS)
 
 static bool is_made_of(const char *text, const char *characters)
 {
@@ -42,7 +43,7 @@ static bool check_url(GUri *uri, GError **error)
 	return true;
 }
 
-char *pyroscope_endpoint(const char *url, GError **error)
+char *pyroscope_endpoint(const char *url, bool *ingest, GError **error)
 {
 	g_autoptr(GUri) uri = strchr(url, ' ') ? NULL : g_uri_parse(url, G_URI_FLAGS_ENCODED, NULL);
 	GString *endpoint;
@@ -52,12 +53,14 @@ char *pyroscope_endpoint(const char *url, GError **error)
 	endpoint = g_string_new(url);
 	while (g_str_has_suffix(endpoint->str, "/"))
 		g_string_truncate(endpoint, endpoint->len - 1);
-	if (!strstr(g_uri_get_path(uri), ENDPOINT) || !g_str_has_suffix(endpoint->str, ENDPOINT))
-		g_string_append(endpoint, ENDPOINT);
+	/* The host may be called "ingest". */
+	*ingest = strstr(g_uri_get_path(uri), INGEST) && g_str_has_suffix(endpoint->str, INGEST);
+	if (!*ingest && !g_str_has_suffix(endpoint->str, PUSH))
+		g_string_append(endpoint, PUSH);
 	return g_string_free(endpoint, false);
 }
 
-/* The syntax of a series has no way to escape a character. */
+/* For /ingest, the syntax of a series has no way to escape a character. */
 static bool check_tag(const char *key, const char *value, GError **error)
 {
 	if (!is_made_of(key, ALPHANUMERIC "_") || g_ascii_isdigit(*key) ||
@@ -68,6 +71,12 @@ static bool check_tag(const char *key, const char *value, GError **error)
 				   key);
 	if (!strcmp(key, "service_name"))
 		return error_usage(error, "--tag: set service_name with --service");
+	if (!strcmp(key, "pyroscope_spy"))
+		return error_usage(error, "--tag: profctl sets %s itself; choose another key", key);
+	if (strlen(key) > PYROSCOPE_MAX_LABEL_NAME || strlen(value) > PYROSCOPE_MAX_LABEL_VALUE)
+		return error_usage(error,
+				   "--tag: the server takes keys of %d bytes and values of %d",
+				   PYROSCOPE_MAX_LABEL_NAME, PYROSCOPE_MAX_LABEL_VALUE);
 	if (strpbrk(value, ",{}") || has_controls(value, strlen(value)) ||
 	    !g_utf8_validate(value, -1, NULL))
 		return error_usage(error,
@@ -92,29 +101,41 @@ static bool set_tag(GHashTable *tags, const char *text, GError **error)
 	return true;
 }
 
-char *pyroscope_series(const struct pyroscope_options *options, GError **error)
+const char *pyroscope_service(const struct pyroscope_options *options, GError **error)
 {
+	const char *service = options->service ?: DEFAULT_SERVICE;
+
+	if (is_made_of(service, ALPHANUMERIC "_-./") &&
+	    strlen(service) <= PYROSCOPE_MAX_LABEL_VALUE)
+		return service;
+	error_usage(error, "--service: '%s' is no name; use up to %d letters, digits and _-./",
+		    service, PYROSCOPE_MAX_LABEL_VALUE);
+	return NULL;
+}
+
+GStrv pyroscope_tags(const struct pyroscope_options *options, GError **error)
+{
+	unsigned int room = MAX_TAGS + !options->has_states;
 	g_autoptr(GHashTable) tags = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	g_autofree char *host = g_strconcat(HOST_KEY "=", g_get_host_name(), NULL);
-	const char *service = options->service ?: DEFAULT_SERVICE;
+	g_autoptr(GStrvBuilder) sorted = g_strv_builder_new();
 	g_autoptr(GList) pairs = NULL;
-	GString *series;
 
-	if (!is_made_of(service, ALPHANUMERIC "_-./")) {
-		error_usage(error, "--service: '%s' is no name; use letters, digits and _-./",
-			    service);
-		return NULL;
-	}
 	set_tag(tags, host, NULL);
-	for (char **tag = options->tags; tag && *tag; tag++) {
-		if (!set_tag(tags, *tag, error))
+	for (char **given = options->tags; given && *given; given++) {
+		if (!set_tag(tags, *given, error))
 			return NULL;
 	}
+	if (g_hash_table_size(tags) > room) {
+		error_usage(error,
+			    "--tag: the server has room for %u tags, " HOST_KEY " among them",
+			    room);
+		return NULL;
+	}
 	pairs = g_list_sort(g_hash_table_get_values(tags), (GCompareFunc)strcmp);
-	series = g_string_append_c(g_string_new(service), '{');
 	for (const GList *pair = pairs; pair; pair = pair->next)
-		g_string_append_printf(series, "%s%s", (char *)pair->data, pair->next ? "," : "");
-	return g_string_free(g_string_append_c(series, '}'), false);
+		g_strv_builder_add(sorted, pair->data);
+	return g_strv_builder_end(sorted);
 }
 
 char *pyroscope_tenant_header(const char *tenant, GError **error)
@@ -126,45 +147,4 @@ char *pyroscope_tenant_header(const char *tenant, GError **error)
 		    "--tenant: '%s' is no tenant ID; use up to %d letters, digits and !-_.*'()",
 		    tenant, MAX_TENANT);
 	return NULL;
-}
-
-/* Without what editors put around a line: a byte order mark, and line ends. */
-static char *read_secret(const char *path, GError **error)
-{
-	g_autofree char *text = g_malloc0(MAX_SECRET + 2);
-	FILE *file = fopen(path, "re");
-	size_t end = file ? fread(text, 1, MAX_SECRET + 1, file) : 0;
-	int cause = !file || ferror(file) ? errno : 0;
-	size_t start = g_str_has_prefix(text, "\ufeff") ? strlen("\ufeff") : 0;
-	bool too_long = end > MAX_SECRET;
-
-	if (file)
-		fclose(file);
-	if (cause) {
-		error_fail(error, "--auth-file: cannot read %s: %s", path, g_strerror(cause));
-		return NULL;
-	}
-	while (start < end && g_ascii_isspace(text[start]))
-		start++;
-	while (start < end && g_ascii_isspace(text[end - 1]))
-		end--;
-	if (start < end && !too_long && !has_controls(text + start, end - start))
-		return g_strndup(text + start, end - start);
-	error_fail(error, "--auth-file: %s must hold one line of UTF-8: USER:PASSWORD, or a token",
-		   path);
-	return NULL;
-}
-
-char *pyroscope_authorization_header(const char *path, GError **error)
-{
-	g_autofree char *secret = read_secret(path, error);
-	g_autofree char *encoded = NULL;
-
-	if (!secret)
-		return NULL;
-	/* RFC 6750 allows no colon in a token. */
-	if (!strchr(secret, ':'))
-		return g_strconcat("Authorization: Bearer ", secret, NULL);
-	encoded = g_base64_encode((const guchar *)secret, strlen(secret));
-	return g_strconcat("Authorization: Basic ", encoded, NULL);
 }

@@ -5,15 +5,18 @@
 
 #include "watch/pyroscope.h"
 
-/* The address of /ingest on the server at @url. */
-char *pyroscope_endpoint(const char *url, GError **error);
+/* Every request has these labels beside the tags: its metric, service, spy and __delta__. */
+#define PYROSCOPE_OWN_LABELS 4
 
-/* "service{key=value,...}", not yet escaped. */
-char *pyroscope_series(const struct pyroscope_options *options, GError **error);
+/* The address to post to. It is that of /ingest if @url ends in that, which @ingest tells. */
+char *pyroscope_endpoint(const char *url, bool *ingest, GError **error);
+
+/* The name of the service, which stays that of @options. */
+const char *pyroscope_service(const struct pyroscope_options *options, GError **error);
+
+/* "KEY=VALUE" for the host and each tag of @options, sorted, for g_strfreev(). */
+GStrv pyroscope_tags(const struct pyroscope_options *options, GError **error);
 
 char *pyroscope_tenant_header(const char *tenant, GError **error);
-
-/* From a file that holds USER:PASSWORD, or a token. */
-char *pyroscope_authorization_header(const char *path, GError **error);
 
 #endif

@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: MIT
+#include "perf/attributes.h"
+
+#include "kmod/policy.h"
+#include "perf/tracepoint.h"
+
+static const struct {
+	uint32_t type, config;
+} kinds[] = {
+	[PROFCTL_EVENT_CPU_TIME] = { PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK },
+	[PROFCTL_EVENT_OFF_CPU_TIME] = { PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK },
+	[PROFCTL_EVENT_WALL_TIME] = { PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK },
+	[PROFCTL_EVENT_CYCLES] = { PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES },
+	[PROFCTL_EVENT_INSTRUCTIONS] = { PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS },
+	[PROFCTL_EVENT_CACHE_MISSES] = { PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_MISSES },
+	[PROFCTL_EVENT_BRANCH_MISSES] = { PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES },
+	[PROFCTL_EVENT_PAGE_FAULTS] = { PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS },
+	[PROFCTL_EVENT_CONTEXT_SWITCHES] = { PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES },
+};
+
+static struct perf_event_attr common_attributes(const struct perf_config *config)
+{
+	return (struct perf_event_attr){
+		.size = sizeof(struct perf_event_attr),
+		.inherit = perf_config_is_per_thread(config),
+		.enable_on_exec = config->target_is_held,
+		.exclude_hv = true,
+		.use_clockid = true,
+		.clockid = CLOCK_MONOTONIC,
+		.watermark = true,
+	};
+}
+
+/* It counts nothing, and only brings records of other kinds. */
+static struct perf_event_attr dummy_attributes(const struct perf_config *config)
+{
+	struct perf_event_attr attributes = common_attributes(config);
+
+	attributes.type = PERF_TYPE_SOFTWARE;
+	attributes.config = PERF_COUNT_SW_DUMMY;
+	attributes.sample_type = RECORD_TRACKING_FIELDS;
+	attributes.sample_id_all = true;
+	return attributes;
+}
+
+static struct perf_event_attr tracker_attributes(const struct perf_config *config)
+{
+	struct perf_event_attr attributes = dummy_attributes(config);
+
+	attributes.disabled = config->target_is_held;
+	attributes.exclude_kernel = true;
+	attributes.mmap = true;
+	attributes.mmap2 = true;
+	attributes.comm = true;
+	attributes.comm_exec = true;
+	attributes.task = true;
+	/* Wake up at every record, so that a mapped file is pinned before it can be deleted. */
+	attributes.wakeup_watermark = 1;
+	return attributes;
+}
+
+static struct perf_event_attr sampler_attributes(const struct perf_config *config)
+{
+	struct perf_event_attr attributes = common_attributes(config);
+
+	attributes.type = kinds[config->options->init.event].type;
+	attributes.config = kinds[config->options->init.event].config;
+	attributes.disabled = true;
+	attributes.sample_period = config->period;
+	attributes.sample_type = RECORD_SAMPLE_FIELDS;
+	attributes.read_format = PERF_FORMAT_LOST;
+	attributes.exclude_idle = config->sifts;
+	attributes.exclude_callchain_user = !config->depth;
+	/* In system scope the kernel's call chain also tells interrupt work from idleness. */
+	attributes.exclude_callchain_kernel = !config->depth && config->flags & PROFCTL_USER;
+	if (config->depth) {
+		attributes.sample_type |= RECORD_STACK_FIELDS;
+		attributes.sample_regs_user = ARCH_PERF_REGISTER_MASK;
+	}
+	return attributes;
+}
+
+static struct perf_event_attr switch_attributes(const struct perf_config *config)
+{
+	struct perf_event_attr attributes = dummy_attributes(config);
+
+	attributes.disabled = true;
+	attributes.exclude_kernel = true;
+	attributes.context_switch = true;
+	return attributes;
+}
+
+static struct perf_event_attr stop_attributes(const struct perf_config *config)
+{
+	struct perf_event_attr attributes = sampler_attributes(config);
+
+	attributes.config = PERF_COUNT_SW_CONTEXT_SWITCHES;
+	attributes.sample_period = 1;
+	attributes.exclude_idle = true;
+	attributes.exclude_callchain_kernel = !config->depth;
+	return attributes;
+}
+
+static bool waking_attributes(const struct perf_config *config, struct perf_event_attr *attributes,
+			      struct record_layout *layout)
+{
+	uint64_t id;
+
+	if (!tracepoint_find("sched/sched_waking", "pid", &id, &layout->woken_offset))
+		return false;
+	*attributes = sampler_attributes(config);
+	attributes->type = PERF_TYPE_TRACEPOINT;
+	attributes->config = id;
+	attributes->sample_period = 1;
+	attributes->sample_type |= PERF_SAMPLE_RAW;
+	attributes->exclude_idle = false;
+	attributes->exclude_callchain_kernel = true;
+	attributes->exclude_callchain_user = true;
+	return true;
+}
+
+bool attributes_of(enum event_kind kind, const struct perf_config *config,
+		   struct perf_event_attr *attributes, struct record_layout *layout)
+{
+	uint32_t event = config->options->init.event;
+
+	*layout = (struct record_layout){ .has_stack = config->depth };
+	switch (kind) {
+	case EVENTS_TRACKERS:
+		*attributes = tracker_attributes(config);
+		layout->has_stack = false;
+		return true;
+	case EVENTS_SAMPLERS:
+		*attributes = sampler_attributes(config);
+		return event != PROFCTL_EVENT_OFF_CPU_TIME;
+	case EVENTS_STOPS:
+		*attributes = stop_attributes(config);
+		layout->type = RECORD_STOP;
+		return profctl_policy_times_waits(event);
+	case EVENTS_WAKINGS:
+		layout->type = RECORD_WAKING;
+		return profctl_policy_times_waits(event) &&
+		       waking_attributes(config, attributes, layout);
+	case EVENTS_OUTSIDE_WAKINGS:
+		*layout = (struct record_layout){ .type = RECORD_WAKING };
+		return profctl_policy_times_waits(event) && perf_config_is_per_thread(config) &&
+		       waking_attributes(&(struct perf_config){ .options = config->options },
+					 attributes, layout);
+	default:
+		*attributes = switch_attributes(config);
+		layout->has_stack = false;
+		return profctl_policy_times_waits(event);
+	}
+}
+
+struct perf_event_attr attributes_of_announcer(void)
+{
+	struct perf_event_attr attributes = dummy_attributes(&(struct perf_config){});
+
+	attributes.ksymbol = true;
+	return attributes;
+}

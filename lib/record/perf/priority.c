@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: MIT
+#include "perf/priority.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <glib.h>
+
+/* With no more runnable threads on each CPU than this, the usual share is enough. */
+#define FEW_THREADS 8
+/* The scheduler weighs each step of nice by about this factor. */
+#define NICE_STEP 1.25
+
+bool priority_make_real_time(void)
+{
+	const struct sched_param lowest = { .sched_priority = sched_get_priority_min(SCHED_FIFO) };
+	int policy = sched_getscheduler(0);
+
+	return policy == SCHED_FIFO || policy == SCHED_RR ||
+	       !sched_setscheduler(0, SCHED_FIFO, &lowest);
+}
+
+/* The file reads "0.10 0.20 0.30 RUNNABLE/ALL PID". */
+static long count_runnable(void)
+{
+	g_autofree char *text = NULL;
+	char *slash;
+
+	if (!g_file_get_contents("/proc/loadavg", &text, NULL, NULL))
+		return 0;
+	slash = strchr(text, '/');
+	slash = slash ? memrchr(text, ' ', slash - text) : NULL;
+	return slash ? strtol(slash, NULL, 10) : 0;
+}
+
+int priority_among_crowd(int usual)
+{
+	double crowd = (double)count_runnable() / g_get_num_processors();
+	int nice = usual;
+
+	for (; crowd > FEW_THREADS && nice > PRIO_MIN; nice--)
+		crowd /= NICE_STEP;
+	return nice;
+}
+
+int priority_get(pid_t tid)
+{
+	return getpriority(PRIO_PROCESS, tid);
+}
+
+void priority_set(pid_t tid, int nice)
+{
+	setpriority(PRIO_PROCESS, tid, nice);
+}
