@@ -2,7 +2,11 @@
 /*
  * Runs before and after a change, compared by their absolute costs.
  *
- *	diff_new(), diff_add_run() for each run, diff_judge(), diff_write()
+ *	diff_new(), diff_add_file() or diff_add_run() for each run, diff_judge(), diff_write()
+ *
+ * Which code is which is known only once all runs have been seen. So each is gone over twice: as it
+ * is added, for its names, and in diff_judge(), for its costs. A file is not kept in between, which
+ * makes memory follow the number of distinct rows.
  *
  * All intervals of a diff hold together with 95% confidence, so equal work gets a verdict other
  * than "inconclusive", in any row at all, in at most one diff of twenty.
@@ -13,7 +17,7 @@
 #include "diff/statistics.h"
 #include "views/selection.h"
 
-/* On each side. All are in memory at once. */
+/* On each side. */
 #define DIFF_MAX_RUNS 1000
 
 struct diff_options {
@@ -50,13 +54,36 @@ struct diff_row {
 	const struct sample *last;
 };
 
+enum figure {
+	FIGURE_WALL,
+	FIGURE_CPU,
+	FIGURE_MEMORY,
+	NR_FIGURES,
+};
+
+/* What the kernel has counted for each run as a whole, whatever the filters. */
+struct diff_figure {
+	const char *name;
+	const char *title;
+	enum column_type type;
+	unsigned int nr_runs; /* that have it */
+	struct diff_row row;
+};
+
+/* "The total" is at least so many percent "slower", with 95% confidence. */
+struct gate_failure {
+	const char *what; /* NULL if the gate has not failed */
+	const char *more;
+	double least_growth;
+};
+
 struct diff_run {
 	enum side side;
-	char *name;
-	struct profile *profile;
-	struct selection *selection;
-	struct diff_module **module_of; /* by the index of the selection's module */
-	struct diff_row **row_of; /* by that of its frame; NULL for a mark */
+	const char *name;
+	const char *command;
+	uint32_t recordings;
+	int64_t total;
+	struct profile *profile; /* NULL if it is read again from the file @name */
 };
 
 struct diff {
@@ -65,19 +92,29 @@ struct diff {
 	/* The facts, notes and ledgers of each side's runs, merged. They have no samples. */
 	struct profile *summaries[NR_SIDES];
 	struct design design[NR_SIDES];
+	/* Sentences on the filters that match nothing in any run of a side. */
+	GPtrArray *unmatched_filters[NR_SIDES];
+	struct module_matcher *module_matcher;
+	struct function_matcher *function_matcher;
 
 	/* What is compared, from the first run on. */
-	const struct value_type *value;
+	struct value_type value;
 	enum column_type type;
+	const char *cost_name; /* "cpu-time", "microseconds of delay" */
 	bool sampled;
+
+	struct diff_figure figures[NR_FIGURES];
+	const struct diff_figure *chosen_figure; /* by --value, or NULL */
+	bool are_whole_runs;
 
 	/* From diff_judge(). */
 	GPtrArray *modules; /* struct diff_module */
 	struct diff_row total;
 	GPtrArray *module_rows;
 	GPtrArray *function_rows;
-	double least_growth; /* of the total in percent, with 95% confidence */
-	bool gate_failed;
+	GPtrArray *guarded; /* what the gate has judged, in words */
+	struct gate_failure gate_failure;
+	struct flame *flame; /* NULL unless the format draws one */
 
 	GStringChunk *strings;
 };
@@ -89,11 +126,17 @@ void diff_free(struct diff *diff);
 typedef struct diff Diff;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Diff, diff_free)
 
-/* Takes over @profile, even if it is refused for measuring something else than the others. */
+/*
+ * Takes over @profile, even if it is refused for measuring something else than the others. If it is
+ * NULL, the file @name is read whenever it is needed.
+ */
 bool diff_add_run(struct diff *diff, enum side side, const char *name, struct profile *profile,
 		  GError **error);
 
-/* Call it once, with a run or more on each side. Fails if there is a gate that could never fail. */
+/* The same for a saved profile. The file must stay as it is until diff_judge() has returned. */
+bool diff_add_file(struct diff *diff, enum side side, const char *path, GError **error);
+
+/* Call it once, with a run or more on each side. A gate that could never fail is an error. */
 bool diff_judge(struct diff *diff, GError **error);
 
 /* Finds a format or a column that a diff lacks, as a usage error, before any work is done. */

@@ -10,10 +10,8 @@ const char *diff_side_name(enum side side)
 	return side == BEFORE ? "before" : "after";
 }
 
-const char *diff_verdict_name(const struct diff *diff, enum verdict verdict)
+static const char *name_verdict(bool is_speed, enum verdict verdict)
 {
-	bool is_speed = diff->type == COLUMN_NANOSECONDS || diff->sampled;
-
 	if (verdict == VERDICT_MORE)
 		return is_speed ? "slower" : "more";
 	if (verdict == VERDICT_LESS)
@@ -21,9 +19,14 @@ const char *diff_verdict_name(const struct diff *diff, enum verdict verdict)
 	return "inconclusive";
 }
 
-static const char *cost_name(const struct diff *diff)
+const char *diff_verdict_name(const struct diff *diff, enum verdict verdict)
 {
-	return diff->sampled ? diff->summaries[BEFORE]->event : diff->value->name;
+	return name_verdict(diff->type == COLUMN_NANOSECONDS || diff->sampled, verdict);
+}
+
+const char *diff_figure_verdict(const struct diff_figure *figure, enum verdict verdict)
+{
+	return name_verdict(figure->type == COLUMN_NANOSECONDS, verdict);
 }
 
 static void describe_side(const struct diff *diff, struct document *document, enum side side)
@@ -50,15 +53,15 @@ static void append_growth(GString *text, const char *before, double ratio)
 	g_string_append_printf(text, "%s%+.1f%%", before, 100 * (ratio - 1));
 }
 
-static void describe_total(const struct diff *diff, struct document *document)
+static void describe_change(struct document *document, const char *title, const char *verdict,
+			    enum column_type type, const struct change *change)
 {
-	const struct change *change = &diff->total.cost.change;
-	g_autoptr(GString) text = g_string_new(diff_verdict_name(diff, change->verdict));
+	g_autoptr(GString) text = g_string_new(verdict);
 
 	for (enum side side = BEFORE; side < NR_SIDES; side++)
 		g_string_append_printf(
 			text, side == BEFORE ? ": from %s" : " to %s",
-			display_number(document, diff->type,
+			display_number(document, type,
 				       diff_amount_cell(change->means[side]).number));
 	if (isfinite(change->ratio.value))
 		append_growth(text, ", ", change->ratio.value);
@@ -67,7 +70,23 @@ static void describe_total(const struct diff *diff, struct document *document)
 		append_growth(text, " to ", change->ratio.high);
 		g_string_append_c(text, ')');
 	}
-	document_add_text(document, NULL, "Total", text->str);
+	document_add_text(document, NULL, title, text->str);
+}
+
+static void describe_totals(const struct diff *diff, struct document *document)
+{
+	const struct change *change = &diff->total.cost.change;
+
+	describe_change(document, "Total", diff_verdict_name(diff, change->verdict), diff->type,
+			change);
+	for (const struct diff_figure *figure = diff->figures; figure < diff->figures + NR_FIGURES;
+	     figure++) {
+		change = &figure->row.cost.change;
+		if (diff_has_figure(diff, figure))
+			describe_change(document, figure->title,
+					diff_figure_verdict(figure, change->verdict), figure->type,
+					change);
+	}
 }
 
 static void describe_method(const struct diff *diff, struct document *document)
@@ -79,7 +98,7 @@ static void describe_method(const struct diff *diff, struct document *document)
 	const char *source = sources[design_evidence(diff->design)];
 
 	document_add_text(document, NULL, "Costs",
-			  document_printf(document, "%s per run, %s callees", cost_name(diff),
+			  document_printf(document, "%s per run, %s callees", diff->cost_name,
 					  diff->options.inclusive ? "with" : "without"));
 	if (source)
 		document_add_text(document, NULL, "Intervals",
@@ -87,31 +106,18 @@ static void describe_method(const struct diff *diff, struct document *document)
 						  source));
 }
 
-char *diff_describe_gate(const struct diff *diff)
-{
-	const char *more = diff_verdict_name(diff, VERDICT_MORE);
-
-	if (diff->gate_failed)
-		return g_strdup_printf(
-			"failed: with 95%% confidence the total is at least %.1f%% %s, "
-			"and the limit is %g%%",
-			diff->least_growth, more, diff->options.fail_over);
-	return g_strdup_printf("passed: the total is not shown to be over %g%% %s",
-			       diff->options.fail_over, more);
-}
-
 static void add_raw_facts(const struct diff *diff, struct document *document)
 {
 	static const char *const evidence[] = { [EVIDENCE_NONE] = "none",
 						[EVIDENCE_SAMPLING] = "sampling",
 						[EVIDENCE_RUNS] = "runs" };
-	const char *gate = diff->gate_failed ? "failed" : "passed";
+	const char *gate = diff->gate_failure.what ? "failed" : "passed";
 	bool gated = diff->options.gated;
 
 	document_add_text(document, "kind", NULL, diff->summaries[BEFORE]->kind);
 	document_add_text(document, "event", NULL, diff->summaries[BEFORE]->event);
-	document_add_text(document, "value", NULL, diff->value->name);
-	document_add_text(document, "unit", NULL, diff->value->unit);
+	document_add_text(document, "value", NULL, diff->value.name);
+	document_add_text(document, "unit", NULL, diff->value.unit);
 	document_add_text(document, "cost", NULL, diff->options.inclusive ? "inclusive" : "self");
 	document_add_fact(document, "before_runs", COLUMN_COUNT,
 			  cell_number(diff->design[BEFORE].runs));
@@ -127,12 +133,12 @@ static void add_raw_facts(const struct diff *diff, struct document *document)
 
 void diff_add_facts(const struct diff *diff, struct document *document)
 {
-	document->title = document_printf(document, "profctl diff: %s, %s", cost_name(diff),
+	document->title = document_printf(document, "profctl diff: %s, %s", diff->cost_name,
 					  diff_verdict_name(diff, diff->total.cost.change.verdict));
 	describe_side(diff, document, BEFORE);
 	describe_side(diff, document, AFTER);
 	describe_method(diff, document);
-	describe_total(diff, document);
+	describe_totals(diff, document);
 	if (diff->options.gated) {
 		g_autofree char *gate = diff_describe_gate(diff);
 

@@ -9,12 +9,20 @@
 #define COPY_SUFFIX "\\.(?:constprop|isra|part|lto_priv|llvm|__uniq|specialized)\\.\\d+"
 #define BUILD_ID_DIGITS 8
 
-struct matcher {
+/* A name that two functions of a module have within one run. The strings are the diff's. */
+struct homonym {
+	const char *module;
+	const char *path;
+	const char *function;
+};
+
+struct function_matcher {
 	struct diff *diff;
 	GRegex *copy_suffix;
+	GHashTable *homonyms;
 	/* Sets of struct diff_row. */
 	GHashTable *rows;
-	GHashTable *ambiguous; /* without a file: names that two functions have within one run */
+	GHashTable *ambiguous; /* of the homonyms, and without a file */
 };
 
 static guint row_hash(const void *key)
@@ -32,15 +40,51 @@ static gboolean row_equal(const void *left, const void *right)
 	       !g_strcmp0(a->file, b->file);
 }
 
-static const char *keep(struct matcher *matcher, char *text)
+static guint homonym_hash(const void *key)
 {
-	const char *kept = g_string_chunk_insert_const(matcher->diff->strings, text);
+	const struct homonym *homonym = key;
+
+	return hash_pointer(hash_pointer(0, homonym->path), homonym->function);
+}
+
+static gboolean homonym_equal(const void *left, const void *right)
+{
+	return !memcmp(left, right, sizeof(struct homonym));
+}
+
+struct function_matcher *function_matcher_new(struct diff *diff)
+{
+	struct function_matcher *matcher = g_new(struct function_matcher, 1);
+
+	*matcher = (struct function_matcher){
+		.diff = diff,
+		.copy_suffix = g_regex_new(" \\[clone " COPY_SUFFIX "\\]|" COPY_SUFFIX, G_REGEX_RAW,
+					   0, NULL),
+		.homonyms = g_hash_table_new_full(homonym_hash, homonym_equal, g_free, NULL),
+		.rows = g_hash_table_new(row_hash, row_equal),
+		.ambiguous = g_hash_table_new_full(row_hash, row_equal, g_free, NULL),
+	};
+	return matcher;
+}
+
+void function_matcher_free(struct function_matcher *matcher)
+{
+	g_regex_unref(matcher->copy_suffix);
+	g_hash_table_unref(matcher->homonyms);
+	g_hash_table_unref(matcher->rows);
+	g_hash_table_unref(matcher->ambiguous);
+	g_free(matcher);
+}
+
+static const char *keep(struct function_matcher *matcher, char *text)
+{
+	const char *kept = diff_keep(matcher->diff, text);
 
 	g_free(text);
 	return kept;
 }
 
-static const char *original_name(struct matcher *matcher, const char *name)
+static const char *original_name(struct function_matcher *matcher, const char *name)
 {
 	if (!strchr(name, '.') || !g_regex_match(matcher->copy_suffix, name, 0, NULL))
 		return name;
@@ -48,19 +92,19 @@ static const char *original_name(struct matcher *matcher, const char *name)
 		    g_regex_replace_literal(matcher->copy_suffix, name, -1, 0, "", 0, NULL));
 }
 
-static const char *name_in_build(struct matcher *matcher, const struct diff_run *run,
+static const char *name_in_build(struct function_matcher *matcher, const struct open_run *run,
 				 const struct frame *frame)
 {
 	const struct module *module = frame->module;
 
 	if (!*module->mapping->build_id || module->several_builds)
-		return keep(matcher,
-			    g_strdup_printf("%s (%s)", frame->name, diff_side_name(run->side)));
+		return keep(matcher, g_strdup_printf("%s (%s)", frame->name,
+						     diff_side_name(run->run->side)));
 	return keep(matcher, g_strdup_printf("%s (build %.*s)", frame->name, BUILD_ID_DIGITS,
 					     module->mapping->build_id));
 }
 
-static struct diff_row identify(struct matcher *matcher, const struct diff_run *run,
+static struct diff_row identify(struct function_matcher *matcher, const struct open_run *run,
 				const struct frame *frame)
 {
 	const struct diff_module *module = run->module_of[frame->module->index];
@@ -86,28 +130,50 @@ static struct diff_row identify(struct matcher *matcher, const struct diff_run *
 	return row;
 }
 
-static void find_ambiguous_names(struct matcher *matcher, const struct diff_run *run)
+void function_matcher_survey(struct function_matcher *matcher, const struct open_run *run)
 {
-	g_autoptr(GHashTable) seen = g_hash_table_new(row_hash, row_equal);
+	/* These have the strings of the run's profile, which also has one copy of each. */
+	g_autoptr(GHashTable) seen = g_hash_table_new(homonym_hash, homonym_equal);
 	const GPtrArray *frames = run->selection->frames;
-	g_autofree struct diff_row *keys = g_new(struct diff_row, frames->len);
+	g_autofree struct homonym *keys = g_new(struct homonym, frames->len);
 
 	for (unsigned int i = 0; i < frames->len; i++) {
 		const struct frame *frame = frames->pdata[i];
+		struct homonym kept;
 
 		if (!frame->function)
 			continue;
-		keys[i] = (struct diff_row){ .module = run->module_of[frame->module->index],
-					     .function = frame->name };
+		keys[i] = (struct homonym){ frame->module->mapping->name,
+					    frame->module->mapping->path, frame->name };
 		if (g_hash_table_add(seen, &keys[i]))
 			continue;
-		keys[i] = identify(matcher, run, frame);
-		g_hash_table_add(matcher->ambiguous, g_memdup2(&keys[i], sizeof(*keys)));
-		keys[i].function = frame->name;
+		kept = (struct homonym){
+			diff_keep(matcher->diff, keys[i].module),
+			diff_keep(matcher->diff, keys[i].path),
+			diff_keep(matcher->diff, original_name(matcher, frame->name)),
+		};
+		g_hash_table_add(matcher->homonyms, g_memdup2(&kept, sizeof(kept)));
 	}
 }
 
-static struct diff_row *find_row(struct matcher *matcher, const struct diff_run *run,
+void function_matcher_match(struct function_matcher *matcher)
+{
+	const struct homonym *homonym;
+	GHashTableIter homonyms;
+
+	g_hash_table_iter_init(&homonyms, matcher->homonyms);
+	while (g_hash_table_iter_next(&homonyms, (void **)&homonym, NULL)) {
+		struct diff_row key = {
+			.module = module_matcher_find(matcher->diff->module_matcher,
+						      homonym->module, homonym->path),
+			.function = homonym->function,
+		};
+
+		g_hash_table_add(matcher->ambiguous, g_memdup2(&key, sizeof(key)));
+	}
+}
+
+static struct diff_row *find_row(struct function_matcher *matcher, const struct open_run *run,
 				 const struct frame *frame)
 {
 	struct diff_row key = identify(matcher, run, frame);
@@ -120,13 +186,14 @@ static struct diff_row *find_row(struct matcher *matcher, const struct diff_run 
 	row = g_hash_table_lookup(matcher->rows, &key);
 	if (!row) {
 		row = g_memdup2(&key, sizeof(key));
+		row->function = diff_keep(matcher->diff, row->function);
 		g_hash_table_add(matcher->rows, row);
 		g_ptr_array_add(matcher->diff->function_rows, row);
 	}
 	return row;
 }
 
-static void assign_rows(struct matcher *matcher, struct diff_run *run)
+void function_matcher_assign(struct function_matcher *matcher, struct open_run *run)
 {
 	const GPtrArray *frames = run->selection->frames;
 
@@ -138,22 +205,13 @@ static void assign_rows(struct matcher *matcher, struct diff_run *run)
 			continue;
 		run->row_of[i] = find_row(matcher, run, frame);
 		run->row_of[i]->listed |= frame->listed;
-		run->row_of[i]->seen[run->side] = true;
+		run->row_of[i]->seen[run->run->side] = true;
 	}
 }
 
-void diff_match_functions(struct diff *diff)
+void function_matcher_finish(struct function_matcher *matcher)
 {
-	g_autoptr(GRegex) copy_suffix = g_regex_new(" \\[clone " COPY_SUFFIX "\\]|" COPY_SUFFIX,
-						    G_REGEX_RAW, 0, NULL);
-	g_autoptr(GHashTable) rows = g_hash_table_new(row_hash, row_equal);
-	g_autoptr(GHashTable) ambiguous = g_hash_table_new_full(row_hash, row_equal, g_free, NULL);
-	struct matcher matcher = { diff, copy_suffix, rows, ambiguous };
-
-	for (unsigned int i = 0; i < diff->runs->len; i++)
-		find_ambiguous_names(&matcher, diff_run(diff, i));
-	for (unsigned int i = 0; i < diff->runs->len; i++)
-		assign_rows(&matcher, diff_run(diff, i));
+	const struct diff *diff = matcher->diff;
 
 	/* On a side that lacks names, a function may be unnamed rather than absent. */
 	for (unsigned int i = 0; i < diff->function_rows->len; i++) {

@@ -15,27 +15,6 @@ static bool has_text(const GPtrArray *texts, const char *text)
 	return g_ptr_array_find_with_equal_func((GPtrArray *)texts, text, g_str_equal, NULL);
 }
 
-GPtrArray *diff_unmatched_filters(const struct diff *diff, enum side side)
-{
-	GPtrArray *sentences = NULL;
-
-	for (unsigned int i = 0; i < diff->runs->len; i++) {
-		GPtrArray *own = diff_run(diff, i)->selection->unmatched;
-
-		if (diff_run(diff, i)->side != side)
-			continue;
-		if (!sentences) {
-			sentences = g_ptr_array_new();
-			g_ptr_array_extend(sentences, own, NULL, NULL);
-		}
-		for (unsigned int left = sentences->len; left--;) {
-			if (!has_text(own, sentences->pdata[left]))
-				g_ptr_array_remove_index(sentences, left);
-		}
-	}
-	return sentences;
-}
-
 /* What a report of all the side's runs would open with. */
 static struct document *side_head(const struct diff *diff, enum side side)
 {
@@ -85,7 +64,7 @@ static void warn_of_evidence(const struct diff *diff, struct document *document)
 		document_warn(document,
 			      "one run a side does not tell how much %s varies, so there are no "
 			      "intervals or verdicts; give several",
-			      diff->value->name);
+			      diff->value.name);
 	for (enum side side = BEFORE; evidence == EVIDENCE_RUNS && side < NR_SIDES; side++) {
 		if (diff->design[side].runs == 1)
 			document_warn(
@@ -121,13 +100,12 @@ static void warn_of_merges(const struct diff *diff, struct document *document)
 	for (unsigned int i = 1; i < diff->runs->len; i++) {
 		const struct diff_run *run = diff_run(diff, i);
 
-		if (run->profile->recordings == first->profile->recordings)
+		if (run->recordings == first->recordings)
 			continue;
 		document_warn(document,
 			      "each file counts as one run, but %s and %s are sums of %u and %u "
 			      "recordings; give the recordings themselves",
-			      first->name, run->name, first->profile->recordings,
-			      run->profile->recordings);
+			      first->name, run->name, first->recordings, run->recordings);
 		return;
 	}
 }
@@ -165,8 +143,8 @@ static void warn_of_names(const struct diff *diff, struct document *document)
 
 static void warn_of_filters(const struct diff *diff, struct document *document)
 {
-	g_autoptr(GPtrArray) before = diff_unmatched_filters(diff, BEFORE);
-	g_autoptr(GPtrArray) after = diff_unmatched_filters(diff, AFTER);
+	const GPtrArray *before = diff->unmatched_filters[BEFORE];
+	const GPtrArray *after = diff->unmatched_filters[AFTER];
 
 	for (unsigned int i = 0; i < before->len; i++)
 		document_warn(document, "%s%s", has_text(after, before->pdata[i]) ? "" : "before: ",

@@ -50,7 +50,7 @@ static void add_column(struct table *table, const char *key, const char *title,
 /* For programs, timers are the functions of one module. */
 static bool is_of_timers(const struct diff *diff)
 {
-	return diff->runs->len && profile_is_timers(diff_run(diff, 0)->profile);
+	return diff->runs->len && profile_is_timers(diff->summaries[diff_run(diff, 0)->side]);
 }
 
 static struct table *add_table(const struct diff *diff, struct document *document, const char *name,
@@ -83,8 +83,8 @@ static struct table *add_table(const struct diff *diff, struct document *documen
 	return table;
 }
 
-static void add_row(const struct diff *diff, struct table *table, const char *level,
-		    const struct diff_row *row)
+static void add_measured_row(struct table *table, const char *level, const struct diff_row *row,
+			     const char *verdict, const char *unit)
 {
 	const struct change *change = &row->cost.change;
 
@@ -100,11 +100,35 @@ static void add_row(const struct diff *diff, struct table *table, const char *le
 	table_put(table, finite_cell(change->ratio.high));
 	table_put(table, signed_cell(finite_cell(growth(change->ratio.value))));
 	table_put(table, finite_cell(fabs(change->delta.value)));
-	table_put_text(table, diff_verdict_name(diff, change->verdict));
-	table_put_text(table, diff->value->unit);
+	table_put_text(table, verdict);
+	table_put_text(table, unit);
 	table_put_text(table, row->module ? row->module->name : NULL);
 	table_put_text(table, row->file);
 	table_put_text(table, row->function);
+}
+
+static void add_row(const struct diff *diff, struct table *table, const char *level,
+		    const struct diff_row *row)
+{
+	add_measured_row(table, level, row, diff_verdict_name(diff, row->cost.change.verdict),
+			 diff->value.unit);
+}
+
+/* People have them in the head. */
+static void add_figures(const struct diff *diff, struct document *document)
+{
+	struct table *table = add_table(diff, document, "figures", NULL);
+
+	table->fixed = true;
+	table->programs_only = true;
+	for (const struct diff_figure *figure = diff->figures; figure < diff->figures + NR_FIGURES;
+	     figure++) {
+		if (diff_has_figure(diff, figure))
+			add_measured_row(table, figure->name, &figure->row,
+					 diff_figure_verdict(figure,
+							     figure->row.cost.change.verdict),
+					 figure->type == COLUMN_BYTES ? "bytes" : "nanoseconds");
+	}
 }
 
 static double importance(const struct diff_row *row)
@@ -184,8 +208,8 @@ static void add_runs(const struct diff *diff, struct document *document)
 		table_add_row(table);
 		table_put_text(table, diff_side_name(run->side));
 		table_put_text(table, run->name);
-		table_put_text(table, run->profile->command);
-		table_put_number(table, run->selection->selected.weight);
+		table_put_text(table, run->command);
+		table_put_number(table, run->total);
 	}
 }
 
@@ -207,6 +231,7 @@ void diff_add_tables(const struct diff *diff, struct document *document, bool br
 			 diff, document, "unmatched",
 			 "Code without a name to match it by, compared only as part of its module"),
 		 "unmatched", diff->function_rows, brief ? BRIEF_UNMATCHED : 0);
+	add_figures(diff, document);
 	for (unsigned int i = 0; i < document->tables->len; i++)
 		hide_empty_columns(document->tables->pdata[i]);
 	add_runs(diff, document);

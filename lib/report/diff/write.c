@@ -3,7 +3,6 @@
 #include "base/outfile.h"
 #include "diff/parts.h"
 #include "formats/formats.h"
-#include "pictures/flame.h"
 
 #define PAGE_ROWS 500
 
@@ -20,38 +19,20 @@ static const struct format *find_format(const struct report_options *options, GE
 
 bool diff_check_options(const struct diff_options *options, GError **error)
 {
-	const struct value_type nothing = { "", "" };
 	g_autoptr(Document) document = document_new("");
 	g_autoptr(Diff) empty = diff_new(options);
 
-	empty->value = &nothing;
+	empty->value = (struct value_type){ "", "" };
 	diff_add_tables(empty, document, false);
 	return find_format(&options->report, error) &&
 	       document_arrange(document, options->report.sort, 0, REPORT_ALL_ROWS, error);
 }
 
-static struct flame_name matched_name(const struct frame *frame, void *data)
+bool diff_is_drawn(const struct diff *diff)
 {
-	const struct diff_row *row = ((const struct diff_run *)data)->row_of[frame->index];
+	const struct format *format = find_format(&diff->options.report, NULL);
 
-	if (!row)
-		return (struct flame_name){ .function = frame->name };
-	return (struct flame_name){ .module = row->module->name,
-				    .function = row->function,
-				    .unmatched = row->unmatched && frame->function };
-}
-
-static void draw(const struct diff *diff, const struct format *format,
-		 const struct document *document, const struct output *output)
-{
-	g_autoptr(Flame) flame = flame_new();
-
-	for (unsigned int i = 0; i < diff->runs->len; i++) {
-		struct diff_run *run = diff_run(diff, i);
-
-		flame_add_run(flame, run->side, run->selection, matched_name, run);
-	}
-	format->write_comparison(flame, document, output);
+	return format && format->write_comparison;
 }
 
 static bool print(const struct diff *diff, const struct format *format, FILE *stream,
@@ -70,7 +51,7 @@ static bool print(const struct diff *diff, const struct format *format, FILE *st
 	if (format->mute)
 		report_pass_on_warnings(document, options);
 	if (format->write_comparison)
-		draw(diff, format, document, &output);
+		format->write_comparison(diff->flame, document, &output);
 	else
 		format->write_document(document, &output);
 	return true;

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/gmon_out.h>
 
+#include "base/clock.h"
 #include "exports/one_module.h"
 #include "formats/display.h"
 #include "formats/formats.h"
@@ -19,7 +20,6 @@
 #define LEAST_BIN_WIDTH 2
 /* It adds up the records of a range in an int. */
 #define MAX_BIN_COUNT INT32_MAX
-#define NS_PER_SECOND 1e9
 
 struct bin {
 	uint64_t number; /* its address, over the width */

@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: MIT
 #include "exports/one_module.h"
 
-#include <string.h>
-
+#include "profile/program.h"
 #include "views/code.h"
 #include "views/tally.h"
 
 static bool is_library(const struct module *module)
 {
-	return g_str_has_suffix(module->mapping->name, ".so") ||
-	       strstr(module->mapping->name, ".so.");
+	return !mapping_may_be_program(module->mapping);
 }
 
 static int compare_modules(const void *left, const void *right, void *data)

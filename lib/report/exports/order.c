@@ -143,8 +143,7 @@ static void add_table(const struct order *order, GArray *symbols, struct documen
 
 		g_string_truncate(sections, 0);
 		append_sections(sections, entry->symbol);
-		if (symbols &&
-		    entry->location->mapping->build_id == order->module->mapping->build_id)
+		if (symbols && mapping_same_build(entry->location->mapping, order->module->mapping))
 			append_aliases(sections, entry, symbols);
 		table_add_row(table);
 		table_put_text(table, entry->symbol);
@@ -197,7 +196,7 @@ bool order_build(struct selection *selection, struct document *document, GError 
 		document_warn(document, "%s %s of %s are in code without a symbol to order it by",
 			      display_number(document, selection->measure.type,
 					     order.unnamed.value),
-			      selection->measure.noun, order.module->name);
+			      selection->measure.value_words, order.module->name);
 	g_ptr_array_sort(entries, compare_entries);
 	return list_entries(&order, document, error);
 }

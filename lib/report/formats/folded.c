@@ -14,6 +14,25 @@ static void append_name(GString *line, const char *name)
 	g_strdelimit(line->str + start, ";", ':');
 }
 
+/* The format tells neither modules nor files, so the first frame of a name stands for all. */
+static const struct frame **join_namesakes(const GPtrArray *frames)
+{
+	g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+							      NULL);
+	const struct frame **first = g_new(const struct frame *, frames->len);
+	g_autoptr(GString) name = g_string_new(NULL);
+
+	for (unsigned int i = 0; i < frames->len; i++) {
+		struct frame *frame = frames->pdata[i];
+
+		append_name(g_string_truncate(name, 0), frame->name);
+		first[i] = g_hash_table_lookup(by_name, name->str) ?: frame;
+		if (first[i] == frame)
+			g_hash_table_insert(by_name, g_strdup(name->str), frame);
+	}
+	return first;
+}
+
 /*
  * A reader of this format knows one number for each stack, so where ticks differ in length it gets
  * their time.
@@ -25,7 +44,8 @@ static int64_t count_of(const struct selection *selection, struct amount amount)
 
 bool folded_write(struct selection *selection, const struct output *output, GError **error)
 {
-	g_autoptr(GPtrArray) nodes = call_tree_build(selection, false);
+	g_autofree const struct frame **shown_as = join_namesakes(selection->frames);
+	g_autoptr(GPtrArray) nodes = call_tree_build_as(selection, false, shown_as);
 	g_autoptr(GArray) ends = g_array_new(false, true, sizeof(size_t));
 	g_autoptr(GString) line = g_string_new(NULL);
 

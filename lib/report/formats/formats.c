@@ -7,10 +7,11 @@
 
 #define DEFAULT_TERMINAL_WIDTH 80
 
-/* The first is the default. */
+/* The first is the default. A file's ending is tried against them in this order. */
 static const struct format formats[] = {
 	{ "text", { ".txt" }, .write_document = text_write },
 	{ "csv", { ".csv" }, .write_document = csv_write, .mute = true },
+	{ "trace", { ".trace.json" }, .write_timeline = trace_write, .only_overview = true },
 	{ "json", { ".json" }, .write_document = json_write },
 	{ "html", { ".html" }, html_write, page_write, .write_comparison = page_write_flame },
 	{ "svg", { ".svg" }, .write_selection = svg_write, .write_comparison = svg_write_flame },
@@ -22,6 +23,7 @@ static const struct format formats[] = {
 	{ "gmon",
 	  { ".gmon", "gmon.out" },
 	  .write_selection = gmon_write,
+	  .only_overview = true,
 	  .binary = true,
 	  .mute = true },
 	{ "pprof",

@@ -4,7 +4,21 @@
 #include "profile/merge.h"
 #include "profile/pprof.h"
 #include "profile/timers.h"
-#include "views/selection.h"
+#include "views/views.h"
+
+/* The file has every value. Readers show first the one that the view, if any, is about. */
+static bool write_for_view(const struct profile *profile, const struct selection *selection,
+			   const struct output *output, GError **error)
+{
+	struct profile shown = *profile;
+
+	if (view_find(selection->options->view, NULL)->value)
+		shown.default_value = selection->measure.weight_index;
+	/* The processes that are left need not include the recording's target. */
+	if (selection->options->processes)
+		shown.program = "";
+	return pprof_write(&shown, output->stream, error);
+}
 
 bool native_write(struct selection *selection, const struct output *output, GError **error)
 {
@@ -15,7 +29,7 @@ bool native_write(struct selection *selection, const struct output *output, GErr
 		return error_usage(error,
 				   "a pprof file keeps all frames; leave out --hide and --api");
 	if (selection->passing->len == profile->samples->len)
-		return pprof_write(profile, output->stream, error);
+		return write_for_view(profile, selection, output, error);
 
 	if (profile_is_timers(profile))
 		return error_usage(error, "a pprof file keeps all timers; leave out the filters");
@@ -25,5 +39,5 @@ bool native_write(struct selection *selection, const struct output *output, GErr
 					  (char *)selection->unmatched->pdata[0] :
 					  "no sample passes");
 	part = profile_extract(profile, selection->passing);
-	return pprof_write(part, output->stream, error);
+	return write_for_view(part, selection, output, error);
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define NS_PER_SECOND 1000000000ULL
+#include "base/clock.h"
 
 struct builds {
 	struct debug_search *search;

@@ -29,13 +29,6 @@ struct piece {
 	struct amount straddling;
 };
 
-static const void *build_of(const struct location *location)
-{
-	const struct mapping *mapping = location->mapping;
-
-	return *mapping->build_id ? (const void *)mapping->build_id : mapping;
-}
-
 static guint piece_hash(const void *key)
 {
 	const struct piece *piece = key;
@@ -47,7 +40,7 @@ static gboolean piece_equal(const void *left, const void *right)
 {
 	const struct piece *a = left, *b = right;
 
-	return a->frame == b->frame && build_of(a->first) == build_of(b->first) &&
+	return a->frame == b->frame && mapping_same_build(a->first->mapping, b->first->mapping) &&
 	       a->first->function_offset == b->first->function_offset &&
 	       a->first->function_size == b->first->function_size;
 }
@@ -193,7 +186,7 @@ static void add_straddling(const GPtrArray *chosen, const struct location *locat
 		struct piece *piece = chosen->pdata[i];
 		const struct location *first = piece->first;
 
-		if (build_of(first) == build_of(location) &&
+		if (mapping_same_build(first->mapping, location->mapping) &&
 		    location->offset < first->function_offset + first->function_size &&
 		    location->offset + location->mapping->bucket > first->function_offset)
 			amount_add(&piece->straddling, amount);
@@ -362,7 +355,7 @@ static void warn_of_doubts(struct listing *listing, const struct piece *piece)
 			"record with --bucket 1",
 			piece->frame->name,
 			display_number(listing->document, measure->type, piece->straddling.value),
-			measure->noun);
+			measure->value_words);
 	for (unsigned int i = 0; i < piece->instructions->len; i++) {
 		if (!instruction_at(piece, i)->lost)
 			continue;

@@ -39,7 +39,7 @@ static bool find_subjects(struct listing *listing, GError **error)
 		    (frame->listed && (tally->self.value || selection->options->functions)))
 			g_ptr_array_add(listing->subjects, frame);
 	}
-	g_ptr_array_sort_with_data(listing->subjects, compare_subjects, listing->tallies);
+	g_ptr_array_sort_with_data(listing->subjects, compare_subjects, (void *)listing->tallies);
 	if (pattern && !listing->subjects->len)
 		return error_fail(error,
 				  "no function with %s matches '%s'; 'profctl report functions' "
@@ -74,7 +74,6 @@ void listing_free(struct listing *listing)
 		return;
 	builds_free(listing->builds);
 	source_files_free(listing->files);
-	g_free(listing->tallies);
 	g_ptr_array_unref(listing->subjects);
 	g_ptr_array_unref(listing->refusals);
 	g_hash_table_unref(listing->warnings);

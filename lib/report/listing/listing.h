@@ -14,7 +14,7 @@ struct listing {
 	struct builds *builds;
 	struct source_files *files;
 
-	struct tally *tallies; /* by frame */
+	const struct tally *tallies; /* by frame */
 	GPtrArray *subjects; /* the frames that were asked for, the hottest first */
 	uint64_t room; /* for so many more functions */
 	unsigned int listed;

@@ -83,14 +83,17 @@ static struct tally *find_line(GHashTable *known, struct subject *subject,
 }
 
 static void tally_sample(const struct selection *selection, const struct sample *sample,
-			 struct subject *const *by_frame, GHashTable *known)
+			 struct subject *const *by_frame, const bool *is_wanted, GHashTable *known)
 {
 	struct amount amount = selection_amount(selection, sample);
 
 	for (uint32_t level = 0; level < sample->stack->depth; level++) {
 		const struct location *location = sample->stack->locations[level];
-		struct frames own = selection_location(selection, location);
+		struct frames own;
 
+		if (!is_wanted[location->index])
+			continue;
+		own = selection_location(selection, location);
 		for (unsigned int i = 0; i < location->nr_lines; i++) {
 			struct subject *subject = by_frame[own.frames[i]->index];
 			struct tally *tally;
@@ -103,6 +106,22 @@ static void tally_sample(const struct selection *selection, const struct sample 
 				amount_add(&tally->self, amount);
 		}
 	}
+}
+
+/* By index, whether a location is in any subject. Most are not, and stacks pass them many times. */
+static bool *find_wanted_locations(const struct selection *selection,
+				   struct subject *const *by_frame)
+{
+	const GPtrArray *locations = selection->profile->locations;
+	bool *is_wanted = g_new0(bool, locations->len);
+
+	for (unsigned int i = 0; i < locations->len; i++) {
+		struct frames own = selection_location(selection, locations->pdata[i]);
+
+		for (unsigned int line = 0; line < own.depth; line++)
+			is_wanted[i] |= by_frame[own.frames[line]->index] != NULL;
+	}
+	return is_wanted;
 }
 
 static void subject_clear(void *data)
@@ -120,6 +139,7 @@ static GArray *tally_subjects(const struct listing *listing)
 	g_autofree struct subject **by_frame = g_new0(struct subject *, selection->frames->len);
 	g_autoptr(GHashTable) known = g_hash_table_new(line_hash, line_equal);
 	GArray *subjects = g_array_new(false, true, sizeof(struct subject));
+	g_autofree bool *is_wanted = NULL;
 
 	g_array_set_clear_func(subjects, subject_clear);
 	g_array_set_size(subjects, listing->subjects->len);
@@ -131,8 +151,9 @@ static GArray *tally_subjects(const struct listing *listing)
 		subject->mappings = g_ptr_array_new();
 		by_frame[subject->frame->index] = subject;
 	}
+	is_wanted = find_wanted_locations(selection, by_frame);
 	for (unsigned int i = 0; i < selection->samples->len; i++)
-		tally_sample(selection, selection->samples->pdata[i], by_frame, known);
+		tally_sample(selection, selection->samples->pdata[i], by_frame, is_wanted, known);
 	for (unsigned int i = 0; i < subjects->len; i++)
 		g_ptr_array_sort(g_array_index(subjects, struct subject, i).lines, compare_lines);
 	return subjects;

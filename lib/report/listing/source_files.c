@@ -6,11 +6,12 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/clock.h"
+
 #define MAX_FILE_MIB 256
 #define MAX_LINE_CHARACTERS 1000
 #define TAB_WIDTH 8
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define NS_PER_SECOND 1000000000ULL
 
 struct source_files {
 	char *const *maps;

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* The tables of the page. They are sorted again in the browser, which bears on what they keep. */
 #include "pictures/page.h"
+#include "profile/waits.h"
 #include "views/code.h"
 #include "views/views.h"
+#include "views/waits.h"
 
 #define DEFAULT_ROWS 500
 
@@ -53,6 +55,8 @@ bool page_add_tables(struct selection *selection, struct document *document, GEr
 {
 	const struct report_options *options = selection->options;
 
+	if (profile_has_waits(selection->profile) && selection->measure.ticks)
+		waits_add_longest(selection, document, 0);
 	code_add_functions(selection, document);
 	code_add_modules(selection, document);
 	if (page_has_label(selection, LABEL_TID) && !threads_build(selection, document, error))

@@ -15,6 +15,9 @@ static const struct {
 	[CODE_KERNEL] = { "kernel", { 0x8fbcf0, 0x82b1ea, 0xa1c8f5, 0x9ab8ec } },
 	[CODE_JIT] = { "JIT", { 0x86d3ae, 0x76caa2, 0x9adcbb, 0x8ed0b9 } },
 	[CODE_OTHER] = { "other", { UNCHANGED, UNCHANGED, UNCHANGED, UNCHANGED } },
+	[CODE_RUNNING] = { "running", { 0xf9a870, 0xf79a68, 0xfbb67c, 0xf5a383 } },
+	[CODE_RUNNABLE] = { "runnable", { 0xd3b0ee, 0xcba4ea, 0xdcbef2, 0xd6aee4 } },
+	[CODE_BLOCKED] = { "blocked", { 0x8fbcf0, 0x82b1ea, 0xa1c8f5, 0x9ab8ec } },
 };
 
 /* The shades deepen where the change reaches these parts of the greater side. */
@@ -40,7 +43,7 @@ uint32_t palette_color(const struct flame *flame, const struct flame_box *box)
 {
 	if (flame_compares(flame))
 		return color_of_change(flame, box);
-	return kinds[box->label->kind].shades[g_str_hash(box->label->name.function) % SHADES];
+	return kinds[box->kind].shades[g_str_hash(box->label->name.function) % SHADES];
 }
 
 unsigned int palette_legend(const struct flame *flame, struct palette_key keys[PALETTE_MAX_KEYS])
@@ -56,7 +59,7 @@ unsigned int palette_legend(const struct flame *flame, struct palette_key keys[P
 		return count;
 	}
 	for (unsigned int i = 1; i < flame->shown; i++)
-		present[flame_box(flame, i)->label->kind] = true;
+		present[flame_box(flame, i)->kind] = true;
 	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
 		if (present[i])
 			keys[count++] = (struct palette_key){ kinds[i].meaning,

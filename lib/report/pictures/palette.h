@@ -5,14 +5,14 @@
 
 #include "pictures/flame.h"
 
-#define PALETTE_MAX_KEYS 5
+#define PALETTE_MAX_KEYS 8
 
 struct palette_key {
 	const char *meaning;
 	uint32_t color;
 };
 
-/* By the kind of code, or in a comparison by the change. */
+/* By the kind of code or the state of the thread, or in a comparison by the change. */
 uint32_t palette_color(const struct flame *flame, const struct flame_box *box);
 
 /* Fills @keys with what the colours of a graph that was laid out mean; returns how many. */

@@ -14,7 +14,7 @@ struct lane {
 	double *columns; /* shared by all lanes beyond MAX_LANES */
 };
 
-struct timeline {
+struct chart {
 	uint64_t start;
 	uint64_t last; /* the start of the last slice */
 	uint64_t step;
@@ -40,22 +40,22 @@ bool page_has_label(const struct selection *selection, const char *key)
 	return false;
 }
 
-static struct lane *find_lane(struct timeline *timeline, const struct sample *sample)
+static struct lane *find_lane(struct chart *chart, const struct sample *sample)
 {
 	const struct label *label = find_number(sample, LABEL_TID);
 	int64_t tid = label ? label->number : -1;
-	struct lane *lane = g_hash_table_lookup(timeline->lane_by_tid, &tid);
+	struct lane *lane = g_hash_table_lookup(chart->lane_by_tid, &tid);
 
 	if (!lane) {
 		lane = g_new0(struct lane, 1);
 		lane->tid = tid;
-		g_hash_table_insert(timeline->lane_by_tid, &lane->tid, lane);
-		g_ptr_array_add(timeline->lanes, lane);
+		g_hash_table_insert(chart->lane_by_tid, &lane->tid, lane);
+		g_ptr_array_add(chart->lanes, lane);
 	}
 	return lane;
 }
 
-static void survey(struct timeline *timeline, const struct selection *selection)
+static void survey(struct chart *chart, const struct selection *selection)
 {
 	for (unsigned int i = 0; i < selection->samples->len; i++) {
 		const struct sample *sample = selection->samples->pdata[i];
@@ -66,13 +66,13 @@ static void survey(struct timeline *timeline, const struct selection *selection)
 		uint64_t time;
 
 		if (!label) {
-			timeline->untimed += weight;
+			chart->untimed += weight;
 			continue;
 		}
 		time = label->number;
-		timeline->start = MIN(timeline->start, time);
-		timeline->last = MAX(timeline->last, time);
-		lane = find_lane(timeline, sample);
+		chart->start = MIN(chart->start, time);
+		chart->last = MAX(chart->last, time);
+		lane = find_lane(chart, sample);
 		lane->total += weight;
 		if (name && name->text && time >= lane->named_at) {
 			lane->name = name->text;
@@ -82,7 +82,7 @@ static void survey(struct timeline *timeline, const struct selection *selection)
 }
 
 /* The span is the recording's, or the one asked for, so that a quiet start or end shows too. */
-static void choose_columns(struct timeline *timeline, const struct selection *selection)
+static void choose_columns(struct chart *chart, const struct selection *selection)
 {
 	const struct report_options *options = selection->options;
 	const struct profile *profile = selection->profile;
@@ -91,11 +91,11 @@ static void choose_columns(struct timeline *timeline, const struct selection *se
 	uint64_t slices;
 
 	end = options->to_ns ? MIN(options->to_ns, end) : end;
-	timeline->start -= (timeline->start - options->from_ns) / slice * slice;
-	timeline->last = MAX(timeline->last, end ? end - 1 : 0);
-	slices = (timeline->last - timeline->start) / slice + 1;
-	timeline->step = ((slices - 1) / MAX_COLUMNS + 1) * slice;
-	timeline->nr_columns = (timeline->last - timeline->start) / timeline->step + 1;
+	chart->start -= (chart->start - options->from_ns) / slice * slice;
+	chart->last = MAX(chart->last, end ? end - 1 : 0);
+	slices = (chart->last - chart->start) / slice + 1;
+	chart->step = ((slices - 1) / MAX_COLUMNS + 1) * slice;
+	chart->nr_columns = (chart->last - chart->start) / chart->step + 1;
 }
 
 static int compare_busiest_first(const void *left, const void *right)
@@ -107,7 +107,7 @@ static int compare_busiest_first(const void *left, const void *right)
 	return a->tid < b->tid ? -1 : 1;
 }
 
-static void fill_columns(struct timeline *timeline, const struct selection *selection)
+static void fill_columns(struct chart *chart, const struct selection *selection)
 {
 	for (unsigned int i = 0; i < selection->samples->len; i++) {
 		const struct sample *sample = selection->samples->pdata[i];
@@ -116,16 +116,16 @@ static void fill_columns(struct timeline *timeline, const struct selection *sele
 
 		if (!time)
 			continue;
-		column = ((uint64_t)time->number - timeline->start) / timeline->step;
-		find_lane(timeline, sample)->columns[column] +=
+		column = ((uint64_t)time->number - chart->start) / chart->step;
+		find_lane(chart, sample)->columns[column] +=
 			(double)selection_amount(selection, sample).weight;
 	}
 }
 
-static json_t *lane_to_json(const struct timeline *timeline, unsigned int index)
+static json_t *lane_to_json(const struct chart *chart, unsigned int index)
 {
-	const struct lane *lane = timeline->lanes->pdata[index];
-	unsigned int count = timeline->lanes->len;
+	const struct lane *lane = chart->lanes->pdata[index];
+	unsigned int count = chart->lanes->len;
 	bool is_rest = index == MAX_LANES && count > MAX_LANES + 1;
 	g_autoptr(GString) name = g_string_new(NULL);
 	json_t *columns = json_array();
@@ -138,7 +138,7 @@ static json_t *lane_to_json(const struct timeline *timeline, unsigned int index)
 	} else {
 		display_text(name, lane->name ?: "");
 	}
-	for (unsigned int i = 0; i < timeline->nr_columns; i++)
+	for (unsigned int i = 0; i < chart->nr_columns; i++)
 		json_array_append_new(columns, json_real(lane->columns[i]));
 	return json_pack("{ss so* so}", "name", name->str, "tid",
 			 is_rest || lane->tid < 0 ? NULL : json_integer(lane->tid), "columns",
@@ -149,26 +149,26 @@ json_t *timeline_to_json(const struct selection *selection)
 {
 	g_autoptr(GHashTable) lane_by_tid = g_hash_table_new(g_int64_hash, g_int64_equal);
 	g_autoptr(GPtrArray) lanes = g_ptr_array_new_with_free_func(g_free);
-	struct timeline timeline = { UINT64_MAX, .lane_by_tid = lane_by_tid, .lanes = lanes };
+	struct chart chart = { UINT64_MAX, .lane_by_tid = lane_by_tid, .lanes = lanes };
 	g_autofree double *cells = NULL;
 	json_t *shown;
 
-	survey(&timeline, selection);
+	survey(&chart, selection);
 	if (!lanes->len)
 		return NULL;
-	choose_columns(&timeline, selection);
+	choose_columns(&chart, selection);
 	g_ptr_array_sort(lanes, compare_busiest_first);
-	cells = g_new0(double, (size_t)(MAX_LANES + 1) * timeline.nr_columns);
+	cells = g_new0(double, (size_t)(MAX_LANES + 1) * chart.nr_columns);
 	for (size_t i = 0; i < lanes->len; i++) {
 		struct lane *lane = lanes->pdata[i];
 
-		lane->columns = cells + MIN(i, MAX_LANES) * timeline.nr_columns;
+		lane->columns = cells + MIN(i, MAX_LANES) * chart.nr_columns;
 	}
-	fill_columns(&timeline, selection);
+	fill_columns(&chart, selection);
 
 	shown = json_array();
 	for (unsigned int i = 0; i < MIN(lanes->len, MAX_LANES + 1); i++)
-		json_array_append_new(shown, lane_to_json(&timeline, i));
-	return json_pack("{s:f,s:f,s:f,s:o}", "start", (double)timeline.start, "step",
-			 (double)timeline.step, "untimed", timeline.untimed, "lanes", shown);
+		json_array_append_new(shown, lane_to_json(&chart, i));
+	return json_pack("{s:f,s:f,s:f,s:o}", "start", (double)chart.start, "step",
+			 (double)chart.step, "untimed", chart.untimed, "lanes", shown);
 }

@@ -34,7 +34,8 @@ static struct call_node *find_child(GHashTable *known, GPtrArray *nodes, struct 
 	return node;
 }
 
-static void add_samples(struct selection *selection, GPtrArray *nodes, bool bottom_up)
+static void add_samples(struct selection *selection, GPtrArray *nodes, bool bottom_up,
+			const struct frame *const *shown_as)
 {
 	g_autoptr(GHashTable) known = g_hash_table_new(node_hash, node_equal);
 
@@ -46,8 +47,10 @@ static void add_samples(struct selection *selection, GPtrArray *nodes, bool bott
 
 		for (unsigned int step = 0; step < stack.depth; step++) {
 			unsigned int level = bottom_up ? step : stack.depth - 1 - step;
+			const struct frame *frame = stack.frames[level];
 
-			node = find_child(known, nodes, node, stack.frames[level]);
+			node = find_child(known, nodes, node,
+					  shown_as ? shown_as[frame->index] : frame);
 			amount_add(&node->total, amount);
 			if (!level)
 				amount_add(&node->self, amount);
@@ -90,15 +93,21 @@ static struct call_node *next_in_preorder(struct call_node *node)
 	return node ? node->next_sibling : NULL;
 }
 
-GPtrArray *call_tree_build(struct selection *selection, bool bottom_up)
+GPtrArray *call_tree_build_as(struct selection *selection, bool bottom_up,
+			      const struct frame *const *shown_as)
 {
 	GPtrArray *nodes = g_ptr_array_new_with_free_func(g_free);
 	unsigned int index = 0;
 
-	add_samples(selection, nodes, bottom_up);
+	add_samples(selection, nodes, bottom_up, shown_as);
 	for (struct call_node *node = link_siblings(nodes); node; node = next_in_preorder(node)) {
 		node->index = index;
 		nodes->pdata[index++] = node;
 	}
 	return nodes;
+}
+
+GPtrArray *call_tree_build(struct selection *selection, bool bottom_up)
+{
+	return call_tree_build_as(selection, bottom_up, NULL);
 }

@@ -22,4 +22,8 @@ struct call_node {
  */
 GPtrArray *call_tree_build(struct selection *selection, bool bottom_up);
 
+/* The same, with each frame replaced by the one at its index in @shown_as. */
+GPtrArray *call_tree_build_as(struct selection *selection, bool bottom_up,
+			      const struct frame *const *shown_as);
+
 #endif

@@ -126,7 +126,7 @@ static GPtrArray *find_subjects(struct selection *selection, GError **error)
 {
 	const char *pattern = selection->options->argument;
 	g_autoptr(GPtrArray) subjects = selection_find_frames(selection, pattern);
-	g_autofree struct tally *tallies = code_tally_frames(selection);
+	const struct tally *tallies = code_tally_frames(selection);
 
 	for (unsigned int i = subjects->len; i--;) {
 		if (!tallies[((const struct frame *)subjects->pdata[i])->index].last)

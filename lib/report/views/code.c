@@ -4,9 +4,12 @@
 
 #include <string.h>
 
+#include "profile/waits.h"
 #include "views/tally.h"
 #include "views/views.h"
+#include "views/waits.h"
 
+#define OVERVIEW_WAITS 10
 #define OVERVIEW_MODULES 10
 #define OVERVIEW_FUNCTIONS 20
 #define SUMMARY_FUNCTIONS 10
@@ -31,7 +34,7 @@ struct tally *code_tally_modules(struct selection *selection)
 	return tallies;
 }
 
-struct tally *code_tally_frames(struct selection *selection)
+static struct tally *tally_frames(struct selection *selection)
 {
 	struct tally *tallies = g_new0(struct tally, selection->frames->len);
 
@@ -45,6 +48,13 @@ struct tally *code_tally_frames(struct selection *selection)
 			tally_add_total(&tallies[stack.frames[level]->index], sample, amount);
 	}
 	return tallies;
+}
+
+const struct tally *code_tally_frames(struct selection *selection)
+{
+	if (!selection->frame_tallies)
+		selection->frame_tallies = tally_frames(selection);
+	return selection->frame_tallies;
 }
 
 struct ranked {
@@ -141,7 +151,7 @@ struct table *code_add_functions(struct selection *selection, struct document *d
 {
 	struct table *table = document_add_table(document, "functions", "Functions");
 	g_autoptr(GArray) ranking = g_array_new(false, false, sizeof(struct ranked));
-	g_autofree struct tally *tallies = code_tally_frames(selection);
+	const struct tally *tallies = code_tally_frames(selection);
 
 	add_tally_columns(table, selection);
 	table_add_frame(table);
@@ -190,6 +200,8 @@ static struct table *add_hottest_functions(struct selection *selection, struct d
 
 bool overview_build(struct selection *selection, struct document *document, GError **error)
 {
+	if (profile_has_waits(selection->profile) && selection->measure.ticks)
+		waits_add_longest(selection, document, OVERVIEW_WAITS);
 	code_add_modules(selection, document)->top = OVERVIEW_MODULES;
 	add_hottest_functions(selection, document, OVERVIEW_FUNCTIONS);
 	return true;

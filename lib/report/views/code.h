@@ -5,9 +5,11 @@
 
 #include "views/selection.h"
 
-/* A tally for each module, or for each frame, by its index. The caller frees the array. */
+/* A tally for each module, by its index. The caller frees the array. */
 struct tally *code_tally_modules(struct selection *selection);
-struct tally *code_tally_frames(struct selection *selection);
+
+/* The same for frames, but made only once: the array is the selection's. */
+const struct tally *code_tally_frames(struct selection *selection);
 
 struct table *code_add_modules(struct selection *selection, struct document *document);
 struct table *code_add_functions(struct selection *selection, struct document *document);

@@ -7,16 +7,8 @@
 #include "views/pattern.h"
 #include "views/regions.h"
 
-struct choice {
-	const char *noun;
-	const char *stem_ends;
-	struct candidate *candidates;
-	size_t count;
-};
-
-/* The caller frees the result. Without patterns, every element is @otherwise. */
-static bool *pick(struct selection *selection, const struct choice *choice, char *const *patterns,
-		  bool otherwise)
+bool *filters_pick(struct selection *selection, const struct choice *choice, char *const *patterns,
+		   bool otherwise)
 {
 	bool *picked = g_new0(bool, choice->count + 1);
 
@@ -48,10 +40,10 @@ static void mark_modules(struct selection *selection)
 		if (module->mapping->kind != MAPPING_ANON)
 			candidates[i].alias = module->mapping->path;
 	}
-	listed = pick(selection, &choice, options->modules, true);
-	show = pick(selection, &choice, options->show, false);
-	hide = pick(selection, &choice, options->hide, false);
-	api = pick(selection, &choice, options->api, false);
+	listed = filters_pick(selection, &choice, options->modules, true);
+	show = filters_pick(selection, &choice, options->show, false);
+	hide = filters_pick(selection, &choice, options->hide, false);
+	api = filters_pick(selection, &choice, options->api, false);
 
 	for (size_t i = 0; i < count; i++) {
 		struct module *module = selection->modules->pdata[i];
@@ -85,8 +77,8 @@ static void mark_frames(struct selection *selection)
 	struct choice choice = { timers ? "timer" : "function",
 				 timers ? STEM_NONE : STEM_OF_FUNCTION, candidates, frames->len };
 	char **regions = timers ? selection->options->regions : NULL;
-	g_autofree bool *listed = pick(selection, &choice, regions ?: selection->options->functions,
-				       true);
+	g_autofree bool *listed = filters_pick(selection, &choice,
+					       regions ?: selection->options->functions, true);
 
 	for (unsigned int i = 0; i < frames->len; i++) {
 		struct frame *frame = frames->pdata[i];
@@ -146,7 +138,7 @@ static bool narrow_by_label(struct selection *selection, const struct label_filt
 		return error_fail(error, "the profile has no %s labels to filter by%s",
 				  filter->name_key, filter->remedy);
 
-	picked = pick(selection, &choice, patterns, true);
+	picked = filters_pick(selection, &choice, patterns, true);
 	for (unsigned int i = 0; i < sets->len; i++)
 		passes[i] &= picked[i];
 	return true;

@@ -11,4 +11,19 @@ void filters_mark_code(struct selection *selection);
 /* Returns whether each label set passes, by its index, or NULL. The caller frees the array. */
 bool *filters_pick_labels(struct selection *selection, GError **error);
 
+/* The things that one filter picks among. */
+struct choice {
+	const char *noun;
+	const char *stem_ends;
+	struct candidate *candidates;
+	size_t count;
+};
+
+/*
+ * Whether each candidate matches one of @patterns, for g_free(); without patterns, @otherwise.
+ * A pattern that matches nothing is added to selection->unmatched.
+ */
+bool *filters_pick(struct selection *selection, const struct choice *choice, char *const *patterns,
+		   bool otherwise);
+
 #endif

@@ -1,15 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include "views/frames.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "profile/hash.h"
 
 struct frame_table {
 	struct module **module_of; /* by mapping */
-	const char **build_of; /* by mapping; equal builds have the same pointer */
-	GStringChunk *builds;
 	GPtrArray *location_frames; /* those of each location in turn, innermost first */
 	unsigned int *first_frame; /* by location, and one more: where in @location_frames */
 	struct frame *marks[STACK_UNKNOWN + 1];
@@ -53,16 +50,6 @@ static gboolean module_equal(const void *left, const void *right)
 	return a->name == b->name && a->path == b->path && a->stale == b->stale;
 }
 
-static const char *name_build(struct frame_table *table, const struct mapping *mapping)
-{
-	g_autofree char *stamp = NULL;
-
-	if (!*mapping->build_id && mapping->kind == MAPPING_FILE)
-		stamp = g_strdup_printf("%" PRIu64 " %" PRIu64, mapping->generation,
-					mapping->length);
-	return g_string_chunk_insert_const(table->builds, stamp ?: mapping->build_id);
-}
-
 static void group_mappings(struct selection *selection)
 {
 	g_autoptr(GHashTable) modules = g_hash_table_new(module_hash, module_equal);
@@ -70,8 +57,6 @@ static void group_mappings(struct selection *selection)
 	struct frame_table *table = selection->table;
 
 	table->module_of = g_new(struct module *, mappings->len);
-	table->build_of = g_new(const char *, mappings->len);
-	table->builds = g_string_chunk_new(4096);
 	for (unsigned int i = 0; i < mappings->len; i++) {
 		struct mapping *mapping = mappings->pdata[i];
 		struct module *module = g_hash_table_lookup(modules, mapping);
@@ -85,9 +70,7 @@ static void group_mappings(struct selection *selection)
 			g_hash_table_insert(modules, mapping, module);
 		}
 		table->module_of[i] = module;
-		table->build_of[i] = name_build(table, mapping);
-		module->several_builds |= table->build_of[i] !=
-					  table->build_of[module->mapping->index];
+		module->several_builds |= !mapping_same_build(mapping, module->mapping);
 	}
 }
 
@@ -144,13 +127,12 @@ static gboolean origin_equal(const void *left, const void *right)
  * A made-up name holds within one build only. Other tools give the file of the line rather than
  * of the function, which tells nothing.
  */
-static const char *function_origin(const struct frame_table *table, const struct function *function,
-				   const struct mapping *mapping)
+static const char *function_origin(const struct function *function, const struct mapping *mapping)
 {
 	const char *slash = strrchr(function->file, '/');
 
 	if (function->unnamed)
-		return table->build_of[mapping->index];
+		return mapping->build;
 	if (mapping->kind == MAPPING_UNKNOWN)
 		return "";
 	return slash ? slash + 1 : function->file;
@@ -167,7 +149,7 @@ static struct frame *find_frame(struct selection *selection, const struct frame_
 	struct module *module = selection->table->module_of[mapping->index];
 	struct keyed_frame key = {
 		{ .name = function->name, .module = module, .function = function },
-		function_origin(selection->table, function, mapping),
+		function_origin(function, mapping),
 	};
 	struct keyed_frame *first;
 	struct frame *frame;
@@ -244,8 +226,6 @@ void frames_free(struct selection *selection)
 	g_ptr_array_unref(selection->frames);
 	g_ptr_array_unref(table->location_frames);
 	g_free(table->module_of);
-	g_free((void *)table->build_of);
-	g_string_chunk_free(table->builds);
 	g_free(table->first_frame);
 	g_free(table->stack);
 	g_free(table);
@@ -283,6 +263,11 @@ struct frames selection_stack(struct selection *selection, const struct sample *
 	const struct module *module = NULL;
 	unsigned int depth = 0;
 
+	/* A large profile's locations are not in the cache. This way their misses overlap. */
+	for (uint32_t i = 0; i < stack->depth; i++)
+		__builtin_prefetch(&table->first_frame[stack->locations[i]->index]);
+	for (uint32_t i = 0; i < stack->depth; i++)
+		__builtin_prefetch(selection_location(selection, stack->locations[i]).frames[0]);
 	for (uint32_t i = 0; i < stack->depth; i++) {
 		struct frames own = selection_location(selection, stack->locations[i]);
 		const struct frame *outermost = own.frames[own.depth - 1];

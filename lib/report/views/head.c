@@ -5,10 +5,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "formats/display.h"
 #include "profile/timers.h"
-
-#define NS_PER_SECOND 1000000000
+#include "profile/waits.h"
 
 static void append_part(GString *text, const char *before, const char *part)
 {
@@ -116,7 +116,7 @@ static void describe_shares(const struct selection *selection, struct document *
 			       measure->ticks && profile_counter(selection->profile, "idle") ?
 				       " non-idle" :
 				       "",
-			       measure->noun);
+			       measure->value_words);
 	if (measure->ticks && profile_measures_time(selection->profile))
 		g_string_append_printf(text, " (%s)",
 				       display_number(document, COLUMN_NANOSECONDS,
@@ -125,7 +125,7 @@ static void describe_shares(const struct selection *selection, struct document *
 		g_string_append_printf(text, " (%s %s)",
 				       display_number(document, COLUMN_COUNT,
 						      selection->base.weight),
-				       selection->profile->event);
+				       measure->weight_words);
 	if (selection->trials > 0)
 		g_string_append(text, ", with 95% intervals");
 	if (selection->samples->len)
@@ -136,6 +136,30 @@ static void describe_shares(const struct selection *selection, struct document *
 						  "%s of them in or under the chosen code",
 						  display_number(document, measure->type,
 								 selection->selected.value)));
+}
+
+static void describe_states(const struct selection *selection, struct document *document)
+{
+	struct amount amounts[PROFCTL_THREAD_BLOCKED + 1] = {};
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	if (strcmp(selection->profile->event, PROFILE_EVENT_WALL_TIME) != 0 ||
+	    !selection->measure.ticks || !selection->samples->len)
+		return;
+	for (unsigned int i = 0; i < selection->samples->len; i++) {
+		const struct sample *sample = selection->samples->pdata[i];
+
+		amount_add(&amounts[state_of(sample->labels)], selection_amount(selection, sample));
+	}
+	for (unsigned int state = PROFCTL_THREAD_RUNNING; state_name(state); state++) {
+		g_string_append_printf(text, "%s%s %s (", text->len ? ", " : "",
+				       display_number(document, COLUMN_NANOSECONDS,
+						      amounts[state].weight),
+				       state_name(state));
+		display_percent(text, selection_share(selection, amounts[state]).real);
+		g_string_append_c(text, ')');
+	}
+	document_add_text(document, NULL, "Threads", text->str);
 }
 
 static void add_number(struct document *document, const char *key, uint64_t number)
@@ -186,6 +210,7 @@ void head_build(const struct selection *selection, struct document *document, en
 	if (!profile_is_timers(profile)) {
 		describe_stacks(selection, document);
 		describe_shares(selection, document);
+		describe_states(selection, document);
 	}
 	add_raw_facts(selection, document);
 	head_add_notes(selection, document);

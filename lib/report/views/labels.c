@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The views that group samples by their labels: processes, threads, cpus and tags. */
 #include "profile/hash.h"
+#include "profile/waits.h"
 #include "views/tally.h"
 #include "views/views.h"
 
@@ -18,6 +19,7 @@ struct grouping {
 struct group {
 	struct cell cells[MAX_KEYS];
 	struct amount self;
+	int64_t states_ns[PROFCTL_THREAD_BLOCKED + 1];
 };
 
 /* Texts are interned, so a cell's bits identify it whichever member they are. */
@@ -77,6 +79,8 @@ static GPtrArray *tally_groups(const struct selection *selection, const struct g
 			g_ptr_array_add(groups, group);
 		}
 		amount_add(&group->self, selection_amount(selection, sample));
+		group->states_ns[state_of(sample->labels)] +=
+			selection_amount(selection, sample).weight;
 	}
 	return groups;
 }
@@ -99,6 +103,19 @@ static void put_labels(struct table *table, const struct grouping *grouping,
 	}
 }
 
+static bool has_states(const struct selection *selection)
+{
+	return selection->measure.ticks &&
+	       g_str_equal(selection->profile->event, PROFILE_EVENT_WALL_TIME);
+}
+
+static void add_state_columns(struct table *table)
+{
+	table_add_column(table, STATE_RUNNING "_ns", "Running", COLUMN_NANOSECONDS);
+	table_add_column(table, STATE_RUNNABLE "_ns", "Runnable", COLUMN_NANOSECONDS);
+	table_add_column(table, STATE_BLOCKED "_ns", "Blocked", COLUMN_NANOSECONDS);
+}
+
 static bool build(const struct selection *selection, struct document *document,
 		  const struct grouping *grouping)
 {
@@ -107,6 +124,8 @@ static bool build(const struct selection *selection, struct document *document,
 
 	table->in_csv = true;
 	table_add_amount(table, selection, "self", "Self", AMOUNT_MAIN);
+	if (has_states(selection))
+		add_state_columns(table);
 	table_add_bar(table, selection);
 	g_array_append_vals(table->columns, grouping->columns, grouping->count);
 	for (unsigned int i = 0; i < groups->len; i++) {
@@ -114,6 +133,9 @@ static bool build(const struct selection *selection, struct document *document,
 
 		table_add_row(table);
 		table_put_amount(table, selection, group->self);
+		for (unsigned int state = PROFCTL_THREAD_RUNNING;
+		     has_states(selection) && state_name(state); state++)
+			table_put_number(table, group->states_ns[state]);
 		table_put_bar(table, group->self);
 		put_labels(table, grouping, group);
 	}

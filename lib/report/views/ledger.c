@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* The ledger at the head of a report, and the warnings that follow from it. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "formats/display.h"
 #include "profile/timers.h"
+#include "profile/waits.h"
 #include "views/head.h"
 
 /* Below this, the interval of a share of 50% is wider than ten points each way. */
@@ -19,6 +21,7 @@ static const struct entry {
 	bool in_ticks;
 	/* Only some engines keep it. */
 	bool optional;
+	bool of_wall_time;
 } entries[] = {
 	{ "user", "in user code", .in_ticks = true },
 	{ "kernel", "in kernel code", .in_ticks = true },
@@ -27,6 +30,13 @@ static const struct entry {
 	{ "dropped", "not counted, for lack of room", "ticks dropped", .in_ticks = true,
 	  .cause = NO_ROOM },
 	{ "taken", "in all", .in_ticks = true },
+	{ STATE_RUNNING, "of threads on a CPU", .in_ticks = true, .of_wall_time = true },
+	{ STATE_RUNNABLE, "of threads that waited for one", .in_ticks = true,
+	  .of_wall_time = true },
+	{ STATE_BLOCKED, "of threads that waited for anything else", .in_ticks = true,
+	  .of_wall_time = true },
+	{ "thread_time", "what those three should add up to, by the clock", .in_ticks = true,
+	  .of_wall_time = true },
 	{ "interrupts", .meaning = "samples; a late one weighs several ticks" },
 	{ "deferred", "finished after the interrupt", .in_ticks = true },
 	{ "lost_labels", "counted without some labels", "ticks that lost labels", .in_ticks = true,
@@ -45,6 +55,11 @@ static const struct entry {
 
 /* The first entries are the parts that add up to the next. */
 #define NR_PARTS 5
+/* These follow that sum. */
+#define NR_WALL_ENTRIES 4
+/* Beside this many ticks, the states may be off by one part in that many. */
+#define WALL_MARGIN 10
+#define WALL_TOLERANCE 50
 
 static const struct entry *find_entry(const char *name)
 {
@@ -120,11 +135,13 @@ static void add_stack_rows(const struct selection *selection, struct table *tabl
 static void add_rows(const struct selection *selection, struct table *table, bool every_counter)
 {
 	const struct profile *profile = selection->profile;
+	bool is_wall = !strcmp(profile->event, PROFILE_EVENT_WALL_TIME);
 
-	for (size_t i = 0; i < (every_counter ? G_N_ELEMENTS(entries) : NR_PARTS + 1); i++) {
+	for (size_t i = 0;
+	     i < (every_counter ? G_N_ELEMENTS(entries) : NR_PARTS + 1 + NR_WALL_ENTRIES); i++) {
 		uint64_t count = profile_counter(profile, entries[i].name);
 
-		if (!count && entries[i].optional)
+		if ((!count && entries[i].optional) || (!is_wall && entries[i].of_wall_time))
 			continue;
 		add_row(profile, table, &entries[i], count)->strong = i == NR_PARTS;
 	}
@@ -194,11 +211,26 @@ static void warn_of_losses(const struct profile *profile, struct document *docum
 			      display_number(document, COLUMN_COUNT, (int64_t)sum));
 }
 
+static void check_wall_time(const struct profile *profile, struct document *document)
+{
+	int64_t by_clock = (int64_t)profile_counter(profile, "thread_time"), sum = 0;
+
+	for (unsigned int state = PROFCTL_THREAD_RUNNING; state_name(state); state++)
+		sum += (int64_t)profile_counter(profile, state_name(state));
+	if (llabs(sum - by_clock) > by_clock / WALL_TOLERANCE + WALL_MARGIN)
+		document_warn(
+			document,
+			"the states add up to %s ticks, and the threads lasted for %s; many of them are too short to sample, so raise --rate",
+			display_number(document, COLUMN_COUNT, sum),
+			display_number(document, COLUMN_COUNT, by_clock));
+}
+
 void head_add_notes(const struct selection *selection, struct document *document)
 {
 	const struct profile *profile = selection->profile;
 
 	warn_of_losses(profile, document);
+	check_wall_time(profile, document);
 	for (unsigned int i = 0; i < selection->modules->len; i++) {
 		const struct module *module = selection->modules->pdata[i];
 

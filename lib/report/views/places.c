@@ -30,11 +30,9 @@ static bool same_code(const struct location *a, const struct location *b)
 {
 	if (!a || !b)
 		return a == b;
-	return a->offset == b->offset &&
-	       (a->mapping == b->mapping ||
-		(*a->mapping->build_id && a->mapping->build_id == b->mapping->build_id &&
-		 a->mapping->bucket == b->mapping->bucket &&
-		 a->mapping->init_text == b->mapping->init_text));
+	return a->offset == b->offset && mapping_same_build(a->mapping, b->mapping) &&
+	       a->mapping->bucket == b->mapping->bucket &&
+	       a->mapping->init_text == b->mapping->init_text;
 }
 
 static gboolean place_equal(const void *left, const void *right)
@@ -228,11 +226,12 @@ static const char *chapter_title(const struct selection *selection, const struct
 	struct cell share = selection_share(selection, chapter->self);
 	g_autoptr(GString) title = g_string_new(mapping->name);
 
-	g_string_append_printf(
-		title, ": %s %s, ",
-		display_number(document, selection->measure.type, chapter->self.value),
-		selection->measure.ticks && chapter->self.value == 1 ? "tick" :
-								       selection->measure.noun);
+	g_string_append_printf(title, ": %s %s, ",
+			       display_number(document, selection->measure.type,
+					      chapter->self.value),
+			       selection->measure.ticks && chapter->self.value == 1 ?
+				       "tick" :
+				       selection->measure.value_words);
 	display_percent(title, share.real);
 	if (mapping->bucket > 1)
 		g_string_append_printf(title, ", in buckets of %u bytes", mapping->bucket);

@@ -19,6 +19,13 @@ struct plan {
 	const struct format *format;
 };
 
+static bool format_shows_view(const struct plan *plan)
+{
+	if (plan->format->write_document || plan->view == view_find(NULL, NULL))
+		return true;
+	return plan->view->is_stacks && !plan->format->only_overview;
+}
+
 static bool make_plan(const struct report_options *options, struct plan *plan, GError **error)
 {
 	plan->view = view_find(options->view, error);
@@ -27,6 +34,12 @@ static bool make_plan(const struct report_options *options, struct plan *plan, G
 	plan->format = format_find(options->format, options->path, error);
 	if (!plan->format)
 		return false;
+	if (!options->view_is_implied && !format_shows_view(plan))
+		return error_usage(error,
+				   "the view %s cannot be written as %s; give text, csv, json or "
+				   "html, or leave out the view%s",
+				   plan->view->name, plan->format->name,
+				   options->argument ? " and select with --function" : "");
 	if (plan->view->argument && !plan->view->optional && !options->argument)
 		return error_usage(error, "the view %s needs a %s", plan->view->name,
 				   plan->view->argument);
@@ -63,14 +76,27 @@ void report_pass_on_warnings(const struct document *document, const struct repor
 	}
 }
 
-static bool print_selection(const struct plan *plan, struct selection *selection,
-			    const struct output *output, GError **error)
+void report_pass_on_notes(struct selection *selection)
 {
 	g_autoptr(Document) notes = document_new("");
 
-	if (plan->format->mute)
-		head_add_notes(selection, notes);
+	head_add_notes(selection, notes);
 	report_pass_on_warnings(notes, selection->options);
+}
+
+static bool print_selection(const struct plan *plan, struct selection *selection,
+			    const struct output *output, GError **error)
+{
+	const struct view *view = plan->view;
+
+	/* In a table such a view is empty, but these formats would show another value. */
+	if (view->value && profile_find_value(selection->profile, view->value) < 0)
+		return error_fail(error,
+				  "the view %s cannot be written as %s, since the profile has no "
+				  "value '%s'; 'profctl report --help' says how to record it",
+				  view->name, plan->format->name, view->value);
+	if (plan->format->mute)
+		report_pass_on_notes(selection);
 	return plan->format->write_selection(selection, output, error);
 }
 
@@ -110,6 +136,8 @@ bool report_print(const struct profile *profile, const struct report_options *op
 		return false;
 	if (plan.format->binary && output.terminal)
 		return refuse_terminal(plan.format, error);
+	if (plan.format->write_timeline)
+		return plan.format->write_timeline(profile, options, &output, error);
 
 	if (plan.view->of_timers || timers_are_all_it_has(profile)) {
 		profile = timers = timers_as_samples(profile, options->value, error);

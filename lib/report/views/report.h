@@ -8,6 +8,7 @@
 #include "profile/profile.h"
 
 struct document;
+struct selection;
 
 /* For report_options.top. */
 #define REPORT_ALL_ROWS UINT64_MAX
@@ -29,6 +30,7 @@ struct listing_options {
 struct report_options {
 	/* "overview" by default; "ticks" is what dump prints, "summary" what record ends with. */
 	const char *view;
+	bool view_is_implied; /* the user did not name it, so it yields to a format without tables */
 	const char *argument; /* of a view that takes one, such as the function of "callers" */
 	const char *path; /* NULL or "-" is standard output */
 	const char *format; /* by default it follows from the ending of @path */
@@ -79,5 +81,8 @@ bool report_print(const struct profile *profile, const struct report_options *op
 
 /* To @options->warn, for a format that has no place for them. */
 void report_pass_on_warnings(const struct document *document, const struct report_options *options);
+
+/* The same for what the head of a report on @selection would warn of. */
+void report_pass_on_notes(struct selection *selection);
 
 #endif

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "profile/waits.h"
 #include "views/filters.h"
 #include "views/frames.h"
 #include "views/views.h"
@@ -33,6 +34,48 @@ static bool find_value(const struct profile *profile, const char *name, unsigned
 	return error_fail(error, "the profile has no value '%s'; it has %s", name, names->str);
 }
 
+static void describe_measure(struct measure *measure, const struct profile *profile)
+{
+	const struct value_type *weight = &profile->value_types[measure->weight_index];
+	const char *name = measure->ticks ? profile->event : weight->name;
+
+	if (selection_unit_type(weight->unit) == COLUMN_COUNT && *weight->unit &&
+	    strcmp(weight->unit, "count") != 0 && strcmp(weight->unit, name) != 0)
+		measure->unit = weight->unit;
+	measure->weight_words = measure->unit ? g_strdup_printf("%s of %s", measure->unit, name) :
+						g_strdup(name);
+	measure->value_words = measure->ticks ? measure->noun : measure->weight_words;
+}
+
+static bool has_amounts(const struct profile *profile, unsigned int index)
+{
+	for (unsigned int i = 0; i < profile->samples->len; i++) {
+		if (((const struct sample *)profile->samples->pdata[i])->values[index])
+			return true;
+	}
+	return false;
+}
+
+/* Another tool's default says nothing of what it found: Go's is the memory still in use. */
+static void check_default_value(struct selection *selection)
+{
+	const struct profile *profile = selection->profile;
+	g_autoptr(GString) others = g_string_new(NULL);
+
+	if (*profile->kind || has_amounts(profile, profile->default_value))
+		return;
+	for (unsigned int i = 0; i < profile->nr_values; i++) {
+		if (has_amounts(profile, i))
+			g_string_append_printf(others, "%s--value %s", others->len ? " or " : "",
+					       profile->value_types[i].name);
+	}
+	if (others->len)
+		g_ptr_array_add(
+			selection->unmatched,
+			g_strdup_printf("the default value, %s, is 0 in every sample; try %s",
+					selection->measure.noun, others->str));
+}
+
 static bool choose_measure(struct selection *selection, GError **error)
 {
 	const struct profile *profile = selection->profile;
@@ -53,6 +96,9 @@ static bool choose_measure(struct selection *selection, GError **error)
 		.type = selection_unit_type(profile->value_types[index].unit),
 		.noun = ticks ? "ticks" : profile->value_types[index].name,
 	};
+	describe_measure(&selection->measure, profile);
+	if (!wanted)
+		check_default_value(selection);
 	return true;
 }
 
@@ -71,7 +117,7 @@ static bool passes_through_listed(const struct selection *selection, const struc
 
 /*
  * Ticks of unequal weight say less than as many equal ones (Kish's effective sample size), and the
- * ticks of one late interrupt are a single observation.
+ * ticks of one late interrupt are a single observation. Those of a wait are not: it is timed.
  */
 static double count_trials(const struct selection *selection)
 {
@@ -85,6 +131,8 @@ static double count_trials(const struct selection *selection)
 	if (profile->mean_period)
 		trials = fmin(trials,
 			      (double)selection->base.weight / (double)profile->mean_period);
+	if (profile_has_waits(profile))
+		return trials;
 	return interrupts > 0 && interrupts < taken ? trials * interrupts / taken : trials;
 }
 
@@ -103,7 +151,10 @@ static void select_samples(struct selection *selection, const bool *labels_pass)
 		if (!passes_through_listed(selection, sample->stack))
 			continue;
 		g_ptr_array_add(selection->passing, sample);
-		/* It belongs to another collector, and would only give rows of zeros. */
+		/*
+		 * A sample without this value is another collector's, and would only give rows of
+		 * zeros.
+		 */
 		if (!amount.value && !amount.weight)
 			continue;
 		amount_add(&selection->selected, amount);
@@ -145,6 +196,8 @@ void selection_free(struct selection *selection)
 	g_ptr_array_unref(selection->samples);
 	g_ptr_array_unref(selection->passing);
 	g_ptr_array_unref(selection->unmatched);
+	g_free(selection->measure.weight_words);
+	g_free(selection->frame_tallies);
 	g_free(selection);
 }
 

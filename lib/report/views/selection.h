@@ -62,6 +62,11 @@ struct measure {
 	bool ticks;
 	enum column_type type; /* of the value */
 	const char *noun; /* "ticks", or the name of the value type */
+	/* Of the weight, if a number as it is shown does not tell it, as with microseconds; or NULL. */
+	const char *unit;
+	/* What follows a bare number of the value and of the weight: "microseconds of delay". */
+	const char *value_words;
+	char *weight_words;
 };
 
 struct selection {
@@ -73,7 +78,8 @@ struct selection {
 	GPtrArray *frames; /* struct frame, by index */
 	GPtrArray *passing; /* the samples of the profile that pass every filter */
 	GPtrArray *samples; /* those of them whose measure is not 0 */
-	GPtrArray *unmatched; /* a sentence for each pattern that matches nothing */
+	GPtrArray
+		*unmatched; /* a sentence for each pattern, or default value, that finds nothing */
 
 	struct amount all; /* of the whole profile */
 	struct amount base; /* what passes the filters on labels and time: 100% */
@@ -83,6 +89,7 @@ struct selection {
 
 	uint64_t most_rows; /* for views that shorten their own tables */
 	struct frame_table *table;
+	struct tally *frame_tallies; /* see code_tally_frames() */
 };
 
 /* @profile and @options must outlive the result. */

@@ -23,7 +23,7 @@ struct group {
 	int64_t values[MAX_COLUMNS];
 };
 
-typedef const void *place_fn(struct selection *selection, const struct sample *sample);
+typedef const void *place_fn(struct selection *selection, const struct sample *sample, void *data);
 
 static guint group_hash(const void *key)
 {
@@ -90,8 +90,9 @@ static int heaviest_first(const void *left, const void *right, void *column)
 	return (a < b) - (a > b);
 }
 
-/* @place and @labels may be NULL. */
-static GPtrArray *add_up(const struct sums *sums, place_fn *place, const struct sum_label *labels)
+/* @place, which gets @data, and @labels may be NULL. */
+static GPtrArray *add_up(const struct sums *sums, place_fn *place, void *data,
+			 const struct sum_label *labels)
 {
 	g_autoptr(GHashTable) known = g_hash_table_new(group_hash, group_equal);
 	GPtrArray *groups = g_ptr_array_new_with_free_func(g_free);
@@ -109,7 +110,7 @@ static GPtrArray *add_up(const struct sums *sums, place_fn *place, const struct 
 			counts |= like.first->values[indexes[column]] != 0;
 		if (!counts)
 			continue;
-		like.place = place ? place(sums->selection, like.first) : NULL;
+		like.place = place ? place(sums->selection, like.first, data) : NULL;
 		take_labels(&like, labels);
 		group = g_hash_table_lookup(known, &like);
 		if (!group) {
@@ -126,7 +127,7 @@ static GPtrArray *add_up(const struct sums *sums, place_fn *place, const struct 
 
 void sums_add_totals(const struct sums *sums, const char *title)
 {
-	g_autoptr(GPtrArray) groups = add_up(sums, NULL, NULL);
+	g_autoptr(GPtrArray) groups = add_up(sums, NULL, NULL, NULL);
 	const struct group *all = groups->len ? groups->pdata[0] : &(struct group){};
 	g_autoptr(GString) text = g_string_new(NULL);
 
@@ -199,7 +200,8 @@ void table_put_labels(struct table *table, const struct sum_label *labels,
 	}
 }
 
-static const void *innermost_frame(struct selection *selection, const struct sample *sample)
+static const void *innermost_frame(struct selection *selection, const struct sample *sample,
+				   void *data)
 {
 	return selection_stack(selection, sample).frames[0];
 }
@@ -207,7 +209,8 @@ static const void *innermost_frame(struct selection *selection, const struct sam
 static struct table *add_groups(const struct sums *sums, struct table *table, bool by_function,
 				const struct sum_label *labels)
 {
-	g_autoptr(GPtrArray) groups = add_up(sums, by_function ? innermost_frame : NULL, labels);
+	g_autoptr(GPtrArray) groups = add_up(sums, by_function ? innermost_frame : NULL, NULL,
+					     labels);
 
 	table_add_labels(table, labels);
 	if (by_function)
@@ -248,61 +251,126 @@ unsigned int table_add_stack(struct table *table)
 	return first;
 }
 
-static void put_level(struct table *table, unsigned int first, unsigned int level,
-		      const struct frame *frame, const struct line *line)
-{
-	g_autofree char *name = line ? g_path_get_basename(line->file) : NULL;
-	g_autofree char *source = line ? g_strdup_printf("%s:%u", name, line->number) : NULL;
+/* One row of a stack. @file is NULL if @line is 0. */
+struct level {
+	const struct frame *frame;
+	const char *file;
+	uint32_t line;
+};
 
-	if (level)
-		table_add_row(table)->depth = 1;
-	table->next_cell = first;
-	table_put_number(table, level);
-	table_put_text(table, source);
-	table_put_text(table, line ? line->file : NULL);
-	table_put(table, line ? cell_number(line->number) : (struct cell){});
-	table_put_frame(table, frame);
-}
-
-void table_put_stack(struct table *table, unsigned int first, const struct selection *selection,
-		     const struct stack *stack)
+static GArray *spell_out(const struct selection *selection, const struct stack *stack)
 {
-	unsigned int level = 0;
+	static const struct frame cut = { .name = "[stack cut]" };
+	static const struct frame broken = { .name = "[stack broken]" };
+	GArray *levels = g_array_sized_new(false, false, sizeof(struct level), stack->depth + 1);
 
 	for (uint32_t i = 0; i < stack->depth; i++) {
 		const struct location *location = stack->locations[i];
 		struct frames own = selection_location(selection, location);
 
 		for (unsigned int inlined = 0; inlined < own.depth; inlined++) {
-			bool has_line = own.depth == location->nr_lines &&
-					location->lines[inlined].number;
+			struct level level = { own.frames[inlined], NULL, 0 };
 
-			put_level(table, first, level++, own.frames[inlined],
-				  has_line ? &location->lines[inlined] : NULL);
+			if (location->nr_lines && location->lines[inlined].number) {
+				level.file = location->lines[inlined].file;
+				level.line = location->lines[inlined].number;
+			}
+			g_array_append_val(levels, level);
 		}
 	}
 	if (stack->end == STACK_CUT || stack->end == STACK_BROKEN)
-		put_level(table, first, level,
-			  &(struct frame){ .name = stack->end == STACK_CUT ? "[stack cut]" :
-									     "[stack broken]" },
-			  NULL);
+		g_array_append_vals(
+			levels,
+			&(struct level){ .frame = stack->end == STACK_CUT ? &cut : &broken }, 1);
+	return levels;
 }
 
-static const void *whole_stack(struct selection *selection, const struct sample *sample)
+static void put_level(struct table *table, unsigned int first, unsigned int number,
+		      const struct level *level)
 {
+	g_autofree char *name = level->line ? g_path_get_basename(level->file) : NULL;
+	g_autofree char *source = name ? g_strdup_printf("%s:%u", name, level->line) : NULL;
+
+	if (number)
+		table_add_row(table)->depth = 1;
+	table->next_cell = first;
+	table_put_number(table, number);
+	table_put_text(table, source);
+	table_put_text(table, level->file);
+	table_put(table, level->line ? cell_number(level->line) : (struct cell){});
+	table_put_frame(table, level->frame);
+}
+
+void table_put_stack(struct table *table, unsigned int first, const struct selection *selection,
+		     const struct stack *stack)
+{
+	g_autoptr(GArray) levels = spell_out(selection, stack);
+
+	for (unsigned int i = 0; i < levels->len; i++)
+		put_level(table, first, i, &g_array_index(levels, struct level, i));
+}
+
+/* A stack as it reads. Its levels are spelled out anew when needed, since there may be millions. */
+struct reading {
+	const struct selection *selection;
+	const struct stack *stack;
+};
+
+static guint reading_hash(const void *key)
+{
+	const struct reading *reading = key;
+	g_autoptr(GArray) levels = spell_out(reading->selection, reading->stack);
+	uint64_t hash = 0;
+
+	for (unsigned int i = 0; i < levels->len; i++) {
+		const struct level *level = &g_array_index(levels, struct level, i);
+
+		hash = hash_number(hash_pointer(hash, level->frame), level->line);
+	}
+	return hash;
+}
+
+static gboolean reading_equal(const void *left, const void *right)
+{
+	const struct reading *one = left, *other = right;
+	g_autoptr(GArray) these = spell_out(one->selection, one->stack);
+	g_autoptr(GArray) those = spell_out(other->selection, other->stack);
+	bool same = these->len == those->len;
+
+	for (unsigned int i = 0; same && i < these->len; i++) {
+		const struct level *a = &g_array_index(these, struct level, i);
+		const struct level *b = &g_array_index(those, struct level, i);
+
+		same = a->frame == b->frame && a->file == b->file && a->line == b->line;
+	}
+	return same;
+}
+
+/* The calls of an unrolled loop differ in their addresses alone, which no row shows. */
+static const void *first_stack_alike(struct selection *selection, const struct sample *sample,
+				     void *readings)
+{
+	struct reading like = { selection, sample->stack };
+	const struct reading *first = g_hash_table_lookup(readings, &like);
+
+	if (first)
+		return first->stack;
+	g_hash_table_add(readings, g_memdup2(&like, sizeof(like)));
 	return sample->stack;
 }
 
 void sums_by_stack(const struct sums *sums)
 {
 	const struct report_options *options = sums->selection->options;
+	g_autoptr(GHashTable) readings = g_hash_table_new_full(reading_hash, reading_equal, g_free,
+							       NULL);
 	g_autoptr(GPtrArray) groups = NULL;
 	struct table *table;
 	unsigned int first;
 
 	if (options->brief)
 		return;
-	groups = add_up(sums, whole_stack, NULL);
+	groups = add_up(sums, first_stack_alike, readings, NULL);
 	table = add_table(sums, "stacks", "Heaviest stacks");
 	first = table_add_stack(table);
 	for (unsigned int i = 0; i < MIN(groups->len, options->top ?: DEFAULT_STACKS); i++) {

@@ -40,7 +40,7 @@ struct table *sums_by_function(const struct sums *sums, const struct sum_label *
 struct table *sums_by_labels(const struct sums *sums, const char *name, const char *title,
 			     const struct sum_label *labels);
 
-/* The heaviest stacks, a frame to a row. A brief report has none. */
+/* The heaviest stacks, a frame to a row; those that read the same are one. Not if brief. */
 void sums_by_stack(const struct sums *sums);
 
 void table_add_labels(struct table *table, const struct sum_label *labels);

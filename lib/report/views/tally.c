@@ -10,15 +10,18 @@ void table_add_amount(struct table *table, const struct selection *selection, co
 	const char *share_key = document_printf(document, "%s_percent", key);
 	bool timed = profile_measures_time(selection->profile);
 	const char *weight_key = NULL, *weight_title = NULL;
+	const char *unit = selection->measure.unit, *value_title = title;
 	bool seen = role != AMOUNT_UNSEEN;
 
 	if (selection->measure.ticks) {
 		weight_key = document_printf(document, "%s_%s", key, timed ? "ns" : "events");
 		if (role == AMOUNT_MAIN)
-			weight_title = timed ? "Time" : "Events";
+			weight_title = timed ? "Time" : unit ?: "Events";
+	} else if (unit && role == AMOUNT_MAIN) {
+		value_title = document_printf(document, "%s (%s)", title, unit);
 	}
-	table_add_column(table, key, seen ? title : NULL, selection->measure.type)->dispensable =
-		role == AMOUNT_SECOND ? DROP_SECOND_VALUE : 0;
+	table_add_column(table, key, seen ? value_title : NULL, selection->measure.type)
+		->dispensable = role == AMOUNT_SECOND ? DROP_SECOND_VALUE : 0;
 	table_add_column(table, share_key, seen ? document_printf(document, "%s%%", title) : NULL,
 			 COLUMN_SHARE);
 	table_add_column(table, weight_key, weight_title, timed ? COLUMN_NANOSECONDS : COLUMN_COUNT)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* What the views of timers share. Their selection is of a profile from timers_as_samples(). */
-#ifndef TIMERS_VIEW_H
-#define TIMERS_VIEW_H
+#ifndef VIEWS_TIMERS_H
+#define VIEWS_TIMERS_H
 
 #include "profile/timers.h"
 #include "views/views.h"

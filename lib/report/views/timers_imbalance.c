@@ -5,7 +5,7 @@
  */
 #include <math.h>
 
-#include "timers/view.h"
+#include "views/timers.h"
 #include "views/tally.h"
 
 struct extreme {

@@ -5,7 +5,7 @@
 
 #include "formats/display.h"
 #include "profile/store.h"
-#include "timers/view.h"
+#include "views/timers.h"
 #include "views/tally.h"
 
 /* Past this share of a timer's wall time, its overhead deserves a word. */

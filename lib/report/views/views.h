@@ -23,6 +23,8 @@ struct view {
 	enum head_size head;
 	bool optional; /* it can do without its @argument */
 	bool of_timers; /* it is built from timers_as_samples() */
+	/* It is stacks weighed by one value, so a format of stacks, such as svg, can show it too. */
+	bool is_stacks;
 	/* What it measures unless the user says, if the profile has it. May be NULL. */
 	const char *value;
 	/* What it needs in report_options.argument, as help calls it; NULL for nothing. */
@@ -50,6 +52,8 @@ bool lines_build(struct selection *selection, struct document *document, GError 
 bool pcs_build(struct selection *selection, struct document *document, GError **error);
 bool processes_build(struct selection *selection, struct document *document, GError **error);
 bool threads_build(struct selection *selection, struct document *document, GError **error);
+bool waits_build(struct selection *selection, struct document *document, GError **error);
+bool stats_build(struct selection *selection, struct document *document, GError **error);
 bool cpus_build(struct selection *selection, struct document *document, GError **error);
 bool tags_build(struct selection *selection, struct document *document, GError **error);
 bool timers_build(struct selection *selection, struct document *document, GError **error);
