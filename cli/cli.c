@@ -7,6 +7,7 @@
 
 #include "base/progress.h"
 #include "formats/display.h"
+#include "option_values.h"
 
 /* GOption leaves "--" in place when what follows it looks like an option. */
 static void remove_separator(int *argc, char **argv, bool only_if_first)
@@ -27,10 +28,8 @@ bool cli_parse(const struct cli_syntax *syntax, int *argc, char ***argv, GError 
 	g_option_context_set_summary(context, syntax->summary);
 	g_option_context_set_description(context, syntax->epilogue);
 	g_option_context_set_strict_posix(context, syntax->runs_command);
-	for (size_t i = 0; i < G_N_ELEMENTS(syntax->options); i++) {
-		if (syntax->options[i])
-			g_option_context_add_main_entries(context, syntax->options[i], NULL);
-	}
+	g_option_context_set_main_group(
+		context, option_values_group(syntax->options, G_N_ELEMENTS(syntax->options)));
 	if (!g_option_context_parse(context, argc, argv, error))
 		return false;
 

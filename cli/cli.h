@@ -24,14 +24,15 @@ struct cli_syntax {
 	const char *summary;
 	const char *epilogue;
 	/* Up to eight arrays, each ended by G_OPTION_ENTRY_NULL, so that commands can share some. */
-	const GOptionEntry *options[8];
+	const GOptionEntry *options[12];
 	/* Options end at the first operand, which starts another program's command line. */
 	bool runs_command;
 };
 
 /*
  * Takes the options, the command's name and a "--" out of the arguments, leaving the operands from
- * (*argv)[0] on, with NULL after them. --help prints the help and exits.
+ * (*argv)[0] on, with NULL after them. --help prints the help and exits. "base/option.h" says what
+ * becomes of an option that is repeated.
  */
 bool cli_parse(const struct cli_syntax *syntax, int *argc, char ***argv, GError **error);
 

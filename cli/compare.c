@@ -3,13 +3,17 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/option.h"
 #include "base/value.h"
 #include "cli.h"
+#include "collect/timeline.h"
 #include "diff.h"
 #include "engine_choice.h"
 #include "output.h"
 #include "record_events.h"
+#include "rescue.h"
 #include "settings.h"
+#include "target_choice.h"
 
 #define DEFAULT_RUNS 5
 #define DEFAULT_WARMUPS 1
@@ -28,6 +32,7 @@ struct comparison {
 	struct recording recording;
 	sigset_t mask;
 	struct diff *diff;
+	bool save_failed;
 };
 
 static bool parse_number(const char *option, const char *text, unsigned int least,
@@ -51,7 +56,7 @@ static bool parse(int argc, char **argv, struct comparison *comparison, GError *
 		  "N" },
 		{ "warmup", 0, 0, G_OPTION_ARG_FILENAME, &warmups,
 		  "Runs of each before those, not counted (default: 1)", "N" },
-		{ "save", 0, 0, G_OPTION_ARG_FILENAME, &comparison->folder,
+		{ "save", 0, OPTION_OUTPUT, G_OPTION_ARG_FILENAME, &comparison->folder,
 		  "Save the runs there, as before-N.pprof and after-N.pprof", "FOLDER" },
 		{ "no-stacks", 0, 0, G_OPTION_ARG_NONE, &no_stacks, "Record flat profiles", NULL },
 		G_OPTION_ENTRY_NULL,
@@ -63,10 +68,12 @@ static bool parse(int argc, char **argv, struct comparison *comparison, GError *
 			"They get no input, and their standard output is discarded.",
 		.epilogue = "Examples:\n"
 			    "  profctl compare 'old/app input' 'new/app input' --fail-over 5%\n"
+			    "  profctl compare --wall old/client new/client\n"
 			    "  profctl compare 'xz -3 <big.file' 'xz -6 <big.file' -o diff.html\n",
 		.options = { options, diff_verdict_options, output_diff_options,
-			     output_table_options, output_filter_options, settings_options,
-			     engine_choice_options },
+			     output_table_options, output_filter_options, target_choice_options,
+			     settings_options, engine_choice_options, launch_options(),
+			     record_events_options },
 	};
 
 	if (!cli_parse(&syntax, &argc, &argv, error) ||
@@ -76,13 +83,14 @@ static bool parse(int argc, char **argv, struct comparison *comparison, GError *
 		return false;
 	if (argc != NR_SIDES || !*argv[BEFORE] || !*argv[AFTER])
 		return error_usage(error, "give two commands, each in quotes: the old and the new");
+	if (trace_path())
+		return error_usage(error, "--trace is for one run; use 'profctl record'");
 	comparison->commands[BEFORE] = argv[BEFORE];
 	comparison->commands[AFTER] = argv[AFTER];
 	comparison->settings = settings_get(no_stacks ? STACKS_NEVER : STACKS_IF_POSSIBLE, error);
 	if (!comparison->settings)
 		return false;
-	comparison->recording.targets_command = !settings_have_target(comparison->settings);
-	comparison->recording.pid = comparison->settings->pid;
+	comparison->recording.targets_command = !target_choice_given();
 	return true;
 }
 
@@ -101,7 +109,7 @@ static bool prepare_folder(const struct comparison *comparison, GError **error)
 	if (g_mkdir_with_parents(comparison->folder, 0777))
 		return error_fail(error, "cannot create %s: %s", comparison->folder,
 				  g_strerror(errno));
-	/* Were there more of them, before-*.pprof would mix two comparisons. */
+	/* Files of an earlier comparison with more runs would remain among before-*.pprof. */
 	if (!access(first, F_OK))
 		return error_fail(error,
 				  "%s holds earlier runs; remove them, or name another folder",
@@ -140,7 +148,21 @@ static struct profile *record_once(struct comparison *comparison, enum side side
 		return NULL;
 	}
 	profile->command = profile_string(profile, text);
+	/* The target was only our shell. */
+	profile->program = profile_string(profile, "");
 	return g_steal_pointer(&profile);
+}
+
+/* The runs are still in memory, so a disk that is full does not end the comparison. */
+static void save_run(struct comparison *comparison, const struct profile *profile, const char *path)
+{
+	const struct report_options file = { .path = path };
+	g_autoptr(GError) error = NULL;
+
+	if (!comparison->folder || comparison->save_failed || report_write(profile, &file, &error))
+		return;
+	cli_fail(error);
+	comparison->save_failed = true;
 }
 
 /* Runs from number 1 on count; those before only warm up. */
@@ -148,15 +170,12 @@ static bool take_turn(struct comparison *comparison, enum side side, int number,
 {
 	g_autoptr(Profile) profile = NULL;
 	g_autofree char *name = NULL;
-	struct report_options file = {};
 
 	profile = record_once(comparison, side, error);
 	if (!profile || number <= 0)
 		return profile;
 	name = run_name(comparison, side, number);
-	file.path = name;
-	if (comparison->folder && !report_write(profile, &file, error))
-		return false;
+	save_run(comparison, profile, name);
 	return diff_add_run(comparison->diff, side, name, g_steal_pointer(&profile), error);
 }
 
@@ -185,6 +204,16 @@ static bool take_turns(struct comparison *comparison, GError **error)
 	return true;
 }
 
+/* The runs end with this process, so they are kept unless they have been saved or compared. */
+static int conclude(const struct comparison *comparison)
+{
+	int status = diff_conclude(comparison->diff);
+
+	if (comparison->folder ? comparison->save_failed : status == EXIT_FAILURE)
+		rescue_runs(comparison->diff);
+	return status ?: comparison->save_failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
 /* The runs so far are worth showing, but the exit status must not pass for the gate's. */
 static int conclude_early(const struct comparison *comparison, const GError *error)
 {
@@ -195,7 +224,9 @@ static int conclude_early(const struct comparison *comparison, const GError *err
 		cli_message("stopped early; comparing the %u runs that were complete",
 			    diff->runs->len);
 		diff->options.gated = false;
-		diff_conclude(diff);
+		conclude(comparison);
+	} else if (comparison->save_failed && diff->runs->len) {
+		rescue_runs(diff);
 	}
 	return status;
 }
@@ -209,7 +240,10 @@ static int run(struct comparison *comparison)
 	if (!record_probe_output(comparison->options.report.path ?: "-", &error) ||
 	    (comparison->folder && !prepare_folder(comparison, &error)))
 		return cli_fail(error);
-	engine = engine_choice_open(&error);
+	/* Only to learn, before any run, whether the options go together and need ticks. */
+	launch_free(
+		record_events_prepare(&comparison->recording, comparison->settings, true, &error));
+	engine = error ? NULL : record_open_engine(&comparison->recording, &error);
 	if (!engine)
 		return cli_fail(error);
 	comparison->recording.engine = engine;
@@ -218,7 +252,7 @@ static int run(struct comparison *comparison)
 		return cli_fail(error);
 
 	comparison->diff = diff;
-	return take_turns(comparison, &error) ? diff_conclude(diff) :
+	return take_turns(comparison, &error) ? conclude(comparison) :
 						conclude_early(comparison, error);
 }
 

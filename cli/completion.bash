@@ -14,7 +14,7 @@ _profctl_value() {
 	case ${2%%=*}=${value%% *} in
 	*=FILE | *=OUTPUT | *=PATH) _filedir ;;
 	*=FOLDER) _filedir -d ;;
-	*=PID) _profctl_offer "$(cd /proc && echo [0-9]*)" ;;
+	*=PID | *=PID,...) _profctl_offer "$(cd /proc && echo [0-9]*)" ;;
 	*--session=*)
 		_profctl_offer "$("$1" status --format csv 2>/dev/null | sed '1d; s/,.*//; /^#/d')"
 		;;

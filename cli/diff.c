@@ -6,14 +6,14 @@
 #include "base/value.h"
 #include "cli.h"
 #include "output.h"
-#include "profile/pprof.h"
 
 static gboolean ratio, inclusive, timers;
 static char *fail_over;
 
 const GOptionEntry diff_verdict_options[] = {
 	{ "fail-over", 0, 0, G_OPTION_ARG_FILENAME, &fail_over,
-	  "Exit with 3 if the total is surely slower by more than this, as 5%", "PERCENT" },
+	  "Exit with 3 if the total, wall or CPU time is surely up by more than this, as 5%",
+	  "PERCENT" },
 	{ "ratio", 0, 0, G_OPTION_ARG_NONE, &ratio, "Show after over before, in place of deltas",
 	  NULL },
 	{ "inclusive", 0, 0, G_OPTION_ARG_NONE, &inclusive,
@@ -42,7 +42,7 @@ int diff_conclude(struct diff *diff)
 
 	if (!diff_judge(diff, &error) || !diff_write(diff, &error))
 		return cli_fail(error);
-	if (!diff->gate_failed)
+	if (!diff->gate_failure.what)
 		return EXIT_SUCCESS;
 	gate = diff_describe_gate(diff);
 	cli_message("the gate %s", gate);
@@ -118,10 +118,7 @@ int cmd_diff(int argc, char **argv)
 
 	diff = diff_new(&options);
 	for (int i = 0; argv[i]; i++) {
-		struct profile *profile = pprof_read(argv[i], &error);
-
-		if (!profile ||
-		    !diff_add_run(diff, i < before ? BEFORE : AFTER, argv[i], profile, &error))
+		if (!diff_add_file(diff, i < before ? BEFORE : AFTER, argv[i], &error))
 			return cli_fail(error);
 	}
 	return diff_conclude(diff);

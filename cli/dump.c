@@ -36,7 +36,7 @@ int cmd_dump(int argc, char **argv)
 		.options = { output_file_options, output_table_options, options,
 			     session_choice_options },
 	};
-	struct report_options output = { .view = "ticks" };
+	struct report_options output = { .view = "ticks", .view_is_implied = true };
 	g_autoptr(Session) session = NULL;
 	g_autoptr(GError) error = NULL;
 

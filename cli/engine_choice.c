@@ -24,7 +24,7 @@ static struct engine *open_either(GError **error)
 	if (engine)
 		return engine;
 	engine = engine_open_perf(error);
-	/* The remedy comes after the semicolon, and is the doctor's to give. */
+	/* Print only the cause, which ends at the semicolon. "profctl doctor" gives the remedy. */
 	if (engine)
 		cli_message("using perf events: %.*s (see 'profctl doctor')",
 			    (int)strcspn(refusal->message, ";\n"), refusal->message);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "cli.h"
 #include "config.h"
 
@@ -59,6 +60,7 @@ int main(int argc, char **argv)
 
 	/* The character set only: numbers in CSV and JSON must not follow the locale. */
 	setlocale(LC_CTYPE, "");
+	memory_exit_when_exhausted();
 	g_set_prgname("profctl");
 
 	if (argc < 2) {

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include "output.h"
 
+#include "base/option.h"
 #include "base/value.h"
 #include "cli.h"
 
-/* Narrower, no table has room for its numbers and a name. */
+/* In fewer columns than this, no table has room for its numbers and a name. */
 #define MIN_WIDTH 40
 #define MAX_WIDTH 10000
 
@@ -25,12 +26,17 @@ static gboolean histogram, quiet, no_source, bottom_up;
 	{                                                              \
 		name, 0, 0, G_OPTION_ARG_NONE, &(variable), help, NULL \
 	}
-#define OUTPUT TEXT("output", 'o', given.path, "Write to FILE, in the format of its ending", "FILE")
+#define OUTPUT                                                                                              \
+	{                                                                                                   \
+		"output", 'o', OPTION_OUTPUT, G_OPTION_ARG_FILENAME, (void *)&given.path,                   \
+			"Write to FILE, in the format of its ending; %r, %p and %h are rank, pid and host", \
+			"FILE"                                                                              \
+	}
 #define FORMAT(formats) TEXT("format", 0, given.format, formats, "FORMAT")
 
 const GOptionEntry output_file_options[] = {
 	OUTPUT,
-	FORMAT("text, csv, json, html, svg, folded, callgrind, gmon or pprof"),
+	FORMAT("text, csv, json, html, svg, folded, callgrind, gmon, trace or pprof"),
 	G_OPTION_ENTRY_NULL,
 };
 

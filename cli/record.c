@@ -2,12 +2,16 @@
 #include <string.h>
 
 #include "cli.h"
+#include "collect/timeline.h"
 #include "engine_choice.h"
 #include "formats/formats.h"
 #include "output.h"
+#include "profile/waits.h"
 #include "record_events.h"
+#include "rescue.h"
 #include "session_choice.h"
 #include "settings.h"
+#include "target_choice.h"
 
 #define DEFAULT_PATH "profctl.pprof"
 #define SUMMARY_ROWS 10
@@ -55,12 +59,13 @@ static bool parse(int argc, char **argv, struct request *request, GError **error
 		.epilogue = "Examples:\n"
 			    "  profctl record -- xz -kf big.file\n"
 			    "  profctl record --pid 1234 --for 5s -o flame.svg\n"
+			    "  profctl record --wall --unit postgresql@15-main --for 10s\n"
 			    "  profctl record --heap --io -- ./server\n"
 			    "  profctl record --calls -- ./app\n"
 			    "  profctl record --jvm=gc,alloc -- java -jar app.jar\n",
-		.options = { output_file_options, output_page_options, options, settings_options,
-			     engine_choice_options, session_choice_new_options, launch_options(),
-			     record_events_options },
+		.options = { output_file_options, output_page_options, options,
+			     target_choice_options, settings_options, engine_choice_options,
+			     session_choice_new_options, launch_options(), record_events_options },
 		.runs_command = true,
 	};
 
@@ -77,15 +82,16 @@ static bool parse(int argc, char **argv, struct request *request, GError **error
 	request->settings = settings_get(no_stacks ? STACKS_NEVER : STACKS_IF_POSSIBLE, error);
 	if (!request->settings)
 		return false;
-	return request->argv || settings_have_target(request->settings) ||
-	       error_usage(
-		       error,
-		       "say what to profile, with -- COMMAND, --pid PID, --cgroup PATH or --system");
+	return request->argv || target_choice_given() ||
+	       error_usage(error, "say what to profile, with -- COMMAND, " TARGET_CHOICE_WORDS);
 }
 
 static bool save(const struct profile *profile, const struct request *request)
 {
-	const struct report_options summary = { .view = request->launch->view ?: "summary",
+	const char *view = request->launch->view	      ?:
+				   profile_has_waits(profile) ? "waits" :
+								"summary";
+	const struct report_options summary = { .view = view,
 						.top = request->launch->view ? SUMMARY_ROWS : 0,
 						.brief = true };
 	const struct report_options *output = &request->output;
@@ -93,7 +99,7 @@ static bool save(const struct profile *profile, const struct request *request)
 
 	if (!report_write(profile, output, &error)) {
 		cli_fail(error);
-		record_rescue(profile);
+		rescue_profile(profile);
 		return false;
 	}
 	if (strcmp(output->path, "-")) {
@@ -107,8 +113,10 @@ static bool record(struct recording *recording)
 {
 	const struct request *request = recording->data;
 	g_autoptr(GError) error = NULL;
-	g_autoptr(Profile) profile = record_profile(recording, request->settings, &error);
+	g_autoptr(Profile) profile = NULL;
 
+	if (record_events_begin(request->launch, &error))
+		profile = record_profile(recording, request->settings, &error);
 	if (profile && record_events_add(request->launch, recording->command, profile, &error))
 		return save(profile, request);
 	cli_fail(error);
@@ -117,12 +125,17 @@ static bool record(struct recording *recording)
 	return false;
 }
 
+static bool check_timeline(const struct report_options *output, GError **error)
+{
+	return trace_path() || !format_find(output->format, output->path, NULL)->write_timeline ||
+	       error_usage(error, "the format trace needs a timeline; name its file with --trace");
+}
+
 static int run(struct request *request)
 {
 	g_autoptr(GError) error = NULL;
 	struct recording recording = {
-		.targets_command = request->argv && !settings_have_target(request->settings),
-		.pid = request->settings->pid,
+		.targets_command = request->argv && !target_choice_given(),
 		.name = session_choice_given() ? request->name : NULL,
 		.paused = request->paused,
 		.duration_ns = request->duration_ns,
@@ -131,7 +144,8 @@ static int run(struct request *request)
 
 	request->launch = record_events_prepare(&recording, request->settings, request->argv,
 						&error);
-	if (!request->launch || !record_probe_output(request->output.path, &error))
+	if (!request->launch || !check_timeline(&request->output, &error) ||
+	    !record_probe_output(request->output.path, &error))
 		return cli_fail(error);
 	return record_run(&recording, request->argv, record);
 }

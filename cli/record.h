@@ -5,6 +5,7 @@
 
 #include "capture/command.h"
 #include "engine/engine.h"
+#include "usage/usage.h"
 
 enum ticks_need {
 	TICKS_NEEDED,
@@ -17,11 +18,13 @@ struct recording {
 	struct engine *engine;
 	/* NULL if there is none. */
 	struct command *command;
+	/* While it is under way. */
+	struct usage *usage;
 	/* The command's, or NULL for that of this process. */
 	char **environment;
 	/* The session's target is the command, and not the system or another process. */
 	bool targets_command;
-	/* The process of --pid, or 0. */
+	/* The target if that is one process alone, or 0. Set by record_profile(). */
 	pid_t pid;
 	/* How long the session is to be on, or 0 for no limit. */
 	uint64_t duration_ns;
@@ -51,11 +54,11 @@ typedef bool (*record_action)(struct recording *recording);
  */
 int record_run(struct recording *recording, char **argv, record_action action);
 
+/* The one that the options and @recording->ticks call for. */
+struct engine *record_open_engine(const struct recording *recording, GError **error);
+
 /* The value of an option such as --for, which cannot be 0. A NULL @text leaves @ns alone. */
 bool record_parse_duration(const char *option, const char *text, uint64_t *ns, GError **error);
-
-/* The session ends with this process, so ticks that were not written need another home. */
-void record_rescue(const struct profile *profile);
 
 /* Finds a place that cannot be written before there is a profile to lose. */
 bool record_probe_output(const char *path, GError **error);

@@ -13,6 +13,9 @@ struct launch *record_events_prepare(struct recording *recording,
 				     const struct profctl_options *settings, bool has_command,
 				     GError **error);
 
+/* Gets the collectors into the target, if that runs already. */
+bool record_events_begin(const struct launch *launch, GError **error);
+
 /* After a failure @profile is still worth saving. */
 bool record_events_add(const struct launch *launch, const struct command *command,
 		       struct profile *profile, GError **error);

@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* What the commands that record have in common, around the recording itself. */
-#include <unistd.h>
-
 #include "base/value.h"
 #include "cli.h"
 #include "engine_choice.h"
 #include "record.h"
-#include "views/report.h"
 
 bool record_parse_duration(const char *option, const char *text, uint64_t *ns, GError **error)
 {
@@ -18,27 +15,7 @@ bool record_parse_duration(const char *option, const char *text, uint64_t *ns, G
 	return false;
 }
 
-void record_rescue(const struct profile *profile)
-{
-	const char *folders[] = { g_get_tmp_dir(), "/var/tmp", "/dev/shm" };
-
-	for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
-		g_autofree char *path = g_build_filename(folders[i], "profctl-XXXXXX.pprof", NULL);
-		struct report_options output = { .path = path };
-		int fd = g_mkstemp(path);
-
-		if (fd < 0)
-			continue;
-		close(fd);
-		if (report_write(profile, &output, NULL)) {
-			cli_message("the profile is in %s instead", path);
-			return;
-		}
-		unlink(path);
-	}
-}
-
-static struct engine *open_engine(const struct recording *recording, GError **error)
+struct engine *record_open_engine(const struct recording *recording, GError **error)
 {
 	g_autoptr(GError) refusal = NULL;
 	struct engine *engine;
@@ -59,7 +36,7 @@ static struct engine *open_engine(const struct recording *recording, GError **er
 int record_run(struct recording *recording, char **argv, record_action action)
 {
 	g_autoptr(GError) error = NULL;
-	g_autoptr(Engine) engine = open_engine(recording, &error);
+	g_autoptr(Engine) engine = record_open_engine(recording, &error);
 	g_autoptr(Command) command = NULL;
 	sigset_t mask;
 	bool recorded;

@@ -50,7 +50,7 @@ int record_catch_signals(sigset_t *previous, GError **error)
 	sigaddset(&caught, SIGINT);
 	sigaddset(&caught, SIGQUIT);
 	sigaddset(&caught, SIGTERM);
-	/* Under nohup it stays ignored. */
+	/* Under nohup SIGHUP is ignored on entry, and must stay so. */
 	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
 		sigaddset(&caught, SIGHUP);
 	sigprocmask(SIG_BLOCK, &caught, previous);
@@ -124,7 +124,7 @@ static void keep_user_informed(struct waiter *waiter)
 			status->pid);
 		waiter->told_of_children = true;
 	}
-	/* While a command runs, the terminal is its own. */
+	/* A progress line would get mixed up with the output of a command that still runs. */
 	if (!command || command->exited)
 		progress_update("%s: %.1f s, %llu ticks; Ctrl-C ends it",
 				status->state & PROFCTL_STATE_ON ? "Recording" : "Paused",
@@ -180,7 +180,10 @@ static bool wait_until_over(struct waiter *waiter, GError **error)
 		}
 		keep_user_informed(waiter);
 
-		/* Both would stay ready from now on. */
+		/*
+		 * Once the target has exited, these two descriptors stay ready, and poll() would
+		 * spin.
+		 */
 		if (waiter->status.state & PROFCTL_STATE_TARGET_EXITED)
 			waiter->watches[SESSION].events = 0;
 		if (waiter->target_exited_at)

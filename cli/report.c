@@ -3,9 +3,9 @@
 
 #include "cli.h"
 #include "formats/formats.h"
+#include "input/input.h"
 #include "listing_options.h"
 #include "output.h"
-#include "profile/pprof.h"
 #include "views/views.h"
 
 static char *default_files[] = { "profctl.pprof", NULL };
@@ -16,7 +16,7 @@ static bool may_be_file(const char *operand)
 	       g_file_test(operand, G_FILE_TEST_EXISTS);
 }
 
-/* Not every file, since a function may well be named like its program. */
+/* That a file of this name exists is not enough: a function may be named like its program. */
 static bool is_profile(const char *operand)
 {
 	return !strcmp(operand, "-") ||
@@ -74,7 +74,7 @@ int cmd_report(int argc, char **argv)
 	if (!*argv && !g_file_test(default_files[0], G_FILE_TEST_EXISTS))
 		return cli_usage("no file was named, and there is no %s here", default_files[0]);
 
-	profile = pprof_read_all(*argv ? argv : default_files, &error);
+	profile = input_read_all(*argv ? argv : default_files, &error);
 	if (!profile || !report_write(profile, &options, &error))
 		return cli_fail(error);
 	return EXIT_SUCCESS;

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: MIT
 #include "session_choice.h"
 
+#include "base/value.h"
 #include "cli.h"
 
-static char *given_name;
-static int given_fd = -1;
+static char *given_name, *given_fd;
 
 const GOptionEntry session_choice_options[] = {
 	{ "session", 's', 0, G_OPTION_ARG_FILENAME, &given_name,
 	  "The session's name or #number (default: $PROFCTL_SESSION, or \"default\")", "NAME" },
-	{ "fd", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_INT, &given_fd, NULL, NULL },
+	{ "fd", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &given_fd, NULL, NULL },
 	G_OPTION_ENTRY_NULL,
 };
 
@@ -36,13 +36,22 @@ const char *session_choice_name(GError **error)
 	return NULL;
 }
 
+static struct session *adopt_session(GError **error)
+{
+	uint64_t fd;
+
+	if (!value_parse_option("--fd", given_fd, value_parse_count, 0, INT_MAX, NULL, &fd, error))
+		return NULL;
+	return session_adopt((int)fd, error);
+}
+
 struct session *session_choice_attach(GError **error)
 {
 	const char *name;
 	guint64 id;
 
-	if (given_fd >= 0)
-		return session_adopt(given_fd, error);
+	if (given_fd)
+		return adopt_session(error);
 	if (given_name && *given_name == '#' &&
 	    g_ascii_string_to_unsigned(given_name + 1, 10, 1, UINT32_MAX, &id, NULL))
 		return session_attach_id(id, error);

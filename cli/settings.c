@@ -5,26 +5,21 @@
 
 #include "base/value.h"
 #include "capture/range.h"
+#include "kmod/policy.h"
+#include "target_choice.h"
 
-#define CGROUP_ROOT "/sys/fs/cgroup"
 #define MAX_SLICE_NS (24 * 3600 * 1000000000ULL)
 
 static struct {
-	gboolean system, off_cpu, stacks, kernel_verbose, hooks, no_tables, no_pin;
-	char *pid, *cgroup, *cpus, *event, *rate, *period, *depth, *slice, *bucket, *memory;
+	gboolean wall, off_cpu, stacks, kernel_verbose, hooks, no_tables, no_pin;
+	char *event, *rate, *period, *depth, *slice, *bucket, *memory;
 	char **by, **only, **ranges;
 } given;
 
 const GOptionEntry settings_options[] = {
-	{ "system", 'a', 0, G_OPTION_ARG_NONE, &given.system, "Profile everything on every CPU",
-	  NULL },
-	{ "pid", 'p', 0, G_OPTION_ARG_FILENAME, &given.pid,
-	  "Profile a process, its threads and its later children", "PID" },
-	{ "cgroup", 0, 0, G_OPTION_ARG_FILENAME, &given.cgroup,
-	  "Profile a cgroup and those below it", "PATH" },
-	{ "cpus", 0, 0, G_OPTION_ARG_FILENAME, &given.cpus,
-	  "Profile the system or cgroup on these CPUs only, as 0-3,8", "LIST" },
 	{ "rate", 0, 0, G_OPTION_ARG_FILENAME, &given.rate, "Ticks a second (default: 999)", "HZ" },
+	{ "wall", 0, 0, G_OPTION_ARG_NONE, &given.wall,
+	  "Measure all of each thread's time: running, waiting for a CPU, or blocked", NULL },
 	{ "off-cpu", 0, 0, G_OPTION_ARG_NONE, &given.off_cpu,
 	  "Measure the time spent blocked, in place of CPU time", NULL },
 	{ "event", 'e', 0, G_OPTION_ARG_FILENAME, &given.event,
@@ -74,67 +69,20 @@ static char **split_lists(char **lists)
 	return words;
 }
 
-/* Takes a folder, or a path as /proc/PID/cgroup shows it. */
-static void set_cgroup(struct profctl_options *settings)
-{
-	g_autofree char *marker = g_build_filename(given.cgroup, "cgroup.controllers", NULL);
-	bool is_hybrid = g_file_test(CGROUP_ROOT "/unified/cgroup.controllers", G_FILE_TEST_EXISTS);
-	g_autofree char *mounted = g_build_filename(CGROUP_ROOT, is_hybrid ? "unified" : "",
-						    given.cgroup, NULL);
-	bool is_in_hierarchy = !g_file_test(marker, G_FILE_TEST_EXISTS) &&
-			       g_file_test(mounted, G_FILE_TEST_IS_DIR);
-
-	profctl_options_set_cgroup(settings, is_in_hierarchy ? mounted : given.cgroup);
-}
-
-static bool set_cpus(struct profctl_options *settings, GError **error)
-{
-	g_autoptr(GArray) cpus = value_parse_cpus(given.cpus, error);
-
-	if (!cpus) {
-		g_prefix_error(error, "--cpus: ");
-		return false;
-	}
-	for (size_t i = 0; i < cpus->len; i++)
-		profctl_options_add_cpu(settings, g_array_index(cpus, unsigned int, i));
-	return true;
-}
-
-static bool set_scope(struct profctl_options *settings, GError **error)
-{
-	uint64_t pid = 0;
-
-	if (given.pid && (given.system || given.cgroup || given.cpus))
-		return error_usage(error, "--pid cannot go with --system, --cgroup or --cpus; "
-					  "choose a process or the system");
-	if (!value_parse_option("--pid", given.pid, value_parse_count, 1, INT32_MAX, NULL, &pid,
-				error))
-		return false;
-	if (given.cgroup && !*given.cgroup)
-		return error_usage(error,
-				   "--cgroup: the path is empty; give one like system.slice");
-	if (given.cgroup)
-		set_cgroup(settings);
-	else if (given.system || given.cpus)
-		profctl_options_set_system(settings);
-	else
-		profctl_options_set_pid(settings, (pid_t)pid);
-	return !given.cpus || !g_ascii_strcasecmp(given.cpus, "all") || set_cpus(settings, error);
-}
-
 static bool set_event(struct profctl_options *settings, GError **error)
 {
-	g_autofree char *name = g_ascii_strdown(given.event ?: "off-cpu", -1);
+	g_autofree char *name = g_ascii_strdown(given.event ?: given.wall ? "wall" : "off-cpu", -1);
+	int count = !!given.event + given.wall + given.off_cpu;
 
-	if (given.event && given.off_cpu)
-		return error_usage(error,
-				   "a session measures one thing; give --event or --off-cpu");
-	if (!given.event && !given.off_cpu)
+	if (count > 1)
+		return error_usage(
+			error, "a session measures one thing; give --wall, --event or --off-cpu");
+	if (!count)
 		return true;
 	if (!profctl_options_set_event(settings, g_strdelimit(g_strstrip(name), "_ ", '-')))
 		return true;
 	return error_usage(error,
-			   "--event: unknown event '%s'; give cpu-time, off-cpu, cycles, "
+			   "--event: unknown event '%s'; give cpu-time, wall, off-cpu, cycles, "
 			   "instructions, cache-misses, branch-misses, page-faults or "
 			   "context-switches",
 			   given.event);
@@ -146,10 +94,10 @@ static bool set_pace(struct profctl_options *settings, GError **error)
 	bool is_hardware = event >= PROFCTL_EVENT_CYCLES && event <= PROFCTL_EVENT_BRANCH_MISSES;
 	uint64_t rate = 0, period = 0;
 
-	if (given.period && profctl_event_is_clock(event))
+	if (given.period && profctl_policy_is_clock(event))
 		return error_usage(error,
 				   "--period is for a counted --event; for time, give --rate");
-	if (given.rate && !profctl_event_is_clock(event))
+	if (given.rate && !profctl_policy_is_clock(event))
 		return error_usage(error, "--rate is for time; for %s, give --period",
 				   profctl_event_name(event));
 	if (!value_parse_option("--rate", given.rate, value_parse_rate, 1, PROFCTL_MAX_RATE, NULL,
@@ -243,6 +191,7 @@ static unsigned int label_flag(const char *word)
 static bool set_flags(struct profctl_options *settings, enum stacks_default stacks, GError **error)
 {
 	g_auto(GStrv) labels = split_lists(given.by);
+	bool is_wall = settings->init.event == PROFCTL_EVENT_WALL_TIME;
 	unsigned int flags = given.slice ? PROFCTL_OPTION_BY_TIME : 0;
 
 	for (char **label = labels; *label; label++) {
@@ -265,8 +214,10 @@ static bool set_flags(struct profctl_options *settings, enum stacks_default stac
 				   "--bucket, --only or --range, which all need tables");
 	if (given.no_tables)
 		flags |= PROFCTL_OPTION_NO_TABLES;
-	else if (stacks == STACKS_IF_POSSIBLE)
+	else if (stacks == STACKS_IF_POSSIBLE || (stacks == STACKS_IF_ASKED && is_wall))
 		flags |= PROFCTL_OPTION_STACKS;
+	if (is_wall && !given.no_tables)
+		flags |= PROFCTL_OPTION_BY_THREAD;
 	flags |= given.hooks ? PROFCTL_OPTION_HOOKS : 0;
 	flags |= given.no_pin ? PROFCTL_OPTION_NO_PIN : 0;
 	profctl_options_set_flags(settings, flags);
@@ -277,16 +228,13 @@ struct profctl_options *settings_get(enum stacks_default stacks, GError **error)
 {
 	g_autoptr(Settings) settings = profctl_options_new();
 
-	if (!settings)
-		g_error("out of memory");
-	if (set_scope(settings, error) && set_event(settings, error) && set_pace(settings, error) &&
-	    set_sizes(settings, error) && set_limits(settings, error) &&
-	    set_flags(settings, stacks, error))
+	if (!settings) {
+		error_fail(error, "out of memory");
+		return NULL;
+	}
+	if (set_event(settings, error) && set_pace(settings, error) && set_sizes(settings, error) &&
+	    set_limits(settings, error) && set_flags(settings, stacks, error) &&
+	    target_choice_set(settings, error))
 		return g_steal_pointer(&settings);
 	return NULL;
-}
-
-bool settings_have_target(const struct profctl_options *settings)
-{
-	return settings->pid || !(settings->init.flags & PROFCTL_USER);
 }

@@ -17,10 +17,10 @@ enum stacks_default {
 	STACKS_NEVER,
 };
 
-/* Call it after cli_parse(). What the module would refuse as invalid is a usage error here. */
+/*
+ * Call it after cli_parse(). It reads the options of target_choice.h as well. What the module would
+ * refuse as invalid is a usage error here.
+ */
 struct profctl_options *settings_get(enum stacks_default stacks, GError **error);
-
-/* False if the command line chose nothing to profile. */
-bool settings_have_target(const struct profctl_options *settings);
 
 #endif

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include <unistd.h>
 
+#include "base/option.h"
 #include "base/outfile.h"
 #include "cli.h"
 #include "formats/formats.h"
+#include "input/input.h"
 #include "profile/pprof.h"
 #include "symbols/symbols.h"
 
@@ -13,7 +15,7 @@ static char **debug_paths;
 static const GOptionEntry options[] = {
 	{ "debug", 'd', 0, G_OPTION_ARG_FILENAME_ARRAY, &debug_paths,
 	  "Also look in this file, or anywhere under this folder; may be repeated", "PATH" },
-	{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path,
+	{ "output", 'o', OPTION_OUTPUT, G_OPTION_ARG_FILENAME, &output_path,
 	  "Write the profile to this file, and leave FILE as it is", "OUTPUT" },
 	G_OPTION_ENTRY_NULL,
 };
@@ -106,7 +108,7 @@ int cmd_symbolize(int argc, char **argv)
 	input = argc ? argv[0] : "profctl.pprof";
 	if (!check_output(input, &error))
 		return cli_fail(error);
-	profile = pprof_read(input, &error);
+	profile = input_read(input, &error);
 	if (!profile)
 		return cli_fail(error);
 	symbolizer = symbolizer_new(profile);

@@ -1,18 +1,22 @@
 // SPDX-License-Identifier: MIT
 #include <malloc.h>
 
+#include "base/option.h"
 #include "base/value.h"
 #include "cli.h"
 #include "engine_choice.h"
 #include "record.h"
+#include "rescue.h"
 #include "session_choice.h"
 #include "settings.h"
+#include "target_choice.h"
 #include "watch/watcher.h"
 
 #define DEFAULT_FOLDER "profctl-watch"
 #define DEFAULT_INTERVAL "10s"
 #define DEFAULT_AGE "24h"
 #define DEFAULT_SIZE "1G"
+#define DEFAULT_SERIES G_STRINGIFY(PYROSCOPE_DEFAULT_SERIES)
 #define MIN_INTERVAL_NS 10000000
 
 static struct {
@@ -22,7 +26,7 @@ static struct {
 } given;
 
 static const GOptionEntry folder_options[] = {
-	{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &given.folder,
+	{ "output", 'o', OPTION_OUTPUT, G_OPTION_ARG_FILENAME, &given.folder,
 	  "Write into this folder (default: " DEFAULT_FOLDER ")", "FOLDER" },
 	{ "every", 0, 0, G_OPTION_ARG_FILENAME, &given.every,
 	  "Write a profile this often (default: " DEFAULT_INTERVAL ")", "TIME" },
@@ -38,9 +42,11 @@ static const GOptionEntry folder_options[] = {
 	  "The profiles' service_name there (default: profctl)", "NAME" },
 	{ "tag", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.push.tags,
 	  "A label for them there, beside hostname", "KEY=VALUE" },
+	{ "max-series", 0, 0, G_OPTION_ARG_FILENAME, &given.push.max_series,
+	  "Keep at most this many series active there (default: " DEFAULT_SERIES ")", "N" },
 	{ "tenant", 0, 0, G_OPTION_ARG_FILENAME, &given.push.tenant, "The server's tenant", "ID" },
 	{ "auth-file", 0, 0, G_OPTION_ARG_FILENAME, &given.push.auth_file,
-	  "A file that holds USER:PASSWORD, or a token", "FILE" },
+	  "A file that holds USER:PASSWORD, a token, or an Authorization header", "FILE" },
 	{ "ca-file", 0, 0, G_OPTION_ARG_FILENAME, &given.push.ca_file,
 	  "Trust the certificates in this file", "FILE" },
 	G_OPTION_ENTRY_NULL,
@@ -85,17 +91,17 @@ static bool parse(int argc, char **argv, struct watch *watch, GError **error)
 			"Examples:\n"
 			"  profctl watch --system --every 10s --keep 2h\n"
 			"  profctl watch --pid 1234 --push http://localhost:4040 --service shop\n",
-		.options = { folder_options, settings_options, engine_choice_options,
-			     session_choice_new_options },
+		.options = { folder_options, target_choice_options, settings_options,
+			     engine_choice_options, session_choice_new_options },
 		.runs_command = true,
 	};
 
 	if (!cli_parse(&syntax, &argc, &argv, error) || !parse_limits(watch, error))
 		return false;
-	if (!push->url &&
-	    (push->service || push->tags || push->tenant || push->auth_file || push->ca_file))
-		return error_usage(error, "--service, --tag, --tenant, --auth-file and --ca-file "
-					  "need --push URL");
+	if (!push->url && (push->service || push->tags || push->max_series || push->tenant ||
+			   push->auth_file || push->ca_file))
+		return error_usage(error, "--service, --tag, --max-series, --tenant, --auth-file "
+					  "and --ca-file need --push URL");
 	if (session_choice_given()) {
 		watch->recording.name = session_choice_name(error);
 		if (!watch->recording.name)
@@ -104,13 +110,11 @@ static bool parse(int argc, char **argv, struct watch *watch, GError **error)
 	watch->settings = settings_get(given.no_stacks ? STACKS_NEVER : STACKS_IF_POSSIBLE, error);
 	if (!watch->settings)
 		return false;
+	given.push.has_states = watch->settings->init.event == PROFCTL_EVENT_WALL_TIME;
 	watch->argv = argc ? argv : NULL;
-	watch->recording.pid = watch->settings->pid;
-	watch->recording.targets_command = argc && !settings_have_target(watch->settings);
-	return argc || settings_have_target(watch->settings) ||
-	       error_usage(
-		       error,
-		       "say what to profile, with -- COMMAND, --pid PID, --cgroup PATH or --system");
+	watch->recording.targets_command = argc && !target_choice_given();
+	return argc || target_choice_given() ||
+	       error_usage(error, "say what to profile, with -- COMMAND, " TARGET_CHOICE_WORDS);
 }
 
 static bool end_interval(struct recording *recording, GError **error)
@@ -121,10 +125,12 @@ static bool end_interval(struct recording *recording, GError **error)
 
 	if (!profile)
 		return false;
-	if (watcher_save(&watch->watcher, profile, &failure))
+	if (watcher_save(&watch->watcher, profile, &failure)) {
 		recording->discarded_ns += profile->duration_ns;
-	else
+		usage_go_on(recording->usage);
+	} else {
 		cli_message("%s. These ticks will be in the next profile.", failure->message);
+	}
 	profile_free(profile);
 	/* Naming takes far more memory than the wait for the next interval does. */
 	malloc_trim(0);
@@ -142,7 +148,7 @@ static bool record(struct recording *recording)
 	if (!last || !watcher_save(&watch->watcher, last, &error))
 		cli_fail(error);
 	if (last && error)
-		record_rescue(last);
+		rescue_profile(last);
 	watcher_finish(&watch->watcher);
 	return !error;
 }
