@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: MIT
-# The front door: runs autotools and Kbuild, with all output under build/.
+# The front door: runs autotools and Kbuild, with all output under build/. In a folder where
+# ./configure has run, make reads the GNUmakefile that it wrote instead.
 
 define HELP
 make                  build the CLI (build/profctl) and the library
@@ -12,10 +13,13 @@ make dkms_install     give the module's sources to DKMS          [DESTDIR=]
 make dist             pack the sources into build/profctl-VERSION.tar.gz
 make deb              build Debian packages in build/deb/
 make check            run the tests                              [T='FILE...'] [K='KERNEL...']
+make check-host       those that need no root, network or guest  [T='FILE...']
 make check-debug      run the guest tests on a debug kernel      [T='FILE...']
 make check-packages   install from packages, tarball and clone   [T='FILE...']
+make check-jdks       test --jvm on Java 8, 21 and 25            [T='FILE...']
+make check-runtimes   test Go 1.22 and 1.26                      [T='FILE...']
 make guest            build what tests/vm/run needs              [K='KERNEL...']
-make bench            run the benchmarks                         [BENCH='NAME...']
+make bench            run the benchmarks                         [BENCH='NAME[:PART]...']
 make fuzz             run the fuzzers                            [FUZZ='NAME...'] [FUZZ_SECONDS=]
 make lint             run the linters
 make clean            remove build/, except the cached kernels; distclean removes those too
@@ -33,8 +37,9 @@ export SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-o
 # For the targets that first install packages and then build: all cores, unless -j says otherwise.
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: all asan-libraries bench check check-debug clean demo deps distclean fuzz fuzz-libraries \
-	guest help install kselftests lint lint-inputs modules modules_install uninstall workloads FORCE
+.PHONY: all asan-libraries bench check check-debug check-host check-jdks check-runtimes clean demo deps distclean \
+	fuzz fuzz-libraries guest help install kselftests lint lint-inputs modules modules_install \
+	uninstall workloads FORCE
 .DELETE_ON_ERROR:
 
 # User space
@@ -47,7 +52,7 @@ configure_fuzz := --disable-shared CC=clang CFLAGS='-O1 -g -fsanitize=fuzzer-no-
 
 FRAGMENTS := $(shell sed -n 's/^include //p' user.mk.am)
 
-all: build/user/Makefile
+all: build/user/GNUmakefile
 	@$(MAKE) -s -C build/user
 	@mkdir -p build/bin
 	@ln -sf user/profctl build/profctl
@@ -82,11 +87,11 @@ build/has-jdk:
 	@mkdir -p $(@D)
 	@touch $@
 
-$(TREES:%=build/%/Makefile): build/%/Makefile: build/%/config.status build/src/user.mk.in \
+$(TREES:%=build/%/GNUmakefile): build/%/GNUmakefile: build/%/config.status build/src/user.mk.in \
 		scripts/flags.mk.in
 	@cd $(@D) && ./config.status --quiet
 
-asan-libraries fuzz-libraries: %-libraries: build/%/Makefile
+asan-libraries fuzz-libraries: %-libraries: build/%/GNUmakefile
 	@$(MAKE) -s -C build/$* libraries
 
 install uninstall: all
@@ -106,11 +111,11 @@ dkms_install:
 
 # Releases
 
-dist:
+dist: build/src/user.mk.in
 	@scripts/make-dist
 
 deb: dist
-	@scripts/install-packages build deb
+	@scripts/install-packages build deb $(if $(filter nocheck,$(DEB_BUILD_OPTIONS)),,check)
 	@scripts/make-deb
 
 .PHONY: check-packages deb dist dkms_install
@@ -174,9 +179,14 @@ demo:
 	@scripts/demo
 
 check:
-	@scripts/install-packages build guest check
+	@scripts/install-packages build guest check check-guest
 	@targets=$$(tests/run --targets $(T)) && $(MAKE) -s $(JOBS) $$targets
 	@tests/run $(T)
+
+check-host:
+	@scripts/install-packages --only-warn build check
+	@targets=$$(tests/run --host-only --targets $(T)) && $(MAKE) -s $(JOBS) $$targets
+	@tests/run --host-only $(T)
 
 check-debug:
 	@scripts/install-packages debug
@@ -186,8 +196,14 @@ check-packages:
 	@scripts/install-packages build guest check deb check-packages
 	@$(MAKE) check T='$(or $(T),$(wildcard tests/packages/*.sh))'
 
+check-runtimes:
+	@$(MAKE) check T='$(or $(T),$(wildcard tests/runtimes/*.sh))'
+
+check-jdks:
+	@$(MAKE) check T='$(or $(T),$(wildcard tests/jdks/*.sh))'
+
 bench:
-	@scripts/install-packages build guest check bench
+	@scripts/install-packages build guest check check-guest bench
 	@targets=$$(tests/run-bench --targets $(BENCH)) && $(MAKE) -s $(JOBS) $$targets
 	@tests/run-bench $(BENCH)
 
@@ -196,7 +212,7 @@ fuzz:
 	@$(MAKE) $(JOBS) $(addprefix build/tests/fuzz/,$(FUZZ))
 	@tests/run-fuzz $(FUZZ_SECONDS) $(FUZZ)
 
-lint-inputs: build/user/Makefile $(foreach entry,tools 6.1 6.12,$(KERNELS)/$(entry)/ready) \
+lint-inputs: build/user/GNUmakefile $(foreach entry,tools 6.1 6.12,$(KERNELS)/$(entry)/ready) \
 		| $(filter all,$(MAKECMDGOALS))
 	@$(MAKE) -s -C build/user generated
 
