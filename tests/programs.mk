@@ -22,7 +22,9 @@ LDLIBS =
 # For a workload that calls the public library: "$(WORKLOAD)/NAME: $(LIBPROFCTL)".
 LIBPROFCTL := build/user/.libs/libprofctl.a
 
-internal_flags = -Ilib -Ibuild/$1 -Ibuild/$1/lib $(DEPS_CFLAGS) -O1 $(SANITIZE)
+ROOM_FLAGS := $(ROOMS:%=-Ilib/%)
+
+internal_flags = $(ROOM_FLAGS) -Ibuild/$1 $(ROOMS:%=-Ibuild/$1/lib/%) $(DEPS_CFLAGS) -O1 $(SANITIZE)
 internal_libraries = build/$1/libinternal.a $(wildcard build/$1/.libs/libprofctl.a)
 
 # Links the sources and archives among the prerequisites: $(call link,COMPILER AND FLAGS,LIBRARIES)

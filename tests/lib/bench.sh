@@ -4,9 +4,30 @@
 
 . "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
+wanted_parts=("$@")
+
 bench_abort() {
 	echo "${0##*/}: $*" >&2
 	exit 1
+}
+
+# run_parts PART...: calls "measure_a b c" for a part named a-b-c. If the benchmark has arguments,
+# a part runs only if one of them is among its words, as "b" and "a-b" are.
+run_parts() {
+	local part wanted words
+
+	for wanted in "${wanted_parts[@]}"; do
+		[[ $(printf -- '-%s- ' "$@") = *"-$wanted-"* ]] ||
+			bench_abort "there is no part '$wanted' among: $*"
+	done
+	for part; do
+		for wanted in "${wanted_parts[@]:-$part}"; do
+			[[ -$part- = *"-$wanted-"* ]] || continue
+			IFS=- read -ra words <<<"$part"
+			"measure_${words[0]}" "${words[@]:1}"
+			break
+		done
+	done
 }
 
 # measure COMMAND...: sets seconds and peak_mib. The command's output is the caller's to redirect.

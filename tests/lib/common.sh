@@ -29,6 +29,16 @@ run_exit_commands() {
 }
 trap run_exit_commands EXIT
 
+# eventually COMMAND...: tries for up to 20 seconds.
+eventually() {
+	local deadline=$((SECONDS + 20))
+
+	until "$@"; do
+		[ $SECONDS -lt $deadline ] || return
+		sleep 0.1
+	done
+}
+
 # calc EXPRESSION: floating-point arithmetic, as in calc "$a / $b".
 calc() {
 	awk "BEGIN { OFMT = \"%.10g\"; print ($1) }"

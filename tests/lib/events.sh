@@ -8,13 +8,15 @@ cd "$TMP" || exit
 export TMPDIR=$TMP/journals
 mkdir "$TMPDIR"
 
-# collect ARGUMENT...: runs record, without ticks.
+# collect ARGUMENT...: runs record, without ticks. No earlier profile is left to pass for its own.
 collect() {
-	run profctl record --no-ticks "$@"
+	rm -f profctl.pprof
+	run_timed profctl record --no-ticks "$@"
 }
 
 # view NAME [ARGUMENT...]: writes NAME.csv.
 view() {
+	rm -f "$1.csv"
 	profctl report "$@" -o "$1.csv" 2>"$1.warnings"
 }
 

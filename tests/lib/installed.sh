@@ -6,7 +6,7 @@
 PATH=$PATH:/usr/sbin:/sbin
 
 KDIR=$(realpath "${PROFCTL_KERNELS:-build/kernels}/6.12/build" 2>/dev/null)
-RELEASE=$(<build/guest/6.12/release)
+RELEASE=$(cat build/guest/6.12/release 2>/dev/null)
 VERSION=$(sed -n 's/^#define PROFCTL_VERSION "\(.*\)"/\1/p' kmod/version.h)
 export KDIR VERSION
 
@@ -37,7 +37,10 @@ leave_checkout() {
 	cp -r "$modules" "$TMP/modules"
 	rm -r "$TMP"/modules/{updates,build}
 	umount "$modules"
-	cp -r "$TMP"/modules/. "$modules"
+	# What this machine has installed is hidden, or DKMS would build for each kernel with headers.
+	mount -t tmpfs -o mode=755 tmpfs /lib/modules || exit
+	[ ! -d /var/lib/dkms ] || mount -t tmpfs -o mode=755 tmpfs /var/lib/dkms || exit
+	cp -r "$TMP/modules" "$modules"
 	depmod
 	cd "$TMP" && mount -t tmpfs tmpfs "$ROOT" || exit
 	export PATH=/usr/local/bin:/usr/sbin:/usr/bin PROFCTL_DEBUG_DIRS=$TMP/debug

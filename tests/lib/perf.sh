@@ -6,10 +6,7 @@
 
 export PROFCTL_ENGINE=perf
 
-run profctl record --no-stacks -o probe.pprof -- true
-if [[ $err = *CAP_PERFMON* ]]; then
-	skip_all "$err"
-fi
+may_count user || skip_all "$refusal"
 
 # views PROFILE: writes functions.csv and ledger.csv.
 views() {

@@ -12,6 +12,10 @@ export PROFCTL_DEBUG_DIRS=$TMP/debug
 
 MEMBER=4242
 
+# Workloads log what time their spins really got; see tests/workloads/spin.h.
+exec {SPIN_LOG}>>"$TMP/.spins"
+export SPIN_LOG
+
 # view VIEW PROFILE: writes VIEW.csv.
 view() {
 	rm -f "$1.csv"
@@ -41,24 +45,32 @@ assert_balanced() {
 	if is_balanced; then pass "$1"; else fail "$1" "$(<ledger.csv)"; fi
 }
 
-# assert_spun NAME FUNCTION MILLISECONDS: at the default rate, allowing for emulation.
-assert_spun() {
-	assert_between "$1" "$(self_ticks "$2")" $(($3 * 7 / 10)) $(($3 * 13 / 10))
+# spun FUNCTION MILLISECONDS [RATE]: prints the least and the most ticks of the function's latest
+# spins, which were to take that long together.
+spun() {
+	awk -v name="$1" -v ms="$2" -v rate="${3:-1000}" -f "$ROOT/tests/lib/spun.awk" "$TMP/.spins"
 }
 
-# assert_refused NAME STATUS WORDS...: the last run failed so, and said all these.
-assert_refused() {
-	local words
+# assert_ticks NAME TICKS FUNCTION MILLISECONDS [RATE]: they are those of these spins.
+assert_ticks() {
+	local bounds
 
-	for words in "${@:3}"; do
-		[[ $err = *"$words"* ]] || { fail "$1" "'$words' is not in:" "$err"; return; }
-	done
-	assert_status "$1" "$2"
+	bounds=$(spun "${@:3}") || { fail "$1" "$3 has not spun for $4 ms"; return; }
+	assert_between "$1" "$2" "${bounds% *}" "${bounds#* }"
+}
+
+# assert_spun NAME FUNCTION MILLISECONDS [RATE]: so are the function's own in functions.csv.
+assert_spun() {
+	assert_ticks "$1" "$(self_ticks "$2")" "${@:2}"
 }
 
 # status_of SESSION COLUMN
 status_of() {
 	profctl status --format csv | csv_cell - "$2" "session=$1"
+}
+
+is_stopped() {
+	[ "$(ps -o state= "$1")" = T ]
 }
 
 is_on() {
@@ -76,16 +88,6 @@ admit_users() {
 
 as_member() {
 	PATH=$TMP/bin:$PATH setpriv --reuid $MEMBER --regid $MEMBER --clear-groups "$@"
-}
-
-# eventually COMMAND...: tries for up to 20 seconds.
-eventually() {
-	local deadline=$((SECONDS + 20))
-
-	until "$@"; do
-		[ $SECONDS -lt $deadline ] || return
-		sleep 0.1
-	done
 }
 
 # The loader of the one session with stacks, leaving out those that only await their reaper.

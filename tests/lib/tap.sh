@@ -7,7 +7,7 @@
 
 tap_count=0
 tap_failures=0
-status='' out='' err=''
+status='' out='' err='' refusal='' elapsed_ns=''
 
 note() {
 	printf '%s\n' "$@" | sed 's/^/# /'
@@ -43,6 +43,14 @@ skip_all() {
 	finish
 }
 
+# may_count user|kernel|system|cycles: whether such perf events are allowed. $refusal says why not.
+# shellcheck disable=SC2034
+may_count() {
+	refusal=$("$WORKLOADS/may-count" "$1") && return
+	[ $? = 1 ] || { echo 'Bail out! may-count does not run' && exit 1; }
+	return 1
+}
+
 finish() {
 	echo "1..$tap_count"
 	exit $((tap_failures > 0))
@@ -55,6 +63,15 @@ run() {
 	"$@" >"$TMP/.out" 2>"$TMP/.err" || status=$?
 	out=$(<"$TMP/.out")
 	err=$(<"$TMP/.err")
+}
+
+# run_timed COMMAND...: the same, and sets elapsed_ns, which nothing in the command can outlast.
+# shellcheck disable=SC2034
+run_timed() {
+	local start=${EPOCHREALTIME/./}
+
+	run "$@"
+	elapsed_ns=$(((${EPOCHREALTIME/./} - start) * 1000))
 }
 
 # check NAME COMMAND...: the command succeeds.
@@ -81,8 +98,9 @@ assert_contains() {
 	if [[ $2 = *"$3"* ]]; then pass "$1"; else fail "$1" "'$3' is not in:" "$2"; fi
 }
 
-# assert_lacks NAME TEXT PART
+# assert_lacks NAME TEXT PART: a command that failed may print nothing, so there must be a text.
 assert_lacks() {
+	[ -n "$2" ] || { fail "$1" "there is no text to look for '$3' in"; return; }
 	if [[ $2 != *"$3"* ]]; then pass "$1"; else fail "$1" "'$3' is in:" "$2"; fi
 }
 
@@ -101,10 +119,29 @@ is_between() {
 	fi
 }
 
+# assert_near NAME VALUE TRUTH PERCENT [MARGIN]: within so many percent of it, and the margin.
+assert_near() {
+	local bounds
+
+	is_number "$3" || { fail "$1" "the truth, '$3', is no number"; return; }
+	bounds=$(calc "$3 * (1 - $4 / 100) - ${5:-0}, $3 * (1 + $4 / 100) + ${5:-0}")
+	assert_between "$1" "$2" "${bounds% *}" "${bounds#* }"
+}
+
+# assert_refused NAME STATUS WORDS...: the last run failed so, and said all these.
+assert_refused() {
+	local words
+
+	for words in "${@:3}"; do
+		[[ $err = *"$words"* ]] || { fail "$1" "'$words' is not in:" "$err"; return; }
+	done
+	assert_status "$1" "$2"
+}
+
 # assert_between NAME VALUE LOW HIGH: inclusive. The value goes in the log either way.
 assert_between() {
 	if is_between "$2" "$3" "$4"; then
-		pass "$1 ($2)"
+		pass "$1 ($2, of $3 to $4)"
 	else
 		fail "$1" "'$2' is not between '$3' and '$4'"
 	fi

@@ -10,7 +10,7 @@ TIMERS=$WORKLOADS/timers
 # timed WAY [AMOUNT]: runs the workload, which leaves timers.csv.
 timed() {
 	rm -f timers.csv
-	run env PROFCTL_TIMERS=timers.csv "$TIMERS" "$@"
+	run_timed env PROFCTL_TIMERS=timers.csv "$TIMERS" "$@"
 }
 
 # cell COLUMN TIMER: in its first row of timers.csv.

@@ -9,12 +9,15 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <elfutils/libdwfl.h>
 
 #include "unwind/compile.h"
+
+#define STACK_READ 4096
 
 struct mapping {
 	uint64_t start, end, offset;
@@ -28,15 +31,33 @@ struct tracee {
 	bool dwfl_is_stale;
 };
 
+/* The top of the stack is read at once, since a system call for each word would take most of the time. */
 struct profctl_unwind_memory {
 	pid_t tid;
+	uint64_t sp;
+	size_t size;
+	char top[STACK_READ];
 };
 
 bool profctl_unwind_read(struct profctl_unwind_memory *memory, __u64 address, __u64 *value)
 {
+	if (address >= memory->sp && address - memory->sp + sizeof(*value) <= memory->size) {
+		memcpy(value, memory->top + (address - memory->sp), sizeof(*value));
+		return true;
+	}
 	errno = 0;
 	*value = ptrace(PTRACE_PEEKDATA, memory->tid, address, NULL);
 	return !errno;
+}
+
+static void open_memory(struct profctl_unwind_memory *memory, pid_t tid, uint64_t sp)
+{
+	ssize_t size = process_vm_readv(tid, &(struct iovec){ memory->top, STACK_READ }, 1,
+					&(struct iovec){ (void *)sp, STACK_READ }, 1, 0);
+
+	memory->tid = tid;
+	memory->sp = sp;
+	memory->size = MAX(size, 0);
 }
 
 static void prepare_child(void *traced)
@@ -117,6 +138,11 @@ static const struct mapping *find_mapping(const struct tracee *tracee, uint64_t 
 	return NULL;
 }
 
+bool tracee_has_code_at(const struct tracee *tracee, uint64_t address)
+{
+	return find_mapping(tracee, address);
+}
+
 static GBytes *compile(const char *path)
 {
 	GBytes *table;
@@ -132,25 +158,32 @@ static GBytes *compile(const char *path)
 	return table;
 }
 
-static const void *find_table(const struct mapping *mapping)
+static const void *find_table(const char *path)
 {
 	static GHashTable *tables;
 	void *table;
 
 	if (!tables)
 		tables = g_hash_table_new(NULL, NULL);
-	if (!g_hash_table_lookup_extended(tables, mapping->path, NULL, &table)) {
-		table = compile(mapping->path);
+	if (!g_hash_table_lookup_extended(tables, path, NULL, &table)) {
+		table = compile(path);
 		if (table && !profctl_unwind_validate(g_bytes_get_data(table, NULL),
 						      g_bytes_get_size(table)))
-			g_error("the table of %s is not valid", mapping->path);
-		g_hash_table_insert(tables, (void *)mapping->path, table);
+			g_error("the table of %s is not valid", path);
+		g_hash_table_insert(tables, (void *)path, table);
 	}
 	return table ? g_bytes_get_data(table, NULL) : NULL;
 }
 
+enum profctl_unwind_result tracee_step_by_table(struct profctl_unwind_cursor *cursor,
+						const char *path, uint64_t offset,
+						struct profctl_unwind_memory *memory)
+{
+	return profctl_unwind_step(cursor, find_table(path), offset, memory);
+}
+
 void tracee_walk(struct tracee *tracee, pid_t tid, const struct user_regs_struct *regs,
-		 struct stack *stack)
+		 tracee_step *step, struct stack *stack)
 {
 	struct profctl_unwind_cursor cursor = {
 		.ip = regs->rip,
@@ -161,16 +194,17 @@ void tracee_walk(struct tracee *tracee, pid_t tid, const struct user_regs_struct
 		.interrupted = true,
 	};
 	enum profctl_unwind_result result = PROFCTL_UNWIND_STEPPED;
-	struct profctl_unwind_memory memory = { tid };
+	struct profctl_unwind_memory memory;
 
+	open_memory(&memory, tid, regs->rsp);
 	for (stack->depth = 0; result == PROFCTL_UNWIND_STEPPED && stack->depth < MAX_FRAMES;) {
 		const struct mapping *mapping = find_mapping(tracee, cursor.ip);
 
 		if (!mapping)
 			break;
 		stack->ips[stack->depth++] = cursor.ip;
-		result = profctl_unwind_step(&cursor, find_table(mapping),
-					     cursor.ip - mapping->start + mapping->offset, &memory);
+		result = step(&cursor, mapping->path, cursor.ip - mapping->start + mapping->offset,
+			      &memory);
 	}
 	stack->complete = result == PROFCTL_UNWIND_DONE;
 }

@@ -29,10 +29,18 @@ void tracee_free(struct tracee *tracee);
 
 /* Call it when code may have been mapped or unmapped. */
 void tracee_read_maps(struct tracee *tracee);
+bool tracee_has_code_at(const struct tracee *tracee, uint64_t address);
 
-/* Unwinds as the module does. */
+/* One step from the frame at @offset in the file @path, which may also be "[vdso]" or "". */
+typedef enum profctl_unwind_result tracee_step(struct profctl_unwind_cursor *cursor,
+					       const char *path, uint64_t offset,
+					       struct profctl_unwind_memory *memory);
+
+/* As the module does. */
+tracee_step tracee_step_by_table;
+
 void tracee_walk(struct tracee *tracee, pid_t tid, const struct user_regs_struct *regs,
-		 struct stack *stack);
+		 tracee_step *step, struct stack *stack);
 
 /* Unwinds with libdw, up to the first frame without an FDE: beyond that it only guesses. */
 void tracee_walk_libdw(struct tracee *tracee, pid_t tid, struct stack *stack);

@@ -12,7 +12,7 @@ export PROFCTL_DEBUG_DIRS=$TMP/debug
 # shellcheck disable=SC2034
 trace() {
 	rm -f traced.pprof
-	run profctl record --no-ticks -o traced.pprof "$@"
+	run_timed profctl record --no-ticks -o traced.pprof "$@"
 	stacks=$(profctl report traced.pprof --value calls --format folded 2>/dev/null | LC_ALL=C sort)
 }
 

@@ -16,6 +16,9 @@
 /^ok [0-9]/ { passed++ }
 /^not ok [0-9]/ { failed++ }
 /^# exit status / { status = $4; seconds = $6 }
+# The shell drops a command whose arithmetic lacks a value, and a check would vanish with it.
+/^[^#]*: line [0-9]+: .*(syntax error|division by 0|: command not found$)/ { shell_error = 1 }
+/^\t*: syntax error/ { shell_error = 1 }
 /^Bail out! / { bailed = substr($0, 11) }
 
 END {
@@ -28,6 +31,8 @@ END {
 		trouble = "timed out"
 	else if (status > 128)
 		trouble = "ended by signal " status - 128
+	else if (shell_error)
+		trouble = "the shell could not run a command"
 	else if (!planned)
 		trouble = "has no plan"
 	else if (planned != ran)

@@ -2,6 +2,7 @@
 #ifndef WORKLOADS_BUSY_H
 #define WORKLOADS_BUSY_H
 
+#include <sys/resource.h>
 #include <time.h>
 
 #define NOT_INLINED __attribute__((noipa))
@@ -22,14 +23,15 @@ static inline double thread_ms(void)
 	return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
 }
 
-/* Defines a function that spins for so many milliseconds of CPU time. */
-#define DEFINE_SPIN(name)                                               \
-	static NOT_INLINED void name(long ms)                           \
-	{                                                               \
-		for (double end = thread_ms() + ms; thread_ms() < end;) \
-			for (volatile int i = 0; i < 300000; i++)       \
-				;                                       \
-	}
+/* The CPU time of the children that have been waited for. */
+static inline double children_ms(void)
+{
+	struct rusage usage;
+
+	getrusage(RUSAGE_CHILDREN, &usage);
+	return (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1e3 +
+	       (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e3;
+}
 
 /* Executes about so many instructions. An emulator gets through long blocks of no-ops quickest. */
 static inline __attribute__((always_inline)) void execute(long instructions)

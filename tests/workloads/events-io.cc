@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* Moves known amounts through files in the current folder, each by another way. */
+/*
+ * Moves known amounts through files in the current folder, each by another way.
+ * With an argument, it waits for a pipe instead.
+ */
 #include <cstdio>
 #include <cstdlib>
 #include <cwchar>
@@ -9,7 +12,10 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
+#include <sys/wait.h>
 #include <unistd.h>
+
+#include "workloads/busy.h"
 
 #define KEPT extern "C" __attribute__((noipa))
 
@@ -108,8 +114,47 @@ KEPT void by_socket(void)
 	     recv(ends[1], bytes, some, 0) == 600);
 }
 
-int main(void)
+static bool is_reading(pid_t pid)
 {
+	std::ifstream call("/proc/" + std::to_string(pid) + "/syscall");
+	long number;
+
+	return call >> number && number == SYS_read;
+}
+
+/*
+ * Prints the least and the most nanoseconds that a read of a pipe can have taken. The other calls
+ * on the pipe go past the C library, and so are not timed.
+ */
+static void wait_for_pipe(void)
+{
+	long long blocked_ns = 0, start;
+	pid_t reader;
+	int ends[2];
+
+	must(!syscall(SYS_pipe2, ends, 0));
+	reader = fork();
+	if (!reader) {
+		start = now_ns();
+		must(read(ends[0], &blocked_ns, sizeof(blocked_ns)) == sizeof(blocked_ns));
+		printf("%lld %lld\n", blocked_ns, now_ns() - start);
+		return;
+	}
+	while (!is_reading(reader))
+		usleep(1000);
+	start = now_ns();
+	usleep(300000);
+	blocked_ns = now_ns() - start;
+	syscall(SYS_write, ends[1], &blocked_ns, sizeof(blocked_ns));
+	wait(NULL);
+}
+
+int main(int argc, char **argv)
+{
+	if (argc > 1) {
+		wait_for_pipe();
+		return 0;
+	}
 	by_descriptor();
 	by_system_call();
 	by_stdio();

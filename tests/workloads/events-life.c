@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -18,6 +19,7 @@
 #define KEPT __attribute__((noipa))
 #define STACK_SIZE 65536
 #define PAGE 4096
+#define NOBODY 65534
 
 typedef void (*plugin_fn)(void);
 typedef void *(*generated_fn)(size_t size, typeof(malloc) *function, uint64_t bp);
@@ -151,6 +153,32 @@ static void fork_beside_a_thread(void)
 	free(inherited);
 }
 
+static KEPT void in_worker(void)
+{
+	FILE *log = fopen("/log", "a");
+
+	sink = malloc(2000);
+	fputs("served\n", log);
+	fclose(log);
+}
+
+/* Each worker forks the next. Without privilege, a user namespace allows the chroot. */
+static void serve_from_jail(const char *jail, int workers)
+{
+	if (fork())
+		return;
+	setsid();
+	close_range(0, ~0U, 0);
+	if (chroot(jail) && (unshare(CLONE_NEWUSER) || chroot(jail)))
+		abort();
+	if (chdir("/") || (!getuid() && setuid(NOBODY) && errno != EINVAL))
+		abort();
+	leak(30);
+	for (; workers && !fork(); workers--)
+		in_worker();
+	wait(NULL);
+}
+
 static void *keep_setting(void *unused)
 {
 	for (;;)
@@ -241,6 +269,8 @@ int main(int argc, char **argv)
 		load_each(argv + 2);
 	} else if (!strcmp(argv[1], "fork")) {
 		fork_beside_a_thread();
+	} else if (!strcmp(argv[1], "jail")) {
+		serve_from_jail(argv[2], (int)strtol(argv[3], NULL, 10));
 	} else if (!strcmp(argv[1], "fork-exit")) {
 		fork_and_exit();
 	} else if (!strcmp(argv[1], "interrupt")) {

@@ -3,7 +3,7 @@
  * Usage: frames SECONDS SCENE...
  * Spins for SECONDS of CPU time in each scene, a kind of frame that is hard to unwind. With 0 it
  * only passes through, for a tracer that steps. The scene "all" is every one that has a name; a
- * number is a depth of recursion.
+ * number is a depth of recursion. The last scene's spin is logged, as spin.h describes.
  */
 #include <alloca.h>
 #include <fcntl.h>
@@ -18,6 +18,7 @@
 #include <unistd.h>
 
 #include "workloads/frames-asm.h"
+#include "workloads/spin.h"
 
 #define __opaque __attribute__((noipa))
 #define COUNT(array) (sizeof(array) / sizeof(*(array)))
@@ -30,6 +31,7 @@
 static double seconds;
 static timer_t timer;
 static volatile sig_atomic_t expired;
+static struct laps laps;
 
 /* After a call, this keeps it from becoming a jump. */
 static inline void keep(const void *pointer)
@@ -48,13 +50,15 @@ static void start_clock(void)
 	struct itimerspec once = { .it_value = { ns / 1000000000, ns % 1000000000 } };
 
 	expired = !ns;
+	if (ns)
+		start_laps(&laps);
 	timer_settime(timer, 0, &once, NULL);
 }
 
 static __opaque void spin(void)
 {
 	while (!expired)
-		;
+		RUN_LAP(&laps, PLAIN_LAP());
 }
 
 /* Saves every register that calls preserve but rbp, and changes those that callers need. */
@@ -314,5 +318,7 @@ int main(int argc, char **argv)
 			scenes[i].play();
 		}
 	}
+	if (laps.fastest)
+		log_laps(&laps, "spin", (long)(seconds * 1000 + 0.5));
 	return 0;
 }

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 # One program, with each kind of PLT and of call frame information.
-FRAMES := $(addprefix $(WORKLOAD)/frames-,lld ibt lld-ibt static no-fde debug-frame)
+FRAMES := $(addprefix $(WORKLOAD)/frames-,lld ibt lld-ibt static no-fde debug-frame musl)
 WORKLOADS += $(FRAMES) $(WORKLOAD)/frames-no-sections
 
 $(WORKLOAD)/frames $(FRAMES): tests/workloads/frames-asm.S
@@ -8,7 +8,8 @@ $(WORKLOAD)/frames-lld: CFLAGS += -fuse-ld=lld -no-pie
 $(WORKLOAD)/frames-ibt: CFLAGS += -fcf-protection -Wl,-z,ibtplt,--no-ld-generated-unwind-info
 # lld warns of each start-up file that Debian built without IBT.
 $(WORKLOAD)/frames-lld-ibt: CFLAGS += -fuse-ld=lld -fcf-protection -Wl,-z,force-ibt 2>$@.log
-$(WORKLOAD)/frames-static: CFLAGS += -static
+$(WORKLOAD)/frames-static: CFLAGS += -static -Wl,--eh-frame-hdr
+$(WORKLOAD)/frames-musl: CC = musl-gcc -Wl,--eh-frame-hdr
 $(WORKLOAD)/frames-no-fde: CFLAGS += -fno-asynchronous-unwind-tables -g0 -s -DHAS_FDES=0
 $(WORKLOAD)/frames-debug-frame: CFLAGS += -fno-asynchronous-unwind-tables -gz
 

@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "workloads/busy.h"
+#include "workloads/spin.h"
 
 #define THREADS 8
 #define BRIEF_MS 10
@@ -95,9 +95,23 @@ static NOT_INLINED void nap(long ms)
 		err(1, "usleep");
 }
 
+/* Prints the milliseconds that the nap took, and how often the CPU was given up meanwhile. */
+static void time_nap(long ms)
+{
+	long long start = now_ns();
+	struct rusage before, after;
+
+	getrusage(RUSAGE_SELF, &before);
+	nap(ms);
+	getrusage(RUSAGE_SELF, &after);
+	printf("%lld %ld\n", (now_ns() - start) / 1000000,
+	       after.ru_nvcsw + after.ru_nivcsw - before.ru_nvcsw - before.ru_nivcsw);
+}
+
 /* Each argument is a step, such as spin=100. */
 int main(int argc, char **argv)
 {
+	rehearse_logging();
 	for (int i = 1; i < argc; i++) {
 		char *value = argv[i];
 		const char *step = strsep(&value, "=");
@@ -114,7 +128,7 @@ int main(int argc, char **argv)
 		else if (!strcmp(step, "touch"))
 			touch_pages(number);
 		else if (!strcmp(step, "nap"))
-			nap(number);
+			time_nap(number);
 		else if (!strcmp(step, "create") && value)
 			close(creat(value, 0600));
 		else if (!strcmp(step, "await") && value)

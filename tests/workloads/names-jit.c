@@ -8,8 +8,9 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "workloads/spin.h"
 
 /* 1: dec %edi; jnz 1b; ret */
 static const unsigned char count_down[] = { 0xff, 0xcf, 0x75, 0xfc, 0xc3 };
@@ -32,7 +33,6 @@ int main(int argc, char **argv)
 	fprintf(map, "%lx %zx %s\n", (unsigned long)code, sizeof(count_down), argv[1]);
 	fclose(map);
 	puts(path);
-	for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC * 4 / 10;)
-		run(1000000);
+	SPIN_ON(argv[1], 400, run(2 * ROUNDS_PER_LAP));
 	return 0;
 }

@@ -5,21 +5,13 @@
  * Spins for that much CPU time in a function that the build names. With a shell command, it runs
  * that halfway through.
  */
-#include <stdlib.h>
-#include <time.h>
+#include "workloads/spin.h"
 
-static __attribute__((noipa)) void SPIN(void)
-{
-	for (volatile int i = 0; i < 50000; i++)
-		;
-}
+DEFINE_SPIN(SPIN)
 
 void spin_for(long milliseconds)
 {
-	clock_t end = clock() + milliseconds * (CLOCKS_PER_SEC / 1000);
-
-	while (clock() < end)
-		SPIN();
+	SPIN(milliseconds);
 }
 
 int main(int argc, char **argv)

@@ -10,7 +10,7 @@
 
 #include <profctl.h>
 
-#include "workloads/busy.h"
+#include "workloads/spin.h"
 
 #define EXPECT(condition) expect(condition, #condition, __LINE__)
 
@@ -96,8 +96,7 @@ static void use_named_session(void)
 	EXPECT(!profctl_session_clear(session));
 
 	setenv("PATH", "/nonexistent", 1);
-	if (access("/usr/local/bin/profctl", X_OK))
-		EXPECT(profctl_session_dump(session, NULL, 0) == -1 && errno == ENOPKG);
+	EXPECT(profctl_session_dump(session, NULL, 0) == -1 && errno == ENOPKG);
 
 	profctl_session_free(session);
 	EXPECT(profctl_session_on(other) == -1 && errno == ENOENT);

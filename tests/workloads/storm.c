@@ -31,17 +31,22 @@ static uint32_t sometimes(uint32_t bits)
 
 static int init_at_random(int fd)
 {
-	static const uint32_t events[] = { PROFCTL_EVENT_CPU_TIME, PROFCTL_EVENT_CPU_TIME,
-					   PROFCTL_EVENT_OFF_CPU_TIME, PROFCTL_EVENT_PAGE_FAULTS,
-					   PROFCTL_EVENT_CONTEXT_SWITCHES };
+	static const uint32_t events[] = {
+		PROFCTL_EVENT_CPU_TIME,	 PROFCTL_EVENT_CPU_TIME,    PROFCTL_EVENT_OFF_CPU_TIME,
+		PROFCTL_EVENT_WALL_TIME, PROFCTL_EVENT_PAGE_FAULTS, PROFCTL_EVENT_CONTEXT_SWITCHES
+	};
+	static const char names[] = "sto*\0modprobe";
 	uint32_t flags = TABLES | sometimes(PROFCTL_USER) | sometimes(PROFCTL_USEDD) |
 			 sometimes(PROFCTL_VERBOSE) | sometimes(PROFCTL_STACKS) |
 			 sometimes(PROFCTL_NO_PIN) | sometimes(PROFCTL_BY_THREAD | PROFCTL_BY_TIME);
 	uint32_t event = events[below(COUNT(events))];
+	bool is_counted = event == PROFCTL_EVENT_PAGE_FAULTS ||
+			  event == PROFCTL_EVENT_CONTEXT_SWITCHES;
 
 	return init_on(fd,
 		       SETTINGS(.flags = flags, .event = event,
-				.period = event > PROFCTL_EVENT_OFF_CPU_TIME ? 1 + below(20) : 0,
+				.period = is_counted ? 1 + below(20) : 0, .names = pointer(names),
+				.names_size = flags & PROFCTL_USER ? sometimes(sizeof(names)) : 0,
 				.memory = PROFCTL_MIN_MEMORY << (2 + below(4))));
 }
 
@@ -128,7 +133,7 @@ static void noisy_ioctl(void)
 		[0xc] = sizeof(struct profctl_symbol),
 		[0xd] = sizeof(struct profctl_load_table),
 		[0xf] = sizeof(struct profctl_regions),
-		[0x10] = 0,
+		[0x11] = 0,
 	};
 	static __thread uint32_t data[1024];
 	unsigned int number = below(COUNT(sizes));
@@ -146,6 +151,7 @@ static void noisy_ioctl(void)
 	if (command == PROFCTL_IOC_INIT) {
 		argument.init.flags = TABLES | below(2048);
 		argument.init.ranges = argument.init.only = argument.init.cpus = pointer(data);
+		argument.init.targets = argument.init.names = pointer(data);
 	} else if (command == PROFCTL_IOC_LOAD_TABLE) {
 		argument.load.table = pointer(data);
 	}
@@ -181,10 +187,14 @@ static int family_of_module(int socket)
 
 	memcpy(ask.payload, PROFCTL_GENL_NAME, sizeof(PROFCTL_GENL_NAME));
 	must(send(socket, &ask, ask.header.nlmsg_len, 0));
-	must(recv(socket, &reply, sizeof(reply), 0));
+	/* A notice that was on its way to the port's last owner may come first. */
+	do
+		must(recv(socket, &reply, sizeof(reply), 0));
+	while (reply.header.nlmsg_type > GENL_ID_CTRL);
 	/* The name comes first, and then the number. */
 	if (reply.payload[2] != (CTRL_ATTR_FAMILY_ID << 16 | (NLA_HDRLEN + 2)))
-		errx(EXIT_FAILURE, "the module has no netlink family");
+		errx(EXIT_FAILURE, "the module has no netlink family: a reply of type %u",
+		     reply.header.nlmsg_type);
 	return (uint16_t)reply.payload[3];
 }
 

@@ -12,7 +12,7 @@
 
 #include <profctl.h>
 
-#include "workloads/busy.h"
+#include "workloads/spin.h"
 
 #define start profctl_timer_start
 #define stop profctl_timer_stop
@@ -192,17 +192,22 @@ static void killed(void)
 	raise(SIGKILL);
 }
 
+/* Prints the most CPU time, in nanoseconds, that "spin" can have taken. */
 static void costs(void)
 {
+	double before_ms;
 	size_t size = 200 * getpagesize();
 	char *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	madvise(pages, size, MADV_NOHUGEPAGE);
 	start("spin");
 	spin_step(30);
+	before_ms = thread_ms();
 	profctl_timers_reset();
 	spin_step(40);
 	stop("spin");
+	/* The timer's clock counts microseconds, for user and system apart. */
+	printf("%.0f\n", (thread_ms() - before_ms) * 1e6 + 2000);
 	start("touch");
 	memset(pages, 1, size);
 	stop("touch");

@@ -16,6 +16,6 @@ $(WORKLOAD)/timers-fortran: include/profctl.f90 tests/workloads/timers-fortran.f
 	@gfortran -std=f2008 -O2 -Wall -Wextra -Werror -fopenmp -J$(@D) -o $@ $^
 
 # ThreadSanitizer must see the library's code too.
-$(WORKLOAD)/timers-race: CFLAGS += -O1 -fsanitize=thread -Ilib -DBINDIR='"/nonexistent"'
-$(WORKLOAD)/timers-race: $(wildcard lib/libprofctl/*.c lib/libprofctl/timer/*.[ch]) \
-	lib/journal/journal.c
+$(WORKLOAD)/timers-race: CFLAGS += -O1 -fsanitize=thread $(ROOM_FLAGS) -DBINDIR='"/nonexistent"'
+$(WORKLOAD)/timers-race: $(wildcard lib/runtime/libprofctl/*.c lib/runtime/libprofctl/timer/*.[ch]) \
+	$(wildcard lib/common/libprofctl/*.c) lib/runtime/journal/journal.c

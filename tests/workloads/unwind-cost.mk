@@ -3,5 +3,5 @@
 $(WORKLOAD)/unwind-cost: tests/workloads/unwind-cost.c build/user/libinternal.a
 	@echo '  CCLD     $@'
 	@mkdir -p $(@D)
-	@$(CC) $(CPPFLAGS) -Ilib $(DEPS_CFLAGS) $(CFLAGS) -o $@ $< build/user/libinternal.a \
+	@$(CC) $(CPPFLAGS) $(ROOM_FLAGS) $(DEPS_CFLAGS) $(CFLAGS) -o $@ $< build/user/libinternal.a \
 		-Wl,--as-needed $(DEPS_LIBS)

@@ -1,0 +1,291 @@
+// SPDX-License-Identifier: MIT
+#include "lib/stepper.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+
+#include "lib/loaded.h"
+#include "workloads/unobserved.h"
+
+#define MAX_INSTRUCTION 15
+#define MAX_CALLS 128
+#define MAX_SHOWN 3
+#define INT3 0xcc
+/* When a call, and a function's own instructions, count as repeats. */
+#define MAX_DULL_CALLS 1
+#define MAX_DULL_STEPS 600
+
+struct call {
+	uint64_t ip, sp; /* as they will be after the return */
+	uint64_t pair; /* stands for the call and its target */
+	unsigned int checked_before;
+	unsigned int dull_steps;
+};
+
+struct thread {
+	pid_t tid;
+	struct user_regs_struct regs; /* at the last stop */
+	bool entering_handler;
+	unsigned int depth;
+	struct call calls[MAX_CALLS];
+};
+
+struct run {
+	struct tracee *tracee;
+	unsigned int flags;
+	uint64_t entry;
+	unsigned int steps;
+	GHashTable *threads;
+	GHashTable *seen; /* places that have been checked */
+	GHashTable *dull_calls; /* by pair, how many in a row showed nothing new */
+	struct stepper_result result;
+};
+
+static long trace(enum __ptrace_request request, pid_t tid, uint64_t address, uint64_t data)
+{
+	long result;
+
+	errno = 0;
+	result = ptrace(request, tid, address, data);
+	if (errno)
+		g_error("ptrace request %d: %s", request, g_strerror(errno));
+	return result;
+}
+
+static void push_call(struct run *run, struct thread *thread, uint64_t ip, uint64_t sp,
+		      uint64_t target)
+{
+	g_assert_cmpuint(thread->depth, <, MAX_CALLS);
+	thread->calls[thread->depth++] = (struct call){ ip, sp, target ^ ip << 32,
+							run->result.checked, 0 };
+}
+
+static unsigned int dull_calls(const struct run *run, const struct call *call)
+{
+	return GPOINTER_TO_UINT(g_hash_table_lookup(run->dull_calls, GSIZE_TO_POINTER(call->pair)));
+}
+
+static void pop_call(struct run *run, struct thread *thread)
+{
+	const struct call *call = &thread->calls[--thread->depth];
+	unsigned int dull = call->checked_before == run->result.checked ?
+				    dull_calls(run, call) + 1 :
+				    0;
+
+	g_hash_table_insert(run->dull_calls, GSIZE_TO_POINTER(call->pair), GUINT_TO_POINTER(dull));
+}
+
+/* Returns whether the last instruction was a call. */
+static bool track_calls(struct run *run, struct thread *thread, const struct user_regs_struct *now)
+{
+	const struct user_regs_struct before = thread->regs;
+	const struct call *last = thread->depth ? &thread->calls[thread->depth - 1] : NULL;
+	bool entering_handler = thread->entering_handler;
+
+	thread->entering_handler = false;
+	thread->regs = *now;
+	if (now->rip == run->entry) {
+		/* A dynamic linker may jump there from the depth of its own calls. */
+		thread->depth = 0;
+	} else if (entering_handler) {
+		push_call(run, thread, before.rip, before.rsp, 0);
+		push_call(run, thread, trace(PTRACE_PEEKDATA, thread->tid, now->rsp, 0),
+			  now->rsp + 8, 0);
+	} else if (last && last->ip == now->rip && last->sp == now->rsp) {
+		pop_call(run, thread);
+	} else if (now->rsp == before.rsp - 8) {
+		uint64_t pushed = trace(PTRACE_PEEKDATA, thread->tid, now->rsp, 0);
+
+		if (pushed > before.rip && pushed <= before.rip + MAX_INSTRUCTION &&
+		    now->rip - before.rip > pushed - before.rip) {
+			push_call(run, thread, pushed, before.rsp, now->rip);
+			return true;
+		}
+	}
+	return false;
+}
+
+static void check_walker(struct run *run, const struct thread *thread, const struct stack *truth,
+			 enum walker walker)
+{
+	unsigned int *count = &run->result.wrong[walker];
+	struct stack ours;
+
+	tracee_walk(run->tracee, thread->tid, &thread->regs,
+		    walker == WALKER_OF_HEAP ? loaded_step : tracee_step_by_table, &ours);
+	if (ours.depth <= truth->depth &&
+	    !memcmp(ours.ips, truth->ips, ours.depth * sizeof(*ours.ips))) {
+		if (!ours.complete)
+			count = &run->result.broken[walker];
+		else if (ours.depth == truth->depth)
+			return;
+	}
+	if ((*count)++ < MAX_SHOWN || g_getenv("SHOW_ALL")) {
+		g_autofree char *title =
+			g_strdup_printf("%s, for %s",
+					count == &run->result.wrong[walker] ? "wrong" : "broken",
+					walker == WALKER_OF_HEAP ? "the heap" : "ticks");
+
+		tracee_print(run->tracee, title, &ours);
+		tracee_print(run->tracee, "the truth", truth);
+	}
+}
+
+/* Returns whether the place is new. */
+static bool check_stack(struct run *run, const struct thread *thread)
+{
+	uint64_t caller = thread->depth ? thread->calls[thread->depth - 1].ip : 0;
+	struct stack truth;
+
+	if (!g_hash_table_add(run->seen, GSIZE_TO_POINTER(thread->regs.rip ^ caller << 32)))
+		return false;
+	truth.ips[0] = thread->regs.rip;
+	truth.depth = thread->depth + 1;
+	truth.complete = true;
+	for (unsigned int i = 1; i < truth.depth; i++)
+		truth.ips[i] = thread->calls[thread->depth - i].ip;
+	run->result.checked++;
+	for (enum walker walker = 0; walker < NR_WALKERS; walker++)
+		check_walker(run, thread, &truth, walker);
+	return true;
+}
+
+/* Runs at full speed up to the program's entry, or to whatever returns there. False if it exits. */
+static bool run_to_entry(struct run *run, pid_t tid, struct user_regs_struct *regs)
+{
+	long code = trace(PTRACE_PEEKTEXT, tid, run->entry, 0);
+
+	trace(PTRACE_POKETEXT, tid, run->entry, (code & ~0xffL) | INT3);
+	trace(PTRACE_CONT, tid, 0, 0);
+	if (waitpid(tid, &run->result.status, __WALL) < 0 || !WIFSTOPPED(run->result.status))
+		return false;
+	trace(PTRACE_GETREGS, tid, 0, (uintptr_t)regs);
+	g_assert_cmphex(--regs->rip, ==, run->entry);
+	trace(PTRACE_POKETEXT, tid, run->entry, code);
+	return true;
+}
+
+static bool finish_function(struct run *run, struct thread *thread)
+{
+	const struct call *call = &thread->calls[--thread->depth];
+
+	trace(PTRACE_POKEDATA, thread->tid, call->sp - 8, run->entry);
+	if (!run_to_entry(run, thread->tid, &thread->regs))
+		return false;
+	thread->regs.rip = call->ip;
+	trace(PTRACE_SETREGS, thread->tid, 0, (uintptr_t)&thread->regs);
+	/* As the call would have left it, for a wrong rule to find. */
+	trace(PTRACE_POKEDATA, thread->tid, call->sp - 8, call->ip);
+	if (dull_calls(run, call) < MAX_DULL_CALLS)
+		tracee_read_maps(run->tracee);
+	return true;
+}
+
+static bool is_repeat(const struct run *run, struct thread *thread, bool was_call, bool is_new)
+{
+	/* The outermost call never returns. */
+	struct call *call = thread->depth > 1 ? &thread->calls[thread->depth - 1] : NULL;
+
+	if (!(run->flags & STEPPER_SKIP_REPEATS) || !call)
+		return false;
+	if (was_call)
+		return dull_calls(run, call) >= MAX_DULL_CALLS ||
+		       (uint64_t)trace(PTRACE_PEEKTEXT, thread->tid, thread->regs.rip, 0) ==
+			       UNOBSERVED_CODE;
+	call->dull_steps = is_new ? 0 : call->dull_steps + 1;
+	return call->dull_steps > MAX_DULL_STEPS;
+}
+
+static struct thread *find_thread(struct run *run, pid_t tid)
+{
+	struct thread *thread = g_hash_table_lookup(run->threads, GINT_TO_POINTER(tid));
+
+	if (!thread) {
+		thread = g_new0(struct thread, 1);
+		thread->tid = tid;
+		g_hash_table_insert(run->threads, GINT_TO_POINTER(tid), thread);
+	}
+	return thread;
+}
+
+static void step(struct run *run, pid_t tid, int signal_number)
+{
+	struct thread *thread = find_thread(run, tid);
+	struct user_regs_struct regs;
+	bool was_call;
+
+	trace(PTRACE_GETREGS, tid, 0, (uintptr_t)&regs);
+	/* Only a system call changes the mappings. */
+	if ((long)regs.orig_rax >= 0)
+		tracee_read_maps(run->tracee);
+	was_call = track_calls(run, thread, &regs);
+	if (is_repeat(run, thread, was_call, check_stack(run, thread))) {
+		if (!finish_function(run, thread))
+			return;
+		check_stack(run, thread);
+	}
+	thread->entering_handler = signal_number == SIGUSR1;
+	run->result.handlers += thread->entering_handler;
+	run->steps++;
+	trace(PTRACE_SINGLESTEP, tid, 0, thread->entering_handler ? SIGUSR1 : 0);
+}
+
+static uint64_t find_entry(pid_t pid)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/auxv", pid);
+	g_autofree uint64_t *vector = NULL;
+	const uint64_t *entry;
+
+	g_assert_true(g_file_get_contents(path, (char **)&vector, NULL, NULL));
+	for (entry = vector; entry[0] != AT_ENTRY; entry += 2)
+		;
+	return entry[1];
+}
+
+/* A step is several times quicker when tracer and child share a CPU. */
+static void stay_on_this_cpu(void)
+{
+	cpu_set_t cpus;
+
+	CPU_ZERO(&cpus);
+	CPU_SET(sched_getcpu(), &cpus);
+	sched_setaffinity(0, sizeof(cpus), &cpus);
+}
+
+struct stepper_result stepper_run(const char *const *argv, unsigned int flags)
+{
+	g_autoptr(GHashTable) threads = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) dull = g_hash_table_new(NULL, NULL);
+	struct run run = { .flags = flags, .threads = threads, .seen = seen, .dull_calls = dull };
+	struct user_regs_struct regs;
+	pid_t pid, tid;
+
+	stay_on_this_cpu();
+	run.tracee = tracee_start(argv, true);
+	pid = tracee_pid(run.tracee);
+	run.entry = find_entry(pid);
+	if (flags & STEPPER_FROM_PROGRAM) {
+		g_assert_true(run_to_entry(&run, pid, &regs));
+		trace(PTRACE_SETREGS, pid, 0, (uintptr_t)&regs);
+	}
+	trace(PTRACE_SETOPTIONS, pid, 0, PTRACE_O_TRACECLONE);
+	tracee_read_maps(run.tracee);
+	step(&run, pid, 0);
+	while ((tid = waitpid(-1, &run.result.status, __WALL)) > 0) {
+		if (WIFSTOPPED(run.result.status))
+			step(&run, tid, WSTOPSIG(run.result.status));
+	}
+	tracee_free(run.tracee);
+	run.result.threads = g_hash_table_size(threads);
+	printf("# %u steps, %u stacks; ticks have %u wrong and %u broken, the heap %u and %u\n",
+	       run.steps, run.result.checked, run.result.wrong[WALKER_OF_TICKS],
+	       run.result.broken[WALKER_OF_TICKS], run.result.wrong[WALKER_OF_HEAP],
+	       run.result.broken[WALKER_OF_HEAP]);
+	return run.result;
+}

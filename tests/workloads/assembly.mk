@@ -1,0 +1,3 @@
+# SPDX-License-Identifier: MIT
+$(WORKLOAD)/assembly: CFLAGS += -fno-optimize-sibling-calls
+$(WORKLOAD)/assembly: LDLIBS += -lcrypto -lgmp -lx264

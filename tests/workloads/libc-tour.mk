@@ -1,0 +1,10 @@
+# SPDX-License-Identifier: MIT
+TOURS := $(WORKLOAD)/libc-tour-musl $(WORKLOAD)/libc-tour-musl-static
+WORKLOADS += $(TOURS)
+
+$(WORKLOAD)/libc-tour $(TOURS): CFLAGS += -fno-builtin
+$(WORKLOAD)/libc-tour: LDLIBS += -lm
+$(WORKLOAD)/libc-tour-musl-static: CFLAGS += -static
+
+$(TOURS): tests/workloads/libc-tour.c
+	$(call link,musl-gcc $(CPPFLAGS) $(CFLAGS))
