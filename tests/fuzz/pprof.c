@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "input/input.h"
 #include "profile/merge.h"
 #include "profile/pprof.h"
 #include "views/report.h"
@@ -36,7 +37,7 @@ static struct profile *save_and_load(const struct profile *profile)
 
 	pprof_write(profile, stream, NULL);
 	fflush(stream);
-	loaded = pprof_read(path, &error);
+	loaded = input_read(path, &error);
 	g_assert_no_error(error);
 	fclose(stream);
 	return loaded;

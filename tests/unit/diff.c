@@ -86,7 +86,7 @@ static struct outcomes simulate(double growth, uint64_t period_after, double fai
 					any_verdict(diff->module_rows) ||
 					any_verdict(diff->function_rows);
 		outcomes.total_slower += total == VERDICT_MORE;
-		outcomes.gate_failed += diff->gate_failed;
+		outcomes.gate_failed += diff->gate_failure.what != NULL;
 	}
 	gsl_rng_free(random);
 	print_message("# of %d diffs: %u with a verdict, %u slower in total, %u over %g%%\n",
@@ -148,8 +148,8 @@ static void exact_values_go_by_their_runs_alone(void **state)
 	g_autoptr(Diff) single = exact_diff("space", 1, &error);
 
 	assert_float_equal(space->total.cost.change.delta.low, 64, 2);
-	assert_true(space->gate_failed);
-	assert_false(wall->gate_failed);
+	assert_non_null(space->gate_failure.what);
+	assert_null(wall->gate_failure.what);
 	assert_int_equal(single->total.cost.change.verdict, VERDICT_INCONCLUSIVE);
 	assert_error_contains(&error, "does not tell how much space varies");
 }

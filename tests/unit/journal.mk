@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: MIT
-$(UNIT)/journal: lib/journal/intern.c lib/journal/journal.c lib/heap/blocks.c
+$(UNIT)/journal: lib/runtime/journal/intern.c lib/runtime/journal/journal.c lib/runtime/heap/blocks.c

@@ -2,6 +2,7 @@
 /* The model, merging, and that a file gives back all that was saved in it. */
 #include <unistd.h>
 
+#include "input/input.h"
 #include "lib/sketch.h"
 #include "lib/unit.h"
 #include "profile/merge.h"
@@ -86,7 +87,7 @@ static void save(const struct profile *profile, const char *path)
 static struct profile *load(const char *path)
 {
 	g_autoptr(GError) error = NULL;
-	struct profile *profile = pprof_read(path, &error);
+	struct profile *profile = input_read(path, &error);
 
 	assert_no_error(error);
 	return profile;
@@ -154,7 +155,8 @@ static struct profile *make_release_1(void)
 	};
 	static const struct function odd[] = { { .name = "fn@0x40", .unnamed = true },
 					       { .name = "a|b", .straddles = true } };
-	struct profctl_ledger ledger = { 1000, 500, 10, 480, 6, 4, 990, 3, 1, 2, 3, 4, 5, 6, {} };
+	struct profctl_ledger
+		ledger = { .taken = 1000, 500, 10, 480, 6, 4, 990, 3, 1, 2, 3, 4, 5, 6 };
 	struct profile *profile = profile_new_ticks(PROFILE_EVENT_CPU_TIME, 1001001);
 	struct location *stack[2] = { add_inlined_code(profile) };
 

@@ -6,9 +6,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/demangle.h"
 #include "lib/unit.h"
 #include "symbols/binary.h"
-#include "symbols/demangle.h"
 #include "symbols/perf_map.h"
 #include "symbols/symbols.h"
 
@@ -204,8 +204,10 @@ static void names_the_vdso(void **state)
 	g_autoptr(Symbolizer) symbolizer = NULL;
 	struct location *location;
 
-	if (!vdso)
+	if (!vdso) {
+		print_message("# this kernel maps no vDSO\n");
 		skip();
+	}
 	location = bucket_at(f, (uintptr_t)dlsym(vdso, "__vdso_clock_gettime") -
 					getauxval(AT_SYSINFO_EHDR));
 	symbolizer = symbolizer_new(f->profile);

@@ -7,9 +7,9 @@
 
 #include <profctl.h>
 
+#include "input/input.h"
 #include "lib/unit.h"
 #include "libprofctl/timer/snapshot.h"
-#include "profile/pprof.h"
 #include "profile/timers.h"
 
 #define STEPS 20000
@@ -33,7 +33,7 @@ static struct profile *take_snapshot(void)
 	FILE *stream = profctl_timer_snapshot();
 	g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fileno(stream));
 	g_autoptr(GError) error = NULL;
-	struct profile *profile = pprof_read(path, &error);
+	struct profile *profile = input_read(path, &error);
 
 	assert_no_error(error);
 	fclose(stream);

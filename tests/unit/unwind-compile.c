@@ -120,15 +120,15 @@ static void test_code_analysis_agrees_with_fdes(void **state)
 
 		truth = profctl_unwind_find(g_bytes_get_data(with_fdes, NULL), offset);
 		found = profctl_unwind_find(g_bytes_get_data(without, NULL), offset);
-		if (found->kind == PROFCTL_UNWIND_FRAME_POINTER)
+		if (found->kind == PROFCTL_UNWIND_UNKNOWN)
 			unknown++;
 		else if (memcmp(truth, found, offsetof(struct profctl_unwind_rule, saves)) != 0)
 			wrong++;
 	}
 	print_message("# %u instructions: %u without a rule, %u wrong\n", count, unknown, wrong);
 	assert_true(count > 5000);
-	assert_true(unknown < count / 20);
-	assert_true(wrong < count / 100);
+	assert_true(unknown < count / 500);
+	assert_true(wrong < count / 1000);
 }
 
 int main(void)

@@ -41,7 +41,7 @@ bool profctl_unwind_read(struct profctl_unwind_memory *memory, __u64 address, __
 
 static uint64_t register_value(uint64_t number, uint64_t ip)
 {
-	return number == EH_FRAME_RETURN_COLUMN ? ip : (number + 1) << 32;
+	return number == ARCH_RETURN_COLUMN ? ip : (number + 1) << 32;
 }
 
 static uint64_t apply(uint8_t operation, uint64_t a, uint64_t b)
@@ -110,7 +110,7 @@ static bool libdw_register(Dwarf_Frame *frame, int number, uint64_t ip, uint64_t
 /* Returns false if the walk has lost the register. */
 static bool our_register(const struct profctl_unwind_cursor *cursor, int number, uint64_t *value)
 {
-	int slot = unwind_slot_of(number), distance;
+	int slot = arch_slot_of(number), distance;
 
 	*value = cursor->regs[number];
 	if (slot <= PROFCTL_UNWIND_SLOT_BP || !cursor->trail_length)
@@ -136,12 +136,11 @@ static void check_place(struct file *file, Dwarf_Frame *frame, uint64_t ip)
 		file->unknown++;
 		return;
 	}
-	has_caller = libdw_register(frame, EH_FRAME_RETURN_COLUMN, ip, &theirs);
+	has_caller = libdw_register(frame, ARCH_RETURN_COLUMN, ip, &theirs);
 	if (has_caller != (result == PROFCTL_UNWIND_STEPPED) || (has_caller && cursor.ip != theirs))
 		fail_msg("at %#" PRIx64 " the caller differs", ip);
 	for (int number = 0; has_caller && number < PROFCTL_UNWIND_REGISTERS; number++) {
-		if (unwind_slot_of(number) < 0 && number != PROFCTL_UNWIND_SP &&
-		    !cursor.interrupted)
+		if (arch_slot_of(number) < 0 && number != PROFCTL_UNWIND_SP && !cursor.interrupted)
 			continue;
 		if (!our_register(&cursor, number, &ours)) {
 			/* libmvec saves these by expressions that no rule can hold. */

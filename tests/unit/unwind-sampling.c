@@ -21,12 +21,15 @@ struct tally {
 	unsigned int samples, complete, frames_compared, disagreements;
 };
 
-static bool agree(const struct stack *ours, const struct stack *libdw)
+static bool agree(const struct tracee *tracee, const struct stack *ours, const struct stack *libdw)
 {
 	unsigned int depth = libdw->depth;
 
-	/* At the first instruction of an old C library's _start, libdw takes argc for a caller. */
-	if (!libdw->complete && depth && libdw->ips[depth - 1] < (uint64_t)getpagesize())
+	/*
+	 * Where an FDE is wrong, libdw takes data for a caller: argc at the start of an old C library's
+	 * _start, or a number in OpenSSL's assembly.
+	 */
+	if (!libdw->complete && depth && !tracee_has_code_at(tracee, libdw->ips[depth - 1]))
 		depth--;
 	if (libdw->complete && (!ours->complete || ours->depth != libdw->depth))
 		return false;
@@ -41,12 +44,12 @@ static void compare_stacks(struct tracee *tracee, pid_t tid, struct tally *tally
 	if (ptrace(PTRACE_GETREGS, tid, NULL, &regs))
 		return;
 	tracee_read_maps(tracee);
-	tracee_walk(tracee, tid, &regs, &ours);
+	tracee_walk(tracee, tid, &regs, tracee_step_by_table, &ours);
 	tracee_walk_libdw(tracee, tid, &libdw);
 	tally->samples++;
 	tally->complete += ours.complete;
 	tally->frames_compared += libdw.depth;
-	if (!agree(&ours, &libdw) && tally->disagreements++ < 3) {
+	if (!agree(tracee, &ours, &libdw) && tally->disagreements++ < 3) {
 		tracee_print(tracee, "ours", &ours);
 		tracee_print(tracee, "libdw's", &libdw);
 	} else if (!ours.complete && tally->samples - tally->complete <= 3) {
@@ -118,7 +121,8 @@ static void test_go(void **state)
 		print_message("# Go is not installed\n");
 		skip();
 	}
-	assert_true(g_spawn_command_line_sync("go build -o build/tests/work-go " DATA "work.go",
+	assert_true(g_spawn_command_line_sync("go build -ldflags=-s -o build/tests/work-go " DATA
+					      "work.go",
 					      NULL, NULL, &status, NULL));
 	assert_int_equal(status, 0);
 	test_program((void **)&program);

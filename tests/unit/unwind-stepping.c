@@ -1,195 +1,97 @@
 // SPDX-License-Identifier: MIT
 /*
- * Steps through a program from its first instruction to its last, and unwinds at each address.
- * The truth is a shadow stack of the calls and returns seen, so code without FDEs is checked too.
+ * Steps through programs from their first instruction to their last, and holds both walkers to the
+ * true stack. Given a command, it does so for that one.
  *
  * needs: workloads
+ * timeout: 300
  */
-#include <elf.h>
-#include <errno.h>
-#include <sched.h>
-#include <signal.h>
-#include <sys/ptrace.h>
-#include <sys/wait.h>
-
-#include "lib/tracee.h"
+#include "lib/stepper.h"
 #include "lib/unit.h"
 
-#define MAX_INSTRUCTION 15
-#define MAX_CALLS 64
-#define INT3 0xcc
+#define WORKLOADS "build/tests/workloads/"
 
-struct thread {
-	pid_t tid;
-	struct user_regs_struct regs; /* at the last stop */
-	bool entering_handler;
-	unsigned int depth;
-	struct {
-		uint64_t ip, sp; /* as they will be after the return */
-	} calls[MAX_CALLS];
+struct program {
+	const char *command;
+	unsigned int flags;
+	unsigned int least_checked;
+	/* OpenSSL's name for the features of the CPU that it is to do without, or NULL. */
+	const char *openssl_without;
 };
 
-struct run {
-	struct tracee *tracee;
-	GHashTable *threads;
-	GHashTable *seen; /* places that have been checked */
-	unsigned int checked, wrong, handlers;
-};
-
-static void push_call(struct thread *thread, uint64_t ip, uint64_t sp)
+static struct stepper_result step_through(const struct program *program)
 {
-	assert_in_range(thread->depth, 0, MAX_CALLS - 1);
-	thread->calls[thread->depth].ip = ip;
-	thread->calls[thread->depth++].sp = sp;
-}
+	g_auto(GStrv) argv = g_strsplit(program->command, " ", -1);
+	struct stepper_result result;
 
-static void track_calls(struct thread *thread, const struct user_regs_struct *now)
-{
-	const struct user_regs_struct *before = &thread->regs;
-
-	if (thread->entering_handler) {
-		push_call(thread, before->rip, before->rsp);
-		push_call(thread, ptrace(PTRACE_PEEKDATA, thread->tid, now->rsp), now->rsp + 8);
-	} else if (thread->depth && thread->calls[thread->depth - 1].ip == now->rip &&
-		   thread->calls[thread->depth - 1].sp == now->rsp) {
-		thread->depth--;
-	} else if (now->rsp == before->rsp - 8) {
-		uint64_t pushed = ptrace(PTRACE_PEEKDATA, thread->tid, now->rsp);
-
-		if (pushed > before->rip && pushed <= before->rip + MAX_INSTRUCTION &&
-		    now->rip - before->rip > pushed - before->rip)
-			push_call(thread, pushed, before->rsp);
+	g_unsetenv("OPENSSL_ia32cap");
+	if (program->openssl_without)
+		g_setenv("OPENSSL_ia32cap", program->openssl_without, TRUE);
+	result = stepper_run((const char *const *)argv, program->flags);
+	assert_int_equal(result.status, 0);
+	assert_in_range(result.checked, program->least_checked, UINT_MAX);
+	for (enum walker walker = 0; walker < NR_WALKERS; walker++) {
+		assert_int_equal(result.wrong[walker], 0);
+		assert_in_range(result.broken[walker], 0, result.checked / 100);
 	}
-	thread->entering_handler = false;
-	thread->regs = *now;
+	return result;
 }
 
-static void check_stack(struct run *run, const struct thread *thread)
+static void test_real_code(void **state)
 {
-	uint64_t caller = thread->depth ? thread->calls[thread->depth - 1].ip : 0;
-	struct stack ours, truth;
-
-	if (!g_hash_table_add(run->seen, GSIZE_TO_POINTER(thread->regs.rip ^ caller << 32)))
-		return;
-	truth.ips[0] = thread->regs.rip;
-	truth.depth = thread->depth + 1;
-	truth.complete = true;
-	for (unsigned int i = 1; i < truth.depth; i++)
-		truth.ips[i] = thread->calls[thread->depth - i].ip;
-	tracee_walk(run->tracee, thread->tid, &thread->regs, &ours);
-	run->checked++;
-	if (ours.complete && ours.depth == truth.depth &&
-	    !memcmp(ours.ips, truth.ips, ours.depth * sizeof(*ours.ips)))
-		return;
-	if (run->wrong++ < 3) {
-		tracee_print(run->tracee, "ours", &ours);
-		tracee_print(run->tracee, "the truth", &truth);
-	}
+	step_through(*state);
 }
 
-static struct thread *find_thread(struct run *run, pid_t tid)
+static void test_frames(void **state)
 {
-	struct thread *thread = g_hash_table_lookup(run->threads, GINT_TO_POINTER(tid));
+	struct stepper_result result = step_through(*state);
 
-	if (!thread) {
-		thread = g_new0(struct thread, 1);
-		thread->tid = tid;
-		g_hash_table_insert(run->threads, GINT_TO_POINTER(tid), thread);
-	}
-	return thread;
+	assert_int_equal(result.threads, 2);
+	assert_int_equal(result.handlers, 2);
+	assert_int_equal(result.broken[WALKER_OF_TICKS], 0);
+	assert_int_equal(result.broken[WALKER_OF_HEAP], 0);
 }
 
-static void step(struct run *run, pid_t tid, int signal_number)
-{
-	struct thread *thread = find_thread(run, tid);
-	struct user_regs_struct regs;
-
-	assert_return_code(ptrace(PTRACE_GETREGS, tid, NULL, &regs), errno);
-	/* Only a system call changes the mappings. */
-	if ((long)regs.orig_rax >= 0)
-		tracee_read_maps(run->tracee);
-	track_calls(thread, &regs);
-	check_stack(run, thread);
-	thread->entering_handler = signal_number == SIGUSR1;
-	run->handlers += thread->entering_handler;
-	assert_return_code(ptrace(PTRACE_SINGLESTEP, tid, NULL, thread->entering_handler * SIGUSR1),
-			   errno);
-}
-
-/* Lets the dynamic linker, which is the same for every variant, run at full speed. */
-static void run_to_program(pid_t pid)
-{
-	g_autofree char *path = g_strdup_printf("/proc/%d/auxv", pid);
-	g_autofree uint64_t *vector = NULL;
-	struct user_regs_struct regs;
-	const uint64_t *entry;
-	long code;
-
-	assert_true(g_file_get_contents(path, (char **)&vector, NULL, NULL));
-	for (entry = vector; entry[0] != AT_ENTRY; entry += 2)
-		;
-	code = ptrace(PTRACE_PEEKTEXT, pid, entry[1], NULL);
-	ptrace(PTRACE_POKETEXT, pid, entry[1], INT3);
-	ptrace(PTRACE_CONT, pid, NULL, NULL);
-	waitpid(pid, NULL, 0);
-	ptrace(PTRACE_POKETEXT, pid, entry[1], code);
-	ptrace(PTRACE_GETREGS, pid, NULL, &regs);
-	assert_int_equal(--regs.rip, entry[1]);
-	ptrace(PTRACE_SETREGS, pid, NULL, &regs);
-}
-
-static void test_every_instruction(void **state)
-{
-	g_autofree char *path = g_strconcat("build/tests/workloads/", *state, NULL);
-	g_autoptr(GHashTable) threads = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-	struct run run = { .threads = threads, .seen = seen };
-	int status = 0;
-	pid_t pid, tid;
-
-	run.tracee = tracee_start((const char *[]){ path, "0", "all", NULL }, true);
-	pid = tracee_pid(run.tracee);
-	if (strcmp(*state, "frames") != 0)
-		run_to_program(pid);
-	ptrace(PTRACE_SETOPTIONS, pid, NULL, PTRACE_O_TRACECLONE);
-	tracee_read_maps(run.tracee);
-	step(&run, pid, 0);
-	while ((tid = waitpid(-1, &status, __WALL)) > 0) {
-		if (WIFSTOPPED(status))
-			step(&run, tid, WSTOPSIG(status));
-	}
-	tracee_free(run.tracee);
-
-	print_message("# %u of %u stacks are wrong\n", run.wrong, run.checked);
-	assert_int_equal(status, 0);
-	assert_int_equal(g_hash_table_size(threads), 2);
-	assert_int_equal(run.handlers, 2);
-	assert_true(run.checked > 3000);
-	assert_int_equal(run.wrong, 0);
-}
-
-#define VARIANT(program)                                             \
-	{                                                            \
-		program, test_every_instruction, NULL, NULL, program \
+#define TEST(name, function, ...)                             \
+	{                                                     \
+		name, function, NULL, NULL, &(struct program) \
+		{                                             \
+			__VA_ARGS__                           \
+		}                                             \
 	}
 
-int main(void)
+#define FRAMES(name, flags) TEST(name, test_frames, WORKLOADS name " 0 all", flags, 3000, NULL)
+#define TOUR(name) TEST(name, test_real_code, WORKLOADS name, STEPPER_SKIP_REPEATS, 10000, NULL)
+#define ASSEMBLY(name, scenes, least, without)                     \
+	TEST(name, test_real_code, WORKLOADS "assembly 0 " scenes, \
+	     STEPPER_FROM_PROGRAM | STEPPER_SKIP_REPEATS, least, without)
+
+int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
-		VARIANT("frames"),
-		VARIANT("frames-lld"),
-		VARIANT("frames-ibt"),
-		VARIANT("frames-lld-ibt"),
-		VARIANT("frames-static"),
-		VARIANT("frames-no-fde"),
-		VARIANT("frames-debug-frame"),
-		VARIANT("frames-no-sections"),
+		FRAMES("frames", STEPPER_FROM_PROGRAM),
+		FRAMES("frames-lld", STEPPER_FROM_PROGRAM),
+		FRAMES("frames-ibt", STEPPER_FROM_PROGRAM),
+		FRAMES("frames-lld-ibt", STEPPER_FROM_PROGRAM),
+		FRAMES("frames-static", 0),
+		FRAMES("frames-no-fde", STEPPER_FROM_PROGRAM),
+		FRAMES("frames-debug-frame", STEPPER_FROM_PROGRAM),
+		FRAMES("frames-no-sections", STEPPER_FROM_PROGRAM),
+		TEST("frames-musl", test_real_code, WORKLOADS "frames-musl 0 all", 0, 3000, NULL),
+		TOUR("libc-tour"),
+		TOUR("libc-tour-musl"),
+		TOUR("libc-tour-musl-static"),
+		ASSEMBLY("OpenSSL", "openssl", 20000, NULL),
+		ASSEMBLY("OpenSSL without SHA, ADX and AVX-512", "openssl", 20000, ":~0xf0290000"),
+		ASSEMBLY("GMP", "gmp", 10000, NULL),
+		ASSEMBLY("x264", "x264", 20000, NULL),
 	};
-	cpu_set_t cpus;
 
-	/* A step is several times quicker when tracer and child share a CPU. */
-	CPU_ZERO(&cpus);
-	CPU_SET(sched_getcpu(), &cpus);
-	sched_setaffinity(0, sizeof(cpus), &cpus);
+	if (argc > 1) {
+		struct stepper_result result = stepper_run(
+			(const char *const *)argv + 1, STEPPER_FROM_PROGRAM | STEPPER_SKIP_REPEATS);
+
+		return result.wrong[WALKER_OF_TICKS] || result.wrong[WALKER_OF_HEAP];
+	}
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

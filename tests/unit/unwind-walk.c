@@ -190,7 +190,8 @@ static void test_stale_registers_are_not_used(void **state)
 			 PROFCTL_UNWIND_DONE);
 	assert_int_equal(walk_to_saved_rbx(PROFCTL_UNWIND_TRAIL, PROFCTL_UNWIND_BX),
 			 PROFCTL_UNWIND_BROKEN);
-	assert_int_equal(walk_to_saved_rbx(0, PROFCTL_UNWIND_AX), PROFCTL_UNWIND_BROKEN);
+	assert_int_equal(walk_to_saved_rbx(1, PROFCTL_UNWIND_AX), PROFCTL_UNWIND_DONE);
+	assert_int_equal(walk_to_saved_rbx(2, PROFCTL_UNWIND_AX), PROFCTL_UNWIND_BROKEN);
 }
 
 int main(void)

@@ -100,19 +100,20 @@ static void totals_agree_with_both_trees(void **state)
 		g_autoptr(Profile) profile = random_profile(seed);
 		g_autoptr(Selection) selection = selection_new(profile, &options, NULL);
 		g_autoptr(GPtrArray) nodes = call_tree_build(selection, seed % 2);
-		g_autofree struct tally *tallies = code_tally_frames(selection);
+		const struct tally *tallies = code_tally_frames(selection);
+		g_autofree struct tally *sums = g_new0(struct tally, selection->frames->len);
 
 		for (unsigned int i = 0; i < nodes->len; i++) {
 			const struct call_node *node = nodes->pdata[i];
 
 			assert_true(!node->parent || node->parent->index < i);
-			tallies[node->frame->index].self.value -= node->self.value;
+			sums[node->frame->index].self.value += node->self.value;
 			if (!recurs(node))
-				tallies[node->frame->index].total.value -= node->total.value;
+				sums[node->frame->index].total.value += node->total.value;
 		}
 		for (unsigned int i = 0; i < selection->frames->len; i++) {
-			assert_int_equal(tallies[i].self.value, 0);
-			assert_int_equal(tallies[i].total.value, 0);
+			assert_int_equal(tallies[i].self.value, sums[i].self.value);
+			assert_int_equal(tallies[i].total.value, sums[i].total.value);
 		}
 	}
 }
