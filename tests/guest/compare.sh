@@ -12,6 +12,9 @@ spin() {
 cp "$LIFETIME" old
 cp "$LIFETIME" new
 
+# A spin that is logged makes up for disturbances, and so takes no fixed time.
+export -n SPIN_LOG
+
 run profctl compare 'echo a >>turns; ./old spin=200' 'echo b >>turns; ./new spin=300' --runs 4 \
 	--no-stacks --warmup 0 --save runs --function spin_main --fail-over 10% -o diff.csv
 assert_status 'a slowdown by half fails the gate' 3
@@ -33,11 +36,11 @@ assert_between 'and costs the same at half the rate' "$(spin ratio)" 0.85 1.15
 run profctl compare true 'exit 7' --no-stacks
 assert_refused 'a command that fails ends the comparison' 1 "'exit 7' ended with status 7"
 
+export SPIN_LOG
 objcopy --remove-section .note.gnu.build-id old bare
 profctl record --bucket 1 -- ./bare spin=200 2>/dev/null
 view functions profctl.pprof
-# The listing holds the inlined function too.
-ticks=$(($(self_ticks spin_main) + $(self_ticks thread_ms)))
+ticks=$(self_ticks spin_main)
 assert_spun 'a recording with stacks' spin_main 200
 profctl report disasm spin_main -o disasm.csv
 assert_equal 'disasm has all ticks of a function' "$(csv_sum disasm.csv self)" "$ticks"

@@ -10,7 +10,7 @@ assert_refused 'on before init' 1 "no session 'default'" 'profctl init'
 run profctl dump -s other
 assert_refused 'dump before init' 1 "no session 'other'" 'init --system --session other'
 run profctl init --pid 999999
-assert_refused 'no such process' 1 'no process 999999' pgrep
+assert_refused 'no such process' 1 'no process 999999' --name
 run profctl init --cgroup /tmp
 assert_refused 'no cgroup' 1 '/tmp is not a cgroup' cgroup2
 run profctl init --cpus 999
@@ -21,7 +21,7 @@ assert_refused 'too small a budget' 1 'too small' 'raise --memory'
 run profctl record --no-stacks --only libmissing -- "$LIFETIME" spin=50
 assert_refused 'a name in --only that matches nothing' 0 'No tick fell' 'report modules'
 run profctl record --no-stacks --pid $$ --for 1ms --rate 1
-assert_refused 'a target that does not run' 0 'hardly ran' --off-cpu
+assert_refused 'a target that does not run' 0 'hardly ran' --wall
 
 profctl init --system
 run profctl dump

@@ -20,13 +20,16 @@ assert_refused 'the verbs keep their promises, and a failed dump gives its cause
 view functions first.pprof
 assert_only_phase 'the dump after the failed one'
 assert_between 'its stacks reach main' "$(csv_sum functions.csv total function=main)" \
-	"$(self_ticks spin_during)" 1000
+	"$(self_ticks spin_during)" "$(csv_sum functions.csv self)"
 view ledger second.pprof
 assert_between 'clearing worked, and the dump did not profile itself' "$(ledger taken)" 0 100
 check 'the session ends with the program' eventually no_session
 check 'so does its loader' eventually no_loader
 
-check 'a named session is closed, opened and freed' "$SELF" named
+# It also checks what happens without profctl, so one that this machine has installed is hidden.
+# shellcheck disable=SC2016 # the inner shell expands it
+check 'a named session is closed, opened and freed' \
+	unshare --mount sh -c 'mount -t tmpfs tmpfs /usr/local/bin && exec "$0" named' "$SELF"
 
 run profctl record --paused -o functions.csv -- "$SELF"
 assert_status "under record --paused the program's own calls work" 0

@@ -12,7 +12,7 @@ assert_lacks 'and not as time' "$(head -n 1 functions.csv)" _ns
 
 run profctl record --event context-switches --period 1 -o functions.csv -- "$LIFETIME" nap={1..20}
 assert_between 'context switches are charged to the stack that sleeps' \
-	"$(csv_sum functions.csv total_events function=nap)" 20 40
+	"$(csv_sum functions.csv total_events function=nap)" 20 "$(awk '{ sum += $2 } END { print sum }' <<<"$out")"
 
 run profctl record --event cycles -- touch ran
 if [ -e /sys/bus/event_source/devices/cpu ] && [ "$status" = 0 ]; then
@@ -24,7 +24,7 @@ fi
 
 run profctl record --off-cpu -o functions.csv -- "$LIFETIME" spin=200 nap=500
 assert_between '--off-cpu charges blocked time to the stack that blocked' \
-	"$(($(csv_sum functions.csv total_ns function=nap) / 1000000))" 490 1000
+	"$(($(csv_sum functions.csv total_ns function=nap) / 1000000))" 490 $((${out% *} + 2))
 assert_between 'and none to the code that ran' "$(csv_sum functions.csv total function=spin_main)" 0 20
 assert_contains 'the report says what it measured' "$err" off-cpu
 

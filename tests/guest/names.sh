@@ -13,15 +13,16 @@ ticks_in() {
 	csv_sum functions.csv self "module=$1" ${2:+"function=$2"}
 }
 
-# assert_named NAME MODULE FUNCTION MILLISECONDS
+# assert_named NAME MODULE FUNCTION MILLISECONDS [SPIN]: by default, of that program's spin_original.
 assert_named() {
-	assert_between "$1" "$(ticks_in "$2" "$3")" $(($4 / 2)) $(($4 * 3 / 2))
+	assert_ticks "$1" "$(ticks_in "$2" "$3")" "${5:-$2/spin_original}" "$4"
 }
 
-# spin_in_module NAME PARAMETER MILLISECONDS: prints where the kernel module was.
+# spin_in_module NAME PARAMETER MILLISECONDS: prints where the kernel module was. NAME.ms gets the
+# CPU time that it took.
 spin_in_module() {
 	modprobe "$1"
-	echo "$3" >"/sys/module/$1/parameters/$2"
+	"$WORKLOADS/cpu-time" "$1.ms" sh -c "echo $3 >/sys/module/$1/parameters/$2"
 	cat "/sys/module/$1/sections/.text"
 	rmmod "$1"
 }
@@ -49,7 +50,8 @@ assert_status 'files change while they are recorded' 0
 assert_named 'another build is renamed over a program' replaced spin_original 200
 assert_named 'a program is deleted' deleted spin_original 200
 assert_named 'a private mount namespace, with a decoy outside' contained spin_original 200
-assert_named 'a library that is overwritten in place keeps its ticks' overwritten.so '' 200
+assert_named 'a library that is overwritten in place keeps its ticks' overwritten.so '' 200 \
+	spin_first
 assert_contains 'and is marked stale' "$err" 'overwritten.so is stale'
 assert_equal 'no later build lends a name' "$(grep -cE 'spin_(impostor|second)' functions.csv)" 0
 
@@ -84,6 +86,8 @@ second=$(spin_in_module spin_second spin 300)
 note "the kernel modules were at $first and $second"
 profctl dump -o kernel.pprof
 view functions kernel.pprof
-assert_named 'a kernel module that was unloaded' '[spin_first]' first_loop 300
-assert_named 'and another after it' '[spin_second]' second_loop 300
+assert_between 'a kernel module that was unloaded' "$(ticks_in '[spin_first]' first_loop)" 150 \
+	"$(<spin_first.ms)"
+assert_between 'and another after it' "$(ticks_in '[spin_second]' second_loop)" 150 \
+	"$(<spin_second.ms)"
 finish

@@ -26,7 +26,10 @@ view regions regions.pprof
 view ledger regions.pprof
 assert_balanced 'the ledger balances'
 assert_equal 'each tick is in one region or outside' "$(csv_sum regions.csv self)" "$(ledger taken)"
-assert_between 'a total covers the timers inside' "$(csv_cell regions.csv total region=solve)" 140 280
+inside solve >/dev/null
+assert_spun 'a timer inside has its ticks' spin_step 100
+assert_equal 'and the total covers them' "$(csv_cell regions.csv total region=solve)" \
+	"$(csv_sum functions.csv self)"
 view timers regions.pprof
 assert_equal 'the timers are in the same file' "$(csv_column timers.csv timer | xargs)" \
 	'setup solve a/b forked work forked child'

@@ -10,12 +10,14 @@ read -r low size < <(nm -S "$program" | awk '$4 == "spin_original" { print $1, $
 range=$(printf '%x-%x' $((0x$low)) $((0x$low + 0x$size)))
 
 mkfifo go
-(read -r <go && "$program" 400 && exec "$LIFETIME" spin=200) &
+(read -r <go && "$program" 800 && exec "$LIFETIME" spin=400) &
 target=$!
 
-profctl init --pid $target
-profctl init --pid $target -s only --only lifetime --bucket 0x40
-profctl init --pid $target -s range --only nothing --range "$range:16"
+# Together the three take no more from the program than one at the default rate.
+RATE=300
+profctl init --pid $target --rate $RATE
+profctl init --pid $target --rate $RATE -s only --only lifetime --bucket 0x40
+profctl init --pid $target --rate $RATE -s range --only nothing --range "$range:16"
 profctl init --pid $target -s unused --rate 1kHz --memory 1M --no-pin
 profctl status --follow >events 2>follower.log &
 follower=$!
@@ -41,9 +43,8 @@ assert_matches 'it lists the pinned files' "$out" "^ *default +$program\$"
 assert_contains 'and says that the target has exited' "$out" 'session default has exited'
 
 profctl dump -o ticks.csv
-# On the debug kernel, the work of three sessions can take a third of the program's CPU time.
-assert_between 'CSV has the buckets of a function' \
-	"$(csv_sum ticks.csv ticks module=names-static function=spin_original)" 200 520
+assert_ticks 'CSV has the buckets of a function' \
+	"$(csv_sum ticks.csv ticks module=names-static function=spin_original)" spin_original 800 $RATE
 assert_equal 'which are 4 bytes wide' \
 	"$(csv_column ticks.csv offset module=lifetime | grep -c '[^048c]$')" 0
 assert_equal 'without --kernel-verbose the kernel has a total only' \
@@ -64,7 +65,8 @@ assert_equal '--clear discards the ticks' "$(status_of default taken)" 0
 profctl dump -s only -o only.csv
 assert_equal '--only leaves one module, and misses' \
 	"$(csv_column only.csv module | sort -u | xargs)" '[miss] lifetime'
-assert_between 'that module has its ticks' "$(csv_sum only.csv ticks module=lifetime)" 100 260
+assert_ticks 'that module has its ticks' "$(csv_sum only.csv ticks module=lifetime)" \
+	spin_main 400 $RATE
 assert_equal '--bucket widens the buckets' \
 	"$(csv_column only.csv offset module=lifetime | grep -vc '[048c]0$')" 0
 profctl clear -s only
@@ -73,8 +75,9 @@ assert_equal 'clear drops the ticks and pins of a session that is on' \
 	"$(csv_cell status.csv taken state=on pins=0)" 0
 
 run profctl dump -s range
-assert_matches '--range is a code module, with the ticks of its code and buckets of its own' "$out" \
-	"^\[.*${range%-*}.*: [2-5][0-9]{2} ticks.* in buckets of 16 "
+assert_ticks '--range is a code module, with the ticks of its code and buckets of its own' \
+	"$(sed -nE "s/^\[.*${range%-*}.*: ([0-9]+) ticks.* in buckets of 16 .*/\1/p" <<<"$out")" \
+	spin_original 800 $RATE
 
 eventually grep -q target-exited events
 profctl free

@@ -31,8 +31,8 @@ view functions profctl.pprof
 view ledger profctl.pprof
 assert_balanced 'the ledger balances'
 # Its total, since the interrupts that it takes count as its CPU time too.
-assert_between 'the ticks are where the time went' \
-	"$(csv_sum functions.csv total function=spin_main)" 210 390
+assert_ticks 'the ticks are where the time went' \
+	"$(csv_sum functions.csv total function=spin_main)" spin_main 300
 assert_between 'their stacks reach main' "$(csv_sum functions.csv total function=main)" \
 	"$(self_ticks spin_main)" "$(ledger taken)"
 finish

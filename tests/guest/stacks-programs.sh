@@ -11,9 +11,10 @@ assert_complete_for() {
 	local name=${2##*/}
 
 	rm -f profctl.pprof
-	profctl record -- prlimit --cpu="$1" "${@:2}" >/dev/null 2>record.log
+	profctl record -- "$WORKLOADS/cpu-time" cpu.ms prlimit --cpu="$1" "${@:2}" >/dev/null 2>record.log
 	assert_complete "$name: percent of stacks that are complete" profctl.pprof 99
-	assert_between "$name: it ran for its time" "$(ledger taken)" $(($1 * 700)) $(($1 * 4000))
+	assert_near "$name: its ticks are its CPU time" "$(ledger taken)" "$(<cpu.ms)" 10 50
+	check "$name: it ran for its time" test "$(<cpu.ms)" -ge $(($1 * 700))
 }
 
 assert_complete_for 1 xz -T2 </dev/urandom

@@ -47,8 +47,8 @@ read_stacks orphan.pprof
 assert_stack 'the next dump then finishes the stacks that waited' "$SORTING" 140
 profctl free
 
-# There is room for some dozens of ticks to wait.
-profctl init --pid $$ --stacks --memory 2M
+# There is room for some dozens of ticks to wait, and for the tables of few programs.
+profctl init --name orphan --name adopted --stacks --memory 2M
 kill -KILL "$(loader_pid)"
 profctl on
 ./orphan 0.5 qsort
@@ -62,6 +62,7 @@ check 'a new loader starts' profctl loader
 cp "$FRAMES" adopted
 ./adopted 0.3 qsort
 profctl dump -o adopted.pprof 2>dump.log
+note "$(<dump.log)"
 read_stacks adopted.pprof
 assert_stack 'and stacks are whole again' "$SORTING" 150
 profctl free

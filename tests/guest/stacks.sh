@@ -12,19 +12,25 @@ assert_status record 0
 assert_matches 'it gives the share of complete stacks' "$err" '^Stacks +[0-9.]+% complete'
 read_stacks profctl.pprof
 
-assert_stack 'a callback of qsort' "$MAIN;in_qsort;qsort.*;compare;spin$KERNEL_WORK" $SOME
-assert_stack 'a signal handler' "$MAIN;in_signal;raise;.*;handle;spin$KERNEL_WORK" $SOME
-assert_stack 'one on its own stack' "$MAIN;in_signal_stack;raise;.*;handle;spin$KERNEL_WORK" $SOME
+# assert_spin NAME CALLERS: the scene's spin has these callers.
+scenes=()
+assert_spin() {
+	assert_stack "$1" "$2;spin$KERNEL_WORK" $SOME
+	scenes+=("$2;spin")
+}
+
+assert_spin 'a callback of qsort' "$MAIN;in_qsort;qsort.*;compare"
+assert_spin 'a signal handler' "$MAIN;in_signal;raise;.*;handle"
+assert_spin 'one on its own stack' "$MAIN;in_signal_stack;raise;.*;handle"
 assert_stack 'kernel frames continue user frames' \
 	"$MAIN;in_syscall;read;entry_SYSCALL_64[^;]*;do_syscall_64;.*vfs_read;read_zero.*" $SOME
 assert_stack 'the vDSO' "$MAIN;in_vdso;clock_gettime;(clock_gettime|fn@).*" 1
-assert_stack 'frames of 100 KB' "$MAIN;in_large_frames(;large_frame){3};spin$KERNEL_WORK" $SOME
-assert_stack 'a realigned frame' "$MAIN;in_realigned;realign;clobber;spin$KERNEL_WORK" $SOME
-assert_stack 'JIT frames between native ones' \
-	"$MAIN;in_jit(;\[anon:frames\]){2};clobber;spin$KERNEL_WORK" $SOME
-assert_stack 'a thread' "[^[;]+;[^;]+;run_thread;spin$KERNEL_WORK" $SOME
-assert_stack 'recursion 50 deep' "$MAIN(;recurse){50};spin$KERNEL_WORK" $SOME
-assert_stack '300 deep' "$MAIN(;recurse){300};spin$KERNEL_WORK" $SOME
-assert_stack '2,000 deep is cut to 512 frames' "\[stack cut\](;recurse){511};spin" $SOME
-assert_no_stack 'no tick in spin has a broken or lost stack' '\[stack (broken|lost)\].*;spin'
+assert_spin 'frames of 100 KB' "$MAIN;in_large_frames(;large_frame){3}"
+assert_spin 'a realigned frame' "$MAIN;in_realigned;realign;clobber"
+assert_spin 'JIT frames between native ones' "$MAIN;in_jit(;\[anon:frames\]){2};clobber"
+assert_spin 'a thread' "[^[;]+;[^;]+;run_thread"
+assert_spin 'recursion 50 deep' "$MAIN(;recurse){50}"
+assert_spin '300 deep' "$MAIN(;recurse){300}"
+assert_spin '2,000 deep is cut to 512 frames' '\[stack cut\](;recurse){511}'
+assert_no_stack 'no tick in spin has any other stack' '.*;spin' "$(IFS='|' && echo "${scenes[*]}")"
 finish

@@ -27,6 +27,7 @@ assert_status 'Ctrl-C: the exit status is that of SIGINT' 130
 assert_spun 'Ctrl-C: the profile is whole' spin_main 200
 
 record_steps threads=1600
+assert_spun 'eight threads' spin_shared 1600
 assert_between 'eight threads weigh against one as getrusage says' \
 	"$(calc "$(self_ticks spin_shared) / $(self_ticks spin_alone) / $out")" 0.75 1.25
 
@@ -54,10 +55,10 @@ assert_between 'and so is the memory' "$later_memory" 1 $((memory * 101 / 100))
 
 modprobe spin_first
 at_exit 'rmmod spin_first'
-profctl record -o functions.csv -- \
+profctl record -o functions.csv -- "$WORKLOADS/cpu-time" cpu.ms \
 	sh -c 'echo 300 >/sys/module/spin_first/parameters/spin_masked' 2>/dev/null
 assert_between 'time with interrupts off lands where they are turned on' \
-	"$(self_ticks _raw_spin_unlock_irqrestore)" 240 3000
+	"$(self_ticks _raw_spin_unlock_irqrestore)" 240 "$(<cpu.ms)"
 assert_between 'under the code that spun' \
-	"$(csv_sum functions.csv total function=set_spin_masked)" 240 3000
+	"$(csv_sum functions.csv total function=set_spin_masked)" 240 "$(<cpu.ms)"
 finish

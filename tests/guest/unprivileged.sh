@@ -13,7 +13,7 @@ assert_status 'a member records a command' 0
 view functions own.pprof
 assert_spun 'its code has names' spin_main 300
 assert_between 'its stacks reach main' "$(csv_sum functions.csv total function=main)" \
-	"$(self_ticks spin_main)" 10000
+	"$(self_ticks spin_main)" "$(csv_sum functions.csv self)"
 assert_equal 'the kernel is one row' "$(csv_column functions.csv function 'module=[kernel]')" '[kernel]'
 
 # refused NAME WORDS ARGUMENT...

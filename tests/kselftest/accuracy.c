@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* Work that is shorter than a period, on a CPU whose clock counts instructions. */
+/* Counts to the tick, and work that is shorter than a period, on a CPU whose clock counts instructions. */
 // guest: icount
-
-#include <sys/resource.h>
 
 #include "harness.h"
 
@@ -15,13 +13,19 @@ static NOT_INLINED void count_down(long instructions)
 	execute(instructions);
 }
 
-static double children_ms(void)
+TEST(ticks_are_as_many_as_the_periods_of_work)
 {
-	struct rusage usage;
+	int fd = start_session(SETTINGS(.flags = OWN_TABLES));
+	struct dump dump;
 
-	must(getrusage(RUSAGE_CHILDREN, &usage));
-	return (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1e3 +
-	       (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e3;
+	spin(150);
+	spin_too(50);
+	spin_at(make_anonymous_code(), 100);
+	dump = stop_and_dump(fd);
+	EXPECT_BETWEEN(ticks_in(&dump, spin), 147, 152);
+	EXPECT_BETWEEN(ticks_in(&dump, spin_too), 47, 52);
+	EXPECT_BETWEEN(ticks_in_module(&dump, find_module(&dump, PROFCTL_MODULE_ANON, "")), 97,
+		       102);
 }
 
 TEST(processes_of_half_a_period)

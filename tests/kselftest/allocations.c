@@ -23,6 +23,7 @@ FIXTURE_VARIANT(failing)
 FIXTURE_VARIANT_ADD(failing, system) {{ .flags = TABLES | PROFCTL_VERBOSE, .nr_ranges = 1, .cpus_size = 1, .only_size = 5 }};
 FIXTURE_VARIANT_ADD(failing, process) {{ .flags = OWN_TABLES | PROFCTL_STACKS, .depth = 16 }};
 FIXTURE_VARIANT_ADD(failing, off_cpu) {{ .flags = OWN_TABLES, .event = PROFCTL_EVENT_OFF_CPU_TIME }};
+FIXTURE_VARIANT_ADD(failing, wall) {{ .flags = OWN_TABLES | PROFCTL_STACKS, .depth = 16, .event = PROFCTL_EVENT_WALL_TIME, .names_size = 6 }};
 FIXTURE_VARIANT_ADD(failing, counter) {{ .flags = TABLES, .event = PROFCTL_EVENT_PAGE_FAULTS }};
 /* clang-format on */
 
@@ -78,6 +79,7 @@ TEST_F(failing, init)
 	init.ranges = pointer(&range);
 	init.cpus = pointer(&both_cpus);
 	init.only = pointer("libc");
+	init.names = pointer("allo*");
 	for (int nth = 1; failed; nth++) {
 		int control = fail_nth(nth), result = call(fd, INIT, &init);
 

@@ -47,7 +47,9 @@ TEST(structs_can_grow)
 	EXPECT_EQ(sizeof(status.known), status.known.size);
 	EXPECT_EQ(1, status.future);
 
-	init.known.size = sizeof(init.known) - 8;
+	init.known.size = offsetof(struct profctl_init, targets);
+	EXPECT_EQ(0, try_init(&init.known));
+	init.known.size -= 8;
 	EXPECT_EQ(-EINVAL, try_init(&init.known));
 	init.known.size = UINT32_MAX;
 	EXPECT_EQ(-E2BIG, try_init(&init.known));
@@ -99,7 +101,7 @@ TEST(numbers)
 
 TEST(events)
 {
-	EXPECT_INIT(-EINVAL, .flags = TABLES, .event = PROFCTL_EVENT_CONTEXT_SWITCHES + 1);
+	EXPECT_INIT(-EINVAL, .flags = TABLES, .event = PROFCTL_EVENT_WALL_TIME + 1);
 	EXPECT_INIT(-EINVAL, .flags = TABLES, .period = 1000);
 	EXPECT_INIT(-EINVAL, .flags = TABLES, .event = PROFCTL_EVENT_PAGE_FAULTS, .rate = 99);
 	EXPECT_INIT(-EINVAL, .flags = TABLES, .event = PROFCTL_EVENT_PAGE_FAULTS,
@@ -144,6 +146,25 @@ TEST(lists)
 	EXPECT_INIT(-EINVAL, .flags = TABLES, .cpus = pointer(&no_cpu), .cpus_size = 1);
 	EXPECT_INIT(-ENODEV, .flags = TABLES, .cpus = pointer(absent_cpu),
 		    .cpus_size = sizeof(absent_cpu));
+}
+
+TEST(targets)
+{
+	const struct profctl_target own = { getpid() }, absent = { INT32_MAX },
+				    odd = { getpid(), 2 };
+
+	EXPECT_INIT(0, .flags = OWN_TABLES, .targets = pointer(&own), .nr_targets = 1);
+	EXPECT_INIT(-ESRCH, .flags = OWN_TABLES, .targets = pointer(&absent), .nr_targets = 1);
+	EXPECT_INIT(-EINVAL, .flags = OWN_TABLES, .targets = pointer(&odd), .nr_targets = 1);
+	EXPECT_INIT(-EINVAL, .flags = TABLES, .targets = pointer(&own), .nr_targets = 1);
+	EXPECT_INIT(-EINVAL, .flags = OWN_TABLES, .pid = getpid(), .targets = pointer(&own),
+		    .nr_targets = 1);
+	EXPECT_INIT(-EINVAL, .flags = OWN_TABLES, .nr_targets = PROFCTL_MAX_TARGETS + 1);
+	EXPECT_INIT(-EFAULT, .flags = OWN_TABLES, .nr_targets = 1);
+
+	EXPECT_INIT(0, .flags = OWN_TABLES, .names = pointer("a*\0b"), .names_size = 5);
+	EXPECT_INIT(-EINVAL, .flags = OWN_TABLES, .names = pointer("a*\0b"), .names_size = 4);
+	EXPECT_INIT(-EINVAL, .flags = OWN_TABLES, .names_size = PROFCTL_MAX_NAMES_SIZE + 1);
 }
 
 TEST(a_failed_dump_loses_nothing)

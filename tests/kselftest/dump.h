@@ -56,18 +56,28 @@ static inline const struct profctl_node *on_path(const struct dump *dump,
 static inline void check_dump(const struct dump *dump)
 {
 	const struct profctl_ledger *ledger = &dump->ledger;
-	uint64_t counted = 0;
+	uint64_t counted = 0, missed = 0;
 
 	for (size_t i = 0; i < dump->nr_nodes; i++) {
-		const struct profctl_node *node = dump->nodes[i];
+		const struct profctl_node *node = dump->nodes[i], *leaf;
 
 		require(node->parent <= i);
-		if (node->kind >= PROFCTL_NODE_RETURN && node->kind <= PROFCTL_NODE_TOTAL)
+		leaf = on_path(dump, node, PROFCTL_NODE_TOTAL);
+		if (leaf && !leaf->id) {
+			require(dump->status.event == PROFCTL_EVENT_WALL_TIME);
+			missed += node->ticks;
+			continue;
+		}
+		if ((node->kind >= PROFCTL_NODE_RETURN && node->kind <= PROFCTL_NODE_TOTAL) ||
+		    node->kind == PROFCTL_NODE_WAKER_FRAME)
 			require(module_by_id(dump, node->id));
 		counted += node->ticks;
 	}
 	require(ledger->taken ==
 		ledger->user + ledger->kernel + ledger->idle + ledger->miss + ledger->dropped);
+	require(missed <= ledger->miss);
+	require(ledger->running + ledger->runnable + ledger->blocked ==
+		(dump->status.event == PROFCTL_EVENT_WALL_TIME ? ledger->taken - ledger->idle : 0));
 	require(counted ==
 		(dump->status.flags & PROFCTL_USEKP ? ledger->user + ledger->kernel : 0));
 }

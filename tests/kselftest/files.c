@@ -4,9 +4,11 @@
 #include <sys/file.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 
 #include "harness.h"
 
+#define MIB (1 << 20)
 #define FOLDER "/tmp/files"
 #define CODE FOLDER "/code"
 #define FILE_IN(dump) find_module(dump, PROFCTL_MODULE_FILE, CODE)
@@ -103,7 +105,7 @@ TEST_F(file, code_that_takes_the_place_of_other_code_gets_its_own_ticks)
 	EXPECT_SPUN(ticks_in_module(&dump, find_module(&dump, PROFCTL_MODULE_FILE, "/other")), 450);
 }
 
-TEST_F(file, a_pin_keeps_the_mount_until_clear_but_no_lock)
+TEST_F(file, a_pin_keeps_neither_a_lock_nor_the_mount)
 {
 	int fd = start_session(SETTINGS(.flags = OWN_TABLES)), locked;
 	void *code;
@@ -120,10 +122,106 @@ TEST_F(file, a_pin_keeps_the_mount_until_clear_but_no_lock)
 	locked = must(open(CODE, O_RDONLY));
 	EXPECT_EQ(0, result_of(flock(locked, LOCK_EX | LOCK_NB)));
 	close(locked);
-	EXPECT_EQ(-EBUSY, result_of(umount(FOLDER)));
+	EXPECT_EQ(0, result_of(umount(FOLDER)));
+	EXPECT_NE(0, status_of(fd).pins);
 	ASSERT_EQ(0, call(fd, CLEAR, 0));
 	EXPECT_EQ(0, status_of(fd).pins);
+}
+
+/* Runs a file of @size bytes, and deletes it. Returns once its space is back. */
+static void run_and_delete(const char *path, off_t size)
+{
+	void *code = make_code_file(path);
+	int fd = must(open(path, O_WRONLY));
+	struct statvfs space;
+
+	require(!posix_fallocate(fd, 0, size));
+	close(fd);
+	spin_at(code, 40);
+	munmap(code, 1);
+	must(unlink(path));
+	for (int waited_ms = 0; !must(statvfs(FOLDER, &space)) && space.f_bfree < space.f_blocks;
+	     waited_ms++) {
+		require(waited_ms < PATIENCE_MS);
+		usleep(1000);
+	}
+}
+
+static bool leads_to_the_code(int fd, const struct profctl_module *module)
+{
+	int pin = must(call(fd, OPEN_MODULE, module->id));
+	unsigned char bytes[sizeof(loop_code)];
+	struct stat status;
+	char link[32];
+
+	snprintf(link, sizeof(link), "/proc/self/fd/%d", pin);
+	must(read(must(open(link, O_RDONLY)), bytes, sizeof(bytes)));
+	must(fstat(pin, &status));
+	return !memcmp(bytes, loop_code, sizeof(bytes)) && status.st_ino == module->inode &&
+	       status.st_size == module->length &&
+	       status.st_mtim.tv_sec * 1000000000ULL + status.st_mtim.tv_nsec == module->mtime_ns;
+}
+
+TEST_F(file, a_deleted_file_gives_its_space_back_and_is_kept_as_a_copy)
+{
+	int fd = start_session(SETTINGS(.flags = OWN_TABLES, .memory = 12 * MIB));
+	struct dump dump;
+
+	run_and_delete(CODE, MIB);
+	dump = stop_and_dump(fd);
+	EXPECT_EQ(PROFCTL_MODULE_PINNED | PROFCTL_MODULE_COPIED, FILE_IN(&dump)->flags);
+	EXPECT_TRUE(leads_to_the_code(fd, FILE_IN(&dump)));
+}
+
+TEST_F(file, identical_files_share_a_copy_until_clear)
+{
+	int fd = start_session(SETTINGS(.flags = OWN_TABLES, .memory = 12 * MIB));
+	uint64_t at_start = status_of(fd).memory_used;
+	struct dump dump;
+
+	/* The budget has room for one. */
+	run_and_delete(FOLDER "/first", 2 * MIB);
+	run_and_delete(CODE, 2 * MIB);
+	dump = stop_and_dump(fd);
+	EXPECT_TRUE(leads_to_the_code(fd, FILE_IN(&dump)));
+	EXPECT_BETWEEN(dump.status.memory_used - at_start, 2 * MIB, 2.5 * MIB);
+	must(call(fd, CLEAR, 0));
+	EXPECT_LT(status_of(fd).memory_used, at_start + MIB / 2);
+}
+
+TEST_F(file, a_deleted_file_that_is_too_large_to_copy_is_let_go_of)
+{
+	int fd = start_session(SETTINGS(.flags = OWN_TABLES, .memory = 12 * MIB));
+	struct dump dump;
+
+	run_and_delete(CODE, 4 * MIB);
+	dump = stop_and_dump(fd);
+	EXPECT_EQ(PROFCTL_MODULE_LET_GO, FILE_IN(&dump)->flags);
+	EXPECT_EQ(-ENODATA, call(fd, OPEN_MODULE, FILE_IN(&dump)->id));
+	EXPECT_SPUN(ticks_in_module(&dump, FILE_IN(&dump)), 40);
+}
+
+TEST_F(file, a_descriptor_from_a_pin_keeps_no_mount_busy)
+{
+	int fd = start_session(SETTINGS(.flags = OWN_TABLES, .memory = 12 * MIB));
+	struct dump dump;
+
+	run_code_file(40);
+	dump = stop_and_dump(fd);
+	ASSERT_TRUE(leads_to_the_code(fd, FILE_IN(&dump)));
 	EXPECT_EQ(0, result_of(umount(FOLDER)));
+}
+
+TEST_F(file, a_file_is_kept_as_a_copy_when_it_is_unmounted)
+{
+	int fd = start_session(SETTINGS(.flags = OWN_TABLES, .memory = 12 * MIB));
+	struct dump dump;
+
+	run_code_file(40);
+	ASSERT_EQ(0, result_of(umount(FOLDER)));
+	dump = stop_and_dump(fd);
+	EXPECT_EQ(PROFCTL_MODULE_PINNED | PROFCTL_MODULE_COPIED, FILE_IN(&dump)->flags);
+	EXPECT_TRUE(leads_to_the_code(fd, FILE_IN(&dump)));
 }
 
 TEST_F(file, no_pin_holds_nothing)
@@ -143,13 +241,15 @@ TEST_F(file, no_pin_holds_nothing)
 TEST_F(file, discarding_lets_go_of_code_that_has_gone_quiet)
 {
 	int fd = start_session(SETTINGS(.flags = OWN_TABLES));
+	struct dump dump;
 
 	run_code_file(40);
 	for (int interval = 0; interval < 2; interval++) {
 		ASSERT_EQ(0, call(fd, SNAPSHOT, 0));
 		ASSERT_EQ(0, call(fd, ACK, PROFCTL_ACK_DISCARD));
 	}
-	EXPECT_EQ(0, result_of(umount(FOLDER)));
+	dump = stop_and_dump(fd);
+	EXPECT_EQ(NULL, FILE_IN(&dump));
 }
 
 TEST(a_program_has_its_build_id)
@@ -183,6 +283,10 @@ TEST(anonymous_code_belongs_to_its_process_and_leads_to_its_map)
 
 	EXPECT_EQ(-ENODATA, call(fd, OPEN_MODULE, module->id));
 	must(asprintf(&path, "/tmp/perf-%d.map", child));
+	/* A directory would lead to what is mounted over. */
+	must(mkdir(path, 0755));
+	EXPECT_EQ(-ENODATA, call(fd, OPEN_MODULE, module->id));
+	must(rmdir(path));
 	map = must(creat(path, 0644));
 	EXPECT_EQ(inode_of(map), inode_of(call(fd, OPEN_MODULE, module->id)));
 	unlink(path);

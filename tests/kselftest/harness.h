@@ -20,7 +20,16 @@
 		EXPECT_TRUE(got >= least && got <= most);                            \
 	} while (0)
 
-/* At the default rate. An emulated CPU can be held up in the middle of anything. */
-#define EXPECT_SPUN(ticks, ms) EXPECT_BETWEEN(ticks, (ms)*0.6, (ms)*1.5 + 50)
+/* The ticks are of spins that were to take @ms, and agree with what the spins measured. */
+#define EXPECT_SPUN(ticks, ms)                                \
+	do {                                                  \
+		struct bounds spun = bounds_of_spins(ms);     \
+                                                              \
+		EXPECT_BETWEEN(ticks, spun.least, spun.most); \
+	} while (0)
+
+/* The ticks are of a whole task, which had @cpu_ms of CPU time and was to spin for @ms of it. */
+#define EXPECT_RAN(ticks, ms, cpu_ms) \
+	EXPECT_BETWEEN(ticks, bounds_of_spins(ms).least, 1.1 * (cpu_ms) + 10)
 
 #endif

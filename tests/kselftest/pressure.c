@@ -132,7 +132,8 @@ TEST(a_tiny_budget_loses_detail_before_counts)
 	dump = stop_and_dump(fd);
 	EXPECT_GT(dump.ledger.lost_buckets, 0);
 	EXPECT_GT(dump.ledger.lost_labels, dump.ledger.lost_buckets);
-	EXPECT_SPUN(ticks_in_module(&dump, find_module(&dump, PROFCTL_MODULE_ANON, "")) / 4, ms);
+	EXPECT_BETWEEN(ticks_in_module(&dump, find_module(&dump, PROFCTL_MODULE_ANON, "")) / 4,
+		       0.6 * ms, 1.1 * ms);
 	EXPECT_NE(0, dump.status.state & PROFCTL_STATE_NEARLY_FULL);
 	EXPECT_LE(dump.status.memory_used, PROFCTL_MIN_MEMORY);
 
@@ -185,7 +186,7 @@ TEST(memory_is_charged_to_the_callers_cgroup)
 	mkdir(CGROUP, 0755);
 	write_text(CGROUP "/cgroup.procs", "0");
 	before = read_number(CGROUP "/memory.current");
-	fd = new_session(SETTINGS(.flags = TABLES, .memory = 32 << 20));
+	fd = new_session(SETTINGS(.flags = TABLES | PROFCTL_STACKS, .memory = 32 << 20));
 	EXPECT_BETWEEN((read_number(CGROUP "/memory.current") - before) / status_of(fd).memory_used,
 		       0.95, 1.05);
 }

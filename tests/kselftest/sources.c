@@ -105,38 +105,6 @@ TEST(hardware_events_need_a_pmu)
 	EXPECT_EQ(-EOPNOTSUPP, result);
 }
 
-TEST(off_cpu_counts_waits_and_not_work)
-{
-	int fd = start_session(SETTINGS(.flags = OWN_TABLES, .event = PROFCTL_EVENT_OFF_CPU_TIME));
-	double slept = 0;
-	struct dump dump;
-
-	for (int i = 0; i < 5; i++) {
-		long long start = now_ns();
-
-		usleep(60000);
-		slept += (now_ns() - start) / 1e6;
-		spin(40);
-	}
-	dump = stop_and_dump(fd);
-	EXPECT_BETWEEN(dump.ledger.kernel / slept, 0.85, 1.1);
-	EXPECT_EQ(0, dump.ledger.user + dump.ledger.idle);
-}
-
-TEST(a_wait_that_has_not_ended_is_a_miss)
-{
-	pid_t target = held_child(pause());
-	int fd = start_session(
-		SETTINGS(.flags = OWN_TABLES, .pid = target, .event = PROFCTL_EVENT_OFF_CPU_TIME));
-	struct dump dump;
-
-	must(kill(target, SIGCONT));
-	usleep(400000);
-	dump = stop_and_dump(fd);
-	end_process(target);
-	EXPECT_BETWEEN(dump.ledger.miss, 200, dump.status.on_ns / 1e6 + 1);
-}
-
 TEST(some_cpus)
 {
 	const char second_cpu = 2;

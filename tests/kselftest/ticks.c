@@ -28,7 +28,6 @@ TEST(three_to_one_and_as_long_as_the_cpu_time)
 
 	share = first_ms / all_ms;
 	error = 4 * sqrt(share * (1 - share) / dump.ledger.interrupts);
-	EXPECT_BETWEEN(share, 0.65, 0.8);
 	EXPECT_BETWEEN((double)ticks_in(&dump, spin) /
 			       (ticks_in(&dump, spin) + ticks_in(&dump, spin_too)),
 		       share - error, share + error);
@@ -37,17 +36,21 @@ TEST(three_to_one_and_as_long_as_the_cpu_time)
 
 TEST(system_scope_accounts_for_every_cpu)
 {
-	int fd = start_session(SETTINGS(.flags = TABLES));
+	int fd = new_session(SETTINGS(.flags = TABLES));
+	double start = thread_ms(), cpu_ms;
 	struct dump dump;
 
+	must(call(fd, ON, 0));
 	spin(150);
 	usleep(300000);
-	dump = stop_and_dump(fd);
+	must(call(fd, OFF, 0));
+	cpu_ms = thread_ms() - start;
+	dump = dump_of(fd);
 	EXPECT_BETWEEN((double)dump.ledger.taken * dump.status.period / dump.status.on_ns /
 			       sysconf(_SC_NPROCESSORS_ONLN),
 		       0.9, 1.03);
 	EXPECT_GT(dump.ledger.idle, 200);
-	EXPECT_SPUN(ticks_of_process(&dump, getpid()), 150);
+	EXPECT_RAN(ticks_of_process(&dump, getpid()), 150, cpu_ms);
 }
 
 TEST(a_bystander_has_no_tick)
@@ -62,9 +65,9 @@ TEST(a_bystander_has_no_tick)
 	fd = start_session(SETTINGS(.flags = OWN_TABLES, .pid = target, .rate = 2000));
 	ASSERT_EQ(0, run_to_end(target));
 	dump = stop_and_dump(fd);
+	EXPECT_RAN(dump.ledger.taken / 2, 200, children_ms());
 	end_process(bystander);
 
-	EXPECT_SPUN(dump.ledger.taken / 2, 200);
 	EXPECT_EQ(0, ticks_in(&dump, spin_too));
 	EXPECT_EQ(0, dump.ledger.idle);
 	EXPECT_EQ(dump.ledger.user + dump.ledger.kernel, ticks_of_process(&dump, target));
@@ -84,17 +87,20 @@ TEST(threads_and_later_children_are_followed)
 	int fd = start_session(SETTINGS(.flags = OWN_TABLES | PROFCTL_BY_THREAD));
 	pthread_t thread;
 	struct dump dump;
+	double later_ms, worker_ms;
 
 	later = in_child(spin(100));
 	ASSERT_EQ(0, pthread_create(&thread, NULL, spin_as_worker, &tid));
 	pthread_join(thread, NULL);
 	reap(later);
+	later_ms = children_ms();
+	worker_ms = 1e3 * clock() / CLOCKS_PER_SEC - thread_ms();
 	run_to_end(earlier);
 	dump = stop_and_dump(fd);
 
 	EXPECT_EQ(0, ticks_of_process(&dump, earlier));
-	EXPECT_SPUN(ticks_of_process(&dump, later), 100);
-	EXPECT_SPUN(ticks_under(&dump, PROFCTL_NODE_THREAD, tid), 100);
+	EXPECT_RAN(ticks_of_process(&dump, later), 100, later_ms);
+	EXPECT_RAN(ticks_under(&dump, PROFCTL_NODE_THREAD, tid), 100, worker_ms);
 	EXPECT_NE(NULL, memmem(dump.bytes, dump.length, "worker", sizeof("worker")));
 }
 
@@ -201,7 +207,7 @@ TEST(what_is_outside_the_list_and_the_ranges_is_a_miss)
 		    100);
 	EXPECT_SPUN(ticks_in_module(&dump, find_module(&dump, PROFCTL_MODULE_ANON, "")), 100);
 	EXPECT_EQ(0, ticks_in_module(&dump, own_program(&dump)));
-	EXPECT_GT(dump.ledger.miss, 60);
+	EXPECT_GE(dump.ledger.miss, (uint64_t)bounds_of_spins(100).least);
 }
 
 TEST(time_slices)

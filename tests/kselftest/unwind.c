@@ -1,66 +1,14 @@
 // SPDX-License-Identifier: MIT
 /* LOAD_TABLE: what it refuses, and that a table steers the walks of its own session only. */
-#include <linux/profctl_unwind.h>
 
 #include "harness.h"
-#include "work.h"
+#include "tables.h"
 
-#define BLOCKS 4096
 #define BUDGET (8 << 20)
-
-/* One rule for the first MiB of a file. */
-struct table {
-	struct profctl_unwind_header header;
-	uint32_t index[BLOCKS + 1];
-	uint32_t row;
-	struct profctl_unwind_rule rule;
-};
-
-static struct table table_of(struct profctl_unwind_rule rule)
-{
-	struct table table = {
-		.header = { PROFCTL_UNWIND_MAGIC, PROFCTL_UNWIND_VERSION, 0, BLOCKS, 1, 1 },
-		.index = { [0 ... BLOCKS] = 1 },
-		.rule = rule,
-	};
-
-	return table;
-}
 
 static struct table entry_table(void)
 {
 	return table_of((struct profctl_unwind_rule){ .kind = PROFCTL_UNWIND_ENTRY });
-}
-
-static int load(int fd, uint32_t module, const void *table, uint64_t length)
-{
-	struct profctl_load_table request = { sizeof(request), module, pointer(table), length };
-
-	return call(fd, LOAD_TABLE, &request);
-}
-
-/* Spins, and finds this program without the dump that would end the wait of its ticks. */
-static struct profctl_module spin_and_find_self(int fd)
-{
-	static uint64_t records[8192];
-	struct profctl_dump request = { sizeof(request), PROFCTL_DUMP_MODULES, pointer(records),
-					sizeof(records) };
-	const struct profctl_record *record;
-
-	must(call(fd, ON, 0));
-	spin(40);
-	must(call(fd, OFF, 0));
-	must(call(fd, DUMP, &request));
-	for (size_t at = 0; at < request.length; at += record->length) {
-		const struct profctl_module *module;
-
-		record = (const void *)((char *)records + at);
-		module = (const void *)(record + 1);
-		if (module->kind == PROFCTL_MODULE_FILE &&
-		    strstr(name_of(module), program_invocation_short_name))
-			return *module;
-	}
-	errx(EXIT_FAILURE, "this program is not among the code modules");
 }
 
 static int new_stacks_session(void)
@@ -102,6 +50,7 @@ TEST(bad_tables_are_refused_and_cost_nothing)
 
 	EXPECT_REFUSED(fd, module, header.magic = 0);
 	EXPECT_REFUSED(fd, module, header.version++);
+	EXPECT_REFUSED(fd, module, header.machine++);
 	EXPECT_REFUSED(fd, module, header.nr_blocks = UINT32_MAX);
 	EXPECT_REFUSED(fd, module, header.nr_rows = 2);
 	EXPECT_REFUSED(fd, module, index[0] = 0);

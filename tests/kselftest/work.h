@@ -3,14 +3,16 @@
 #ifndef KSELFTEST_WORK_H
 #define KSELFTEST_WORK_H
 
+#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/wait.h>
 
 #include "dump.h"
-#include "workloads/busy.h"
+#include "workloads/spin.h"
 
 /* A section of its own makes the linker say where the function starts and ends. */
 #define DEFINE_PLACED(name)                        \
@@ -24,6 +26,60 @@ DEFINE_PLACED(spin_too);
 DEFINE_SPIN(spin_too)
 
 extern const char __ehdr_start[];
+
+static pid_t harness_pid;
+static int spin_log;
+
+/* The harness forks once for each test. */
+static void forget_spins(void)
+{
+	if (getpid() == harness_pid)
+		must(ftruncate(spin_log, 0));
+}
+
+/* A copy of the program that a test runs adds to the test's log. */
+static void __attribute__((constructor(101))) open_spin_log(void)
+{
+	char number[16];
+
+	if (getenv(SPIN_LOG))
+		return;
+	harness_pid = getpid();
+	spin_log = must(memfd_create("spins", 0));
+	must(fcntl(spin_log, F_SETFL, O_APPEND));
+	snprintf(number, sizeof(number), "%d", spin_log);
+	must(setenv(SPIN_LOG, number, 1));
+	rehearse_logging();
+	pthread_atfork(forget_spins, NULL, NULL);
+}
+
+struct bounds {
+	double least, most;
+};
+
+/*
+ * The ticks, at the default rate, of spins of this test that were to take @ms together. It is not
+ * known which they were, so they may be off by as much as the worst, or as all together.
+ */
+static inline struct bounds bounds_of_spins(double ms)
+{
+	static char text[1 << 16];
+	struct bounds worst = { ms, ms }, all = { ms, ms };
+
+	text[must(pread(spin_log, text, sizeof(text) - 1, 0))] = 0;
+	for (char *line = strtok(text, "\n"); line; line = strtok(NULL, "\n")) {
+		double asked = strtod(line, &line), least = strtod(line, &line) / 1000;
+		double most = strtod(line, NULL) / 1000;
+
+		worst.least = MIN(worst.least, least / asked * ms);
+		worst.most = MAX(worst.most, most / asked * ms);
+		all.least -= MAX(asked - least, 0);
+		all.most += most - asked;
+	}
+	/* A twentieth and five ticks are for chance. No disturbance excuses less than 60%. */
+	return (struct bounds){ MAX(0.95 * MAX(worst.least, all.least) - 5, 0.6 * ms),
+				1.05 * MIN(worst.most, all.most) + 5 };
+}
 
 static inline const struct profctl_module *own_program(const struct dump *dump)
 {
@@ -125,14 +181,13 @@ static inline void *map_anonymous(size_t size, int protection, int sharing)
 	return memory;
 }
 
-/* mov $300000, %ecx; 1: dec %ecx; jnz 1b; ret. It runs anywhere, in either word size. */
-static const unsigned char loop_code[] = { 0xb9, 0xe0, 0x93, 0x04, 0x00,
+/* mov $20000, %ecx; 1: dec %ecx; jnz 1b; ret. It runs anywhere, in either word size. */
+static const unsigned char loop_code[] = { 0xb9, 0x20, 0x4e, 0x00, 0x00,
 					   0xff, 0xc9, 0x75, 0xfc, 0xc3 };
 
 static inline void spin_at(const void *code, long ms)
 {
-	for (double end = thread_ms() + ms; thread_ms() < end;)
-		((void (*)(void))code)();
+	SPIN_ON(__func__, ms, ((void (*)(void))code)());
 }
 
 static inline void *make_anonymous_code(void)

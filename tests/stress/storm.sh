@@ -24,6 +24,10 @@ save_interval() {
 		is_balanced && ledger taken >>intervals && sleep 2
 }
 
+save_waits() {
+	profctl dump --session wall --clear -o waits.pprof && sleep 2
+}
+
 # repeat COMMAND: until the time is up, and prints how often.
 repeat() {
 	local rounds=0
@@ -45,11 +49,13 @@ start_actor() {
 check init profctl init --session storm --system --stacks --kernel-verbose --hooks --rate 10k \
 	--memory 48M
 check on profctl on --session storm
+check 'one of wall time beside it' profctl init --session wall --system --wall --memory 32M
+check on profctl on --session wall
 end=$((SECONDS + seconds))
 for actor in verbs noise churn; do
 	start_actor $actor "$WORKLOADS/storm" $actor "$seconds" 1
 done
-for actor in toggle_cpu cycle_modules save_interval; do
+for actor in toggle_cpu cycle_modules save_interval save_waits; do
 	start_actor $actor repeat $actor
 done
 for actor in "${!actors[@]}"; do
@@ -65,4 +71,5 @@ check 'the last interval balances' save_interval
 assert_between 'one CPU, at least, ticked throughout' "$(awk '{ sum += $1 } END { print sum }' intervals)" \
 	$((seconds * 9000)) $((SECONDS * 20000))
 check free profctl free --session storm
+check free profctl free --session wall
 finish

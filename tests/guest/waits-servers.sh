@@ -1,0 +1,18 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# What PostgreSQL and Redis wait for, with the module.
+# guest: quick
+# timeout: 400
+. tests/lib/stacks.sh
+
+# A loop device makes its writers wait, as a disk in memory would not.
+DISK=$TMP/disk
+modprobe -a loop crc32c_generic ext4
+truncate -s 64M image
+mkfs.ext4 -q image
+mkdir "$DISK"
+mount -o loop image "$DISK"
+at_exit "umount $DISK"
+chmod 777 "$DISK"
+. "$ROOT/tests/lib/servers.sh"
+finish

@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: MIT
+/* The longest tick, for tables and stacks that are made to be slow. A microsecond is 1,000 instructions. */
+// guest: icount
+
+#include <alloca.h>
+#include <sys/resource.h>
+#include <ucontext.h>
+
+#include "harness.h"
+#include "tables.h"
+
+#define TRACING "/sys/kernel/tracing/"
+#define PAGE 4096
+#define UNCHANGED PROFCTL_UNWIND_UNCHANGED
+#define MAPPINGS 64
+
+enum shape {
+	NEW_RULES,
+	FAULTING_SLOTS,
+	SIGNAL_FRAMES,
+	MANY_MAPPINGS,
+	UNTOUCHED_STACK
+};
+
+FIXTURE(longest_tick){};
+
+FIXTURE_VARIANT(longest_tick)
+{
+	uint32_t depth;
+	double bound_us;
+};
+
+/* clang-format off */
+FIXTURE_VARIANT_ADD(longest_tick, by_default) { PROFCTL_DEFAULT_DEPTH, 200 };
+FIXTURE_VARIANT_ADD(longest_tick, deepest) { PROFCTL_MAX_DEPTH, 1500 };
+/* clang-format on */
+
+FIXTURE_SETUP(longest_tick)
+{
+	must(setrlimit(RLIMIT_STACK, &(struct rlimit){ 64 << 20, RLIM_INFINITY }));
+	write_text(TRACING "events/timer/hrtimer_expire_entry/enable", "1");
+	write_text(TRACING "events/timer/hrtimer_expire_exit/enable", "1");
+}
+
+FIXTURE_TEARDOWN(longest_tick)
+{
+	close(must(open(TRACING "set_event", O_WRONLY | O_TRUNC)));
+}
+
+static double longest_traced_us(void)
+{
+	FILE *trace = fopen(TRACING "trace", "r");
+	double entered = 0, longest = 0;
+	char line[256];
+
+	require(trace);
+	while (fgets(line, sizeof(line), trace)) {
+		char *event = strstr(line, ": hrtimer_expire_"), *time = event;
+
+		if (!event)
+			continue;
+		while (time[-1] != ' ')
+			time--;
+		if (entered)
+			longest = MAX(longest, strtod(time, NULL) - entered);
+		entered = strstr(event, "function=clock_fired") ? strtod(time, NULL) : 0;
+	}
+	fclose(trace);
+	return longest * 1e6;
+}
+
+static struct profctl_unwind_rule rule_of(enum shape shape)
+{
+	struct profctl_unwind_rule rule = {
+		.kind = shape == SIGNAL_FRAMES ? PROFCTL_UNWIND_SIGNAL : PROFCTL_UNWIND_OFFSET,
+		.base = PROFCTL_UNWIND_SP,
+		.offset = shape == FAULTING_SLOTS ? 2 * PAGE : sizeof(ucontext_t),
+		.saves.slots = { [0 ... PROFCTL_UNWIND_SLOTS - 1] = UNCHANGED },
+	};
+
+	rule.saves.slots[PROFCTL_UNWIND_SLOT_BP] = -2;
+	return rule;
+}
+
+/* Each return address is another, so that no rule is known beforehand. */
+static void lay_frames(enum shape shape, char *sp, uint32_t frames)
+{
+	int program = must(open("/proc/self/exe", O_RDONLY));
+	const char *code[MAPPINGS];
+
+	for (int i = 0; i < MAPPINGS; i++)
+		code[i] = shape != MANY_MAPPINGS ? __start_spin_text - PAGE :
+						   mmap(NULL, 2 * PAGE, PROT_READ | PROT_EXEC,
+							MAP_PRIVATE, program, 0);
+	for (uint32_t i = 0; i < frames; i++) {
+		const char *ip = code[i % MAPPINGS] + 1 + i;
+		greg_t *registers = ((ucontext_t *)sp)->uc_mcontext.gregs;
+
+		sp += rule_of(shape).offset;
+		if (shape == SIGNAL_FRAMES) {
+			registers[REG_RIP] = pointer(ip);
+			registers[REG_RSP] = pointer(sp);
+		} else {
+			((const char **)sp)[-1] = ip;
+		}
+	}
+}
+
+/* The frames are on the thread's own stack, since of that the most is copied. */
+static NOT_INLINED void spin_under_frames(int fd, enum shape shape, uint32_t frames)
+{
+	size_t size = (size_t)(frames + 8) * rule_of(shape).offset + (1 << 20);
+	/* The return address is a page's first word, and the saved rbp is in the page before. */
+	char *sp = (char *)roundup((uintptr_t)alloca(size), PAGE) + sizeof(void *);
+	long rounds = 10000000;
+
+	must(madvise(sp - sizeof(void *), size - 2 * PAGE, MADV_NOHUGEPAGE));
+	if (shape != FAULTING_SLOTS && shape != UNTOUCHED_STACK)
+		memset(sp, 0, size - 2 * PAGE);
+	lay_frames(shape, sp, frames);
+	if (shape == UNTOUCHED_STACK)
+		must(madvise(sp - sizeof(void *), size - 2 * PAGE, MADV_DONTNEED));
+
+	close(must(open(TRACING "trace", O_WRONLY | O_TRUNC)));
+	must(call(fd, ON, 0));
+	asm volatile("xchg %1, %%rsp; 1: dec %0; jnz 1b; xchg %1, %%rsp"
+		     : "+r"(rounds), "+r"(sp)
+		     :
+		     : "memory");
+	must(call(fd, OFF, 0));
+}
+
+/* Without a table the tick copies the stack, which is the only way to an untouched one. */
+static double longest_us(enum shape shape, uint32_t depth)
+{
+	int fd = new_session(SETTINGS(.flags = OWN_TABLES | PROFCTL_STACKS, .depth = depth,
+				      .memory = PROFCTL_DEFAULT_STACKS_MEMORY));
+	struct table table = table_of(rule_of(shape));
+	uint32_t program = spin_and_find_self(fd).id;
+
+	if (shape != UNTOUCHED_STACK)
+		must(load(fd, program, &table, sizeof(table)));
+	spin_under_frames(fd, shape, depth);
+	require(dump_of(fd).ledger.user > 50);
+	close(fd);
+	return longest_traced_us();
+}
+
+/* An ordinary tick takes 3 us, so the lower bound shows that the trap was sprung. */
+#define SPRUNG_US 30
+
+TEST_F(longest_tick, with_a_new_rule_for_each_frame)
+{
+	EXPECT_BETWEEN(longest_us(NEW_RULES, variant->depth), SPRUNG_US, variant->bound_us);
+}
+
+TEST_F(longest_tick, with_a_fault_for_each_frame)
+{
+	EXPECT_BETWEEN(longest_us(FAULTING_SLOTS, variant->depth), SPRUNG_US, variant->bound_us);
+}
+
+TEST_F(longest_tick, with_nothing_but_signal_frames)
+{
+	EXPECT_BETWEEN(longest_us(SIGNAL_FRAMES, variant->depth), SPRUNG_US, variant->bound_us);
+}
+
+TEST_F(longest_tick, with_another_mapping_for_each_frame)
+{
+	EXPECT_BETWEEN(longest_us(MANY_MAPPINGS, variant->depth), SPRUNG_US, variant->bound_us);
+}
+
+TEST_F(longest_tick, with_a_stack_that_was_never_touched)
+{
+	EXPECT_BETWEEN(longest_us(UNTOUCHED_STACK, variant->depth), SPRUNG_US, variant->bound_us);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: MIT */
+/* Unwind tables made by hand, for the test's own program. */
+#ifndef KSELFTEST_TABLES_H
+#define KSELFTEST_TABLES_H
+
+#include <linux/profctl_unwind.h>
+
+#include "work.h"
+
+#define BLOCKS 4096
+
+/* One rule for the first MiB of a file. */
+struct table {
+	struct profctl_unwind_header header;
+	uint32_t index[BLOCKS + 1];
+	uint32_t row;
+	struct profctl_unwind_rule rule;
+};
+
+static inline struct table table_of(struct profctl_unwind_rule rule)
+{
+	struct table table = {
+		.header = { PROFCTL_UNWIND_MAGIC, PROFCTL_UNWIND_VERSION, 0, BLOCKS, 1, 1 },
+		.index = { [0 ... BLOCKS] = 1 },
+		.rule = rule,
+	};
+
+	return table;
+}
+
+static inline int load(int fd, uint32_t module, const void *table, uint64_t length)
+{
+	struct profctl_load_table request = { sizeof(request), module, pointer(table), length };
+
+	return call(fd, LOAD_TABLE, &request);
+}
+
+/* Spins, and finds this program without the dump that would end the wait of its ticks. */
+static inline struct profctl_module spin_and_find_self(int fd)
+{
+	static uint64_t records[8192];
+	struct profctl_dump request = { sizeof(request), PROFCTL_DUMP_MODULES, pointer(records),
+					sizeof(records) };
+	const struct profctl_record *record;
+
+	must(call(fd, ON, 0));
+	spin(40);
+	must(call(fd, OFF, 0));
+	must(call(fd, DUMP, &request));
+	for (size_t at = 0; at < request.length; at += record->length) {
+		const struct profctl_module *module;
+
+		record = (const void *)((char *)records + at);
+		module = (const void *)(record + 1);
+		if (module->kind == PROFCTL_MODULE_FILE &&
+		    strstr(name_of(module), program_invocation_short_name))
+			return *module;
+	}
+	errx(EXIT_FAILURE, "this program is not among the code modules");
+}
+
+#endif
