@@ -64,13 +64,11 @@ for build in calls-throw calls-throw-clang; do
 	END
 done
 
-start=$EPOCHREALTIME
 trace --calls -- "$CALLS" plain 10
-elapsed=$(calc "($EPOCHREALTIME - $start) * 1e9")
 assert_equal 'output and errno are as without tracing' "$out" "$("$CALLS" plain 10)"
 assert_matches 'record ends with the calls' "$err" '^ +20 .* leaf$'
 assert_between 'a sleep is the time of its function' "$(cell calls self_ns function=nap)" 50e6 \
-	"$elapsed"
+	"$elapsed_ns"
 assert_equal "main's total is the sum of all self times" "$(cell calls total_ns function=main)" \
 	"$(cell calls self_ns)"
 assert_equal 'a mark has a module of its own' "$(text_cell calls module function=sorted)" '[mark]'
@@ -144,7 +142,8 @@ done
 
 trace --calls -- "$CALLS" exits 3
 assert_status 'the exit status is passed on' 3
-assert_between 'calls that exit() ends keep their time' "$(cell calls self_ns function=exits)" 50e6 60e9
+assert_between 'calls that exit() ends keep their time' "$(cell calls self_ns function=exits)" 50e6 \
+	"$elapsed_ns"
 assert_lacks 'that profile is whole' "$err" incomplete
 
 ulimit -c 0

@@ -13,10 +13,55 @@ assert_contains 'it is named' "$err" "unknown command 'frobnicate'"
 run sh -c 'profctl --help >/dev/full'
 assert_status 'output that is lost is a failure' 1
 
-for command in $(profctl --help | awk '/^  [a-z]/ && $1 != "help" { print $1 }'); do
+commands=$(profctl --help | awk '/^  [a-z]/ && $1 != "help" { print $1 }')
+for command in $commands; do
 	run profctl help "$command"
 	assert_matches "$command has help" "$out" "^ +profctl $command "
 	run profctl "$command" --frobnicate
 	assert_matches "$command refuses an unknown option" "$status $err" '^2 profctl: .*--frobnicate'
 done
+
+# Options whose values add up when they are repeated. Any other must refuse a second value.
+ADDING=' pid tree name api by cpus debug function hide jvm jvm-classes label module only process range region show '
+ADDING+='source-map tag thread '
+
+# outcome COMMAND OPTION...: what the parser makes of them. An unknown option stops it after those.
+outcome() {
+	case $(profctl "$@" --frobnicate 2>&1) in
+	*'is given twice'*) echo refused ;;
+	*--frobnicate*) echo taken ;;
+	esac
+}
+
+for command in $commands; do
+	got='' wanted=''
+	while read -r name letter value; do
+		case $name in
+		calls) first=light second=full ;;
+		jvm) first=gc second=alloc ;;
+		*) first=1 second=2 ;;
+		esac
+		again=(--"$name=$second")
+		[ "$letter" = - ] || again=("${letter%,}" "$second")
+		if [ "$value" = = ]; then
+			got+="$name $(outcome "$command" --"$name=$first" --"$name=$first")"
+			got+=" $(outcome "$command" --"$name=$first" "${again[@]}"), "
+			[[ $ADDING = *" $name "* ]] && wanted+="$name taken taken, " ||
+				wanted+="$name taken refused, "
+		else
+			got+="$name $(outcome "$command" --"$name" --"$name"), " wanted+="$name taken, "
+		fi
+	done < <(profctl help "$command" |
+		sed -nE '/--help/d; s/^  (-.,)? ?--([a-z-]+)(=?).*/\2 \1 \3/p' | sed 's/  / - /')
+	assert_equal "no option of $command is silently replaced" "$got" "${wanted:-some options}"
+done
+
+run profctl record -e cycles --event instructions
+assert_contains 'both values are named' "$status $err" "2 profctl: --event is given twice, as 'cycles' and 'instructions'"
+run profctl record --calls --calls=full -- true
+assert_contains 'a value that is left out differs too' "$status $err" '2 profctl: --calls is given twice'
+run profctl init --cpus 3-1 --cpus 0
+assert_matches 'the first of two lists counts' "$status $err" '^2 profctl: --cpus: .*3-1'
+run profctl init --cpus 0 --cpus 3-1
+assert_matches 'and so does the second' "$status $err" '^2 profctl: --cpus: .*3-1'
 finish

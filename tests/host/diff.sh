@@ -175,6 +175,17 @@ sketch empty '@idle 5'
 table empty.pprof empty.pprof --vs empty.pprof --fail-over 0
 assert_equal 'no ticks are no change' "$status $(row level=total delta verdict)" '0 0 inconclusive'
 
+# Files are read twice, but a pipe cannot be.
+table old-?.pprof --vs new-?.pprof
+mv diff.csv files.csv
+table old-1.pprof - old-[345].pprof --vs new-[1234].pprof <(cat new-5.pprof) <old-2.pprof
+check 'runs may come through pipes' cmp files.csv diff.csv
+mkfifo last.pprof
+cp old-2.pprof changing.pprof
+{ cp new-2.pprof changing.pprof && cat new-1.pprof; } >last.pprof &
+table old-1.pprof changing.pprof --vs last.pprof
+assert_contains 'a file that changes in between is refused' "$status $err" '1 profctl: changing.pprof changed'
+
 # refused NAME STATUS WORDS COMMAND...
 refused() {
 	run profctl "${@:4}"

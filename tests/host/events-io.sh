@@ -55,7 +55,8 @@ collect --io -- bash -c 'echo 1234 >former; rm former; echo 123456789 >latter'
 view io
 assert_equal 'a redirection brings a new name' "$(csv_cell io.csv written_bytes "file=$here/latter")" 10
 
-collect --io -- sh -c 'sleep 0.3 | cat'
-view io
-assert_between 'a wait for a pipe is timed' "$(csv_cell io.csv ns 'file=[pipe]')" 1 60000000000
+collect --io -- "$WORKLOADS/events-io" wait
+view io profctl.pprof --label operation=read
+assert_between 'a wait for a pipe is as long as the program found it' \
+	"$(csv_cell io.csv ns 'file=[pipe]')" "${out% *}" "${out#* }"
 finish

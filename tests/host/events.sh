@@ -44,6 +44,26 @@ assert_lacks '_exit() is an orderly end' "$err" incomplete
 collect_all -- "$program" fork-exit
 assert_status 'a child may exit with locks that another thread held' 0
 
+if chroot / true 2>/dev/null || unshare --user true 2>/dev/null; then
+	mkdir -m 777 jail
+	for limit in unlimited 300000; do
+		# shellcheck disable=SC2016 # the inner shell expands them
+		collect_all -- sh -c 'ulimit -v "$1"; cd "$2"; exec ./events-life jail "$3" 3' - \
+			$limit "$WORKLOADS" "$PWD/jail"
+		assert_equal "workers that a daemon forks in a chroot are exact, with ulimit -v $limit" \
+			"$(leaked_by leak) $(leaked_by in_worker) $(csv_sum leaks.csv bytes)" '30 6000 6030'
+		assert_lacks 'with no warning' "$err" Warning
+	done
+	view io
+	assert_equal 'their files have names' "$(csv_sum io.csv written_bytes file=/log)" 21
+	collect --heap -- sh -c 'ulimit -f 100000; exec "$@"' - "$program" jail jail 3
+	assert_matches 'without spare journals, the cause is given' "$err" \
+		'3 of the processes that events-life forked could not create a file .* chroot.* ulimit -f'
+	assert_lacks 'and no other' "$err" 'no room'
+else
+	skip 'a daemon in a chroot' 'it takes root or a user namespace'
+fi
+
 gcc -shared -fPIC -o last-words.so -x c - <<'END'
 #include <signal.h>
 #include <stdio.h>
@@ -88,7 +108,8 @@ collect --heap -- "$program" scribble
 assert_contains 'a journal that was overwritten is reported' "$err" 'were overwritten'
 collect --heap -- bash -c 'ulimit -f 32; exec "$@"' - "$program" frames
 assert_status 'a limit on file size does no harm' 0
-collect --heap -- bash -c 'ulimit -f 32; exec "$@"' - bash -c 'for i in 1 2; do . /etc/profile; done'
+# shellcheck disable=SC2016 # the inner shell expands it
+collect --heap -- bash -c 'ulimit -f 32; exec "$@"' - bash -c 'f() { (($1)) && f $(($1 - 1)); }; f 20'
 assert_contains 'a full journal is reported' "$err" 'no room for some events of bash'
 # shellcheck disable=SC2016 # the inner shell expands it
 collect --heap -- bash -c '(ulimit -v 200000; text=$(seq 100000); echo ${#text})'
@@ -107,9 +128,9 @@ fi
 
 make -s -C "$ROOT/build/user" install-binPROGRAMS install-pkglibLTLIBRARIES DESTDIR="$TMP/root" \
 	>install.log 2>&1
-run root/usr/local/bin/profctl record --no-ticks --heap -- printenv LD_PRELOAD
-assert_contains 'an installed record finds its own libraries' "$out" \
-	root/usr/local/lib/profctl/libprofctl-heap.so
+run "$(find root -type f -name profctl)" record --no-ticks --heap -- printenv LD_PRELOAD
+assert_matches 'an installed record finds its own libraries' "$out" \
+	"$TMP/root/[^:]*/profctl/libprofctl-heap.so"
 
 saved=$ROOT/tests/data/events-1.pprof
 view leaks "$saved"

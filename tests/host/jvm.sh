@@ -57,14 +57,16 @@ assert_equal 'so has one that the JVM starts first' \
 	'system 8'
 assert_between 'and it has its ID' "$(cell jvm-threads tid thread=Finalizer)" 1 4194304
 
-trace --jvm=gc,alloc,fields -- "${WORK[0]}" -Xcheck:jni -Xmn64m -Xlog:gc:gc.log "${WORK[@]:1}" heap
+trace --jvm=gc,alloc,fields -- "${WORK[0]}" -Xcheck:jni -Xmn64m -Xlog:gc:gc.log \
+	-Xlog:safepoint:safepoints.log "${WORK[@]:1}" heap
 assert_equal "the agent passes the JVM's checks of native code" "$status $out" '0 out'
 assert_equal "collections agree with the JVM's own log" \
 	"$(profctl report jvm-gc traced.pprof --format csv | csv_column - pause_ns | wc -l)" \
 	"$(grep -c Pause gc.log)"
 logged_ns=$(awk '/Pause/ { sum += $NF } END { print sum * 1e6 }' gc.log)
-assert_between 'they take at least the time that it logs' "$(cell jvm-gc pause_ns)" \
-	"$(calc "0.99 * $logged_ns")" 60e9
+stopped_ns=$(awk '/ Total: / { sum += $(NF - 1) } END { printf "%.0f", sum }' safepoints.log)
+assert_between 'they take the time that it logs, and no more than it stood still' \
+	"$(cell jvm-gc pause_ns)" "$(calc "0.99 * $logged_ns")" "$(calc "1.01 * $stopped_ns")"
 assert_equal 'each ends its pause after its start' \
 	"$(calc "$(cell jvm-gc end_ns) - $(cell jvm-gc start_ns) == $(cell jvm-gc pause_ns)")" 1
 
@@ -118,6 +120,25 @@ assert_contains 'the lack of live objects is explained' \
 trace --jvm -- sh -c 'jar --version'
 assert_equal "the JDK's tools run as alone, also as children" "$out" "$(jar --version)"
 assert_equal 'and have the agent' "$(text_cell jvm-threads group thread=main)" main
+
+home=$(dirname "$(dirname "$(realpath "$(command -v javac)")")")
+gcc -I"$home/include" -I"$home/include/linux" -o embedder -x c - -L"$home/lib/server" -Wl,-rpath,"$home/lib/server" \
+	-ljvm <<'END'
+#include <jni.h>
+int main(void)
+{
+	JavaVMInitArgs arguments = { JNI_VERSION_1_8 };
+	JavaVM *vm;
+	void *jni;
+
+	return JNI_CreateJavaVM(&vm, &jni, &arguments) || (*vm)->DestroyJavaVM(vm);
+}
+END
+trace --jvm -- ./embedder
+assert_matches 'an embedded JVM is named' "$err" 'embedded in embedder. .*JAVA_TOOL_OPTIONS=-agentlib:profctl'
+trace --jvm -- env JAVA_TOOL_OPTIONS=-agentlib:profctl ./embedder
+assert_equal 'and the hint works' "$(text_cell jvm-threads group thread=Finalizer)" system
+assert_lacks 'after which there is no warning' "$err" Warning
 
 trace --jvm -- true
 assert_contains 'a command without a JVM gets a warning' "$err" 'No JVM was started'

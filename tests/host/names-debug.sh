@@ -74,6 +74,7 @@ assert_found 'dwz: by build ID' "$TMP/program"
 rm -r "$TMP/debug"
 assert_equal 'dwz: with the wrong shared file, only symbols' \
 	"$(frames_at "$TMP/program" "$address")" 'outer :0'
+assert_contains 'dwz: and a hint' "$(<"$TMP/notes")" 'dwz moved a part of its DWARF to shared.debug'
 
 (cd "$TMP" && gcc -O2 -g -gsplit-dwarf -c "$SAMPLE" && gcc sample.o -o skeleton)
 rm "$TMP/sample.dwo"

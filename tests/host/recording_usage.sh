@@ -14,6 +14,11 @@ refused 'say what to profile' record --for 1s
 refused 'cannot go with' init --system --pid 1
 refused 'cannot go with' init --cpus 0 --pid 1
 refused --pid init --pid 0
+refused --pid init --pid 1,x
+refused --tree init --tree ''
+refused --name init --name /usr/sbin/nginx
+refused 'cannot go with' init --name nginx --unit nginx
+refused 'at most 1024' init --pid "$(seq 1025)"
 refused --pid init --pid bash
 refused --cpus init --cpus 3-1
 refused --cgroup init --cgroup ''

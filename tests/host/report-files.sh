@@ -104,6 +104,39 @@ else
 	skip 'go tool pprof' 'Go is not installed'
 fi
 
+# foreign FILE NAME UNIT AMOUNT NAME UNIT AMOUNT: one sample in "work", as another tool would save it.
+foreign() {
+	protoc-c --encode=wire.Profile -I"$ROOT/lib/core/profile" pprof.proto >"$1" <<END
+strings: ["", "work", "$2", "$3", "$5", "$6"]
+value_types [{ name: 2 unit: 3 }, { name: 4 unit: 5 }]
+functions { id: 1 name: 1 }
+locations { id: 1 lines { function_id: 1 } }
+samples { location_ids: 1 values: [$4, $7] }
+END
+}
+
+foreign freed.pprof alloc_space bytes 4096 inuse_space bytes 0
+assert_contains 'a default value of 0 points to the others' "$(profctl report freed.pprof)" \
+	'inuse_space, is 0 in every sample; try --value alloc_space'
+run profctl report freed.pprof --format folded
+assert_contains '... also where the output is empty' "$err" 'try --value alloc_space'
+assert_contains '... and in a diff' "$(profctl diff freed.pprof freed.pprof)" 'try --value alloc_space'
+assert_lacks '... unless it was asked for' "$(profctl report freed.pprof --value inuse_space)" 'try --value'
+foreign weightless.pprof samples count 7 cpu nanoseconds 0
+assert_contains 'so do samples without time' "$(profctl report weightless.pprof)" 'try --value samples'
+assert_equal '... which then have shares' \
+	"$(profctl report functions weightless.pprof --value samples --format csv | csv_cell - self_percent)" 100.0000
+
+foreign delay.pprof contentions count 3 delay microseconds 1500
+run profctl report delay.pprof
+assert_contains 'another unit is named' "$out" 'of 1,500 microseconds of delay'
+assert_contains '... over its column' "$out" 'Self (microseconds)'
+assert_contains '... in a picture' "$(profctl report delay.pprof --format svg)" '100.0%, 1,500 microseconds of delay'
+assert_contains '... and in a diff' "$(profctl diff delay.pprof delay.pprof)" 'microseconds of delay per run'
+assert_equal '... while CSV has the number as it is' "$(cell functions delay.pprof self)" 1500
+foreign wall.pprof samples count 3 wall milliseconds 30
+assert_contains 'so is that of ticks' "$(profctl report wall.pprof)" '3 ticks (30 milliseconds of wall)'
+
 head -c -1 fast.pprof >cut-trailer.pprof
 head -c 100 fast.pprof >cut.pprof
 { head -c -8 fast.pprof && printf 'XXXX' && tail -c 4 fast.pprof; } >checksum.pprof

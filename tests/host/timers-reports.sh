@@ -73,12 +73,13 @@ profctl diff old-1.pprof --vs new-1.pprof --inclusive -o diff.csv 2>/dev/null
 profctl report timers new-1.pprof -o timers.csv
 assert_equal 'by default it compares wall time' "$(csv_cell diff.csv after function=solve)" \
 	"$(cell wall_ns solve)"
-if profctl record --engine perf -o probe.pprof -- true 2>probe.log; then
+if may_count user; then
+	rm diff.csv
 	profctl compare --engine perf --no-stacks --timers --value calls -n 1 --warmup 0 -o diff.csv \
 		"$TIMERS many-threads 2" "$TIMERS many-threads 5" 2>/dev/null
 	assert_equal 'compare has timers too' "$(csv_cell diff.csv delta function=work)" 3
 else
-	skip 'compare has timers too' "$(head -n 1 probe.log)"
+	skip 'compare has timers too' "$refusal"
 fi
 run profctl diff --timers "$saved/../release-1.pprof" --vs new-1.pprof
 assert_contains 'a profile without timers is refused' "$status $err" 'has no timers'

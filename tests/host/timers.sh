@@ -42,7 +42,7 @@ assert_one_warning 'a thread that ends inside a timer' "'abandoned'"
 assert_equal 'the file is where the program started' "$(outline)" 'abandoned:1 unfinished:1'
 assert_equal 'a timer that runs at exit is marked' "$(csv_column timers.csv timer state=running)" \
 	unfinished
-assert_between 'and counts until then' "$(cell wall_ns unfinished)" 4900000 100000000000
+assert_between 'and counts until then' "$(cell wall_ns unfinished)" 4900000 "$elapsed_ns"
 
 timed forks 1
 read -r parent child <<<"$out"
@@ -55,24 +55,26 @@ check 'placeholders name the files' test -s "$(uname -n)-$parent-100%.csv" \
 	-a -s "$(uname -n)-$child-100%.csv"
 PMI_RANK=3 PROFCTL_TIMERS=rank-%r.csv "$TIMERS" overlap 2>/dev/null
 assert_equal 'and the rank' "$(csv_cell rank-3.csv rank)" 3
+PROFCTL_TIMERS='%%r%%%%.csv' "$TIMERS" overlap 2>/dev/null
+check 'a name is expanded only once' test -s %r%%.csv
 OMPI_COMM_WORLD_RANK=2 PROFCTL_TIMERS=all.pb.gz "$TIMERS" overlap 2>/dev/null
 check 'ranks never share a file' gzip -t all.2.pb.gz
 
 PROFCTL_TIMERS_OPTIONS=' CPU, page-faults' timed costs
 assert_between 'CPU time of a spin, from a reset on' $(($(cell user_ns spin) + $(cell system_ns spin))) \
-	39900000 60000000
-assert_between 'is mostly user time' "$(cell user_ns spin)" 20000000 60000000
+	39900000 "$out"
+assert_between 'is mostly user time' "$(cell user_ns spin)" 20000000 "$out"
 assert_between 'a sleep has next to none' $(($(cell user_ns sleep) + $(cell system_ns sleep))) 0 5000000
-if [ -n "$err" ]; then
-	skip 'page faults are counted' "$err"
-else
+if may_count user; then
 	assert_between 'page faults are counted' "$(cell page_faults touch)" 200 210
+else
+	skip 'page faults are counted' "$refusal"
 fi
 PROFCTL_TIMERS_OPTIONS=page-faults run "$TIMERS" closes-all <<<abcdefghijklmnopqrstuvwxyz
 assert_equal "a counter never reads the program's input" "$out" abcdefghijklmnopqrstuvwxyz
 PROFCTL_TIMERS_OPTIONS=cycles,no-wall timed costs
 assert_equal 'without wall time, calls remain' "$(cell wall_ns spin),$(cell calls spin)" ,1
-if [ -n "$err" ]; then
+if ! may_count cycles; then
 	assert_one_warning 'a counter that the machine lacks' 'cycles is unavailable'
 	assert_equal 'is empty, and not 0' "$(cell cycles spin)" ''
 	assert_matches 'and people read why' \
@@ -92,10 +94,12 @@ assert_matches 'and is a table' "$out" '^ *early +1 '
 assert_equal 'saving takes the timers so far' "$(jq -r '.timers[].timer' saved-0.json)" early
 assert_equal 'and leaves them' "$(outline)" 'early:1 late:1'
 
-run env PATH=/nonexistent PROFCTL_TIMERS=kept.txt "$TIMERS" tree
-if [ -e kept.txt ]; then
-	skip 'without profctl' 'it is installed'
+# The library looks on the path, and then where it would be installed.
+installed=$(strings "$TIMERS" | grep -m 1 '^/.*bin/profctl$')
+if [ -x "$installed" ]; then
+	skip 'without profctl' "the library would find $installed"
 else
+	run env PATH=/nonexistent PROFCTL_TIMERS=kept.txt "$TIMERS" tree
 	assert_contains 'without profctl, the cause is given' "$err" 'not on PATH'
 	profctl report timers kept.txt.*.raw -o timers.csv
 	assert_contains 'and nothing is lost' "$(outline)" '.solve:1 ..step:3'
@@ -111,20 +115,21 @@ assert_matches 'printing' "$out" '^ *solve +1 '
 assert_equal 'names, handles, OpenMP, reset and disable' "$(outline fortran.csv)" \
 	'solve:1 .cell:10 cell:10 cell:10'
 
-run profctl record --no-ticks -o killed.pprof -- "$TIMERS" killed
+run_timed profctl record --no-ticks -o killed.pprof -- "$TIMERS" killed
 run profctl report timers killed.pprof -o timers.csv
 assert_equal 'under record, timers outlast SIGKILL' "$(outline)" 'all:1 .done:1'
 assert_contains 'and the report says so' "$err" 'did not get to exit()'
 assert_between 'what was running covers what ran inside it' "$(cell wall_ns all)" \
-	"$(cell wall_ns 'done')" 100000000000
+	"$(cell wall_ns 'done')" "$elapsed_ns"
 run profctl record --no-ticks -o forks.pprof -- "$WORKLOADS/timers-shared" forks 1
 profctl report timers forks.pprof -o timers.csv
 assert_equal 'one file has parent and child' "$(outline)" \
 	'before:1 both:1 .parent:1 both:1 .child:1'
 
-run profctl record --no-ticks --heap -o heap.pprof -- env PROFCTL_TIMERS=timers.csv "$TIMERS" overlap
+run profctl record --no-ticks --heap -o heap.pprof -- env PROFCTL_TIMERS=heap.csv "$TIMERS" overlap
+assert_equal 'timers are saved under record --heap' "$status $(outline heap.csv)" '0 first:1 .second:1'
 assert_lacks 'the profctl that writes the file adds no events' \
-	"$err$(profctl report modules heap.pprof)" libglib
+	"$(profctl report modules heap.pprof)" libglib
 assert_lacks 'and is not missed' "$err" incomplete
 
 # GCC 12's ThreadSanitizer cannot place its memory among the random addresses of newer kernels.

@@ -2,17 +2,7 @@
 # SPDX-License-Identifier: MIT
 # profctl watch: its folder, and pushing to a stand-in for Pyroscope on loopback.
 . tests/lib/perf.sh
-
-export no_proxy='*'
-
-# serve FOLDER [CERTIFICATE KEY]: sets port.
-serve() {
-	mkdir -p "$1"
-	python3 "$ROOT/tests/lib/pyroscope.py" "$@" &
-	at_exit "kill $!"
-	eventually test -s "$1/port"
-	port=$(<"$1/port")
-}
+. "$ROOT/tests/lib/push.sh"
 
 # count FOLDER ENDING
 count() {
@@ -24,13 +14,17 @@ has_at_least() {
 	[ "$(count "$2" "$3")" -ge "$1" ]
 }
 
-# accepted COLUMN: the different values that the server has seen.
+# accepted COLUMN, stored COLUMN: the different values that the server has seen.
 accepted() {
-	csv_column server/accepted.csv "$1" | sort -u
+	csv_column server/requests.csv "$1" status=200 | sort -u
+}
+
+stored() {
+	csv_column server/stored.csv "$1" | sort -u
 }
 
 forget_accepted() {
-	sed -i '2,$d' server/accepted.csv
+	sed -i '2,$d' server/requests.csv server/stored.csv
 }
 
 merge() {
@@ -41,7 +35,8 @@ merge() {
 # start FOLDER ARGUMENT...: watches a program that spins a little, then waits for "stop".
 start() {
 	rm -f stop
-	profctl watch -o "$1" --every 50ms "${@:2}" -- "$LIFETIME" spin=100 await=stop 2>watch.log &
+	profctl watch -o "$1" --every "${every:-50ms}" "${@:2}" -- \
+		"$LIFETIME" spin=100 await=stop 2>watch.log &
 	watcher=$!
 }
 
@@ -70,9 +65,15 @@ refused 2 --auth-file --push "http://me:secret@127.0.0.1:$port"
 assert_lacks 'a password is not repeated' "$err" secret
 refused 2 KEY=VALUE --push "$url" --tag region
 refused 2 'repeat --tag' --push "$url" --tag 'a=b,c=d}'
+# shellcheck disable=SC2046
+refused 2 'room for 23' --push "$url" $(printf -- '--tag t%s=x ' {1..23})
+run profctl watch --push "$url" --tag "a=$(printf 'x%.0s' {1..2049})" -- touch ran
+assert_refused 'a tag that is too long' 2 2048
+refused 2 'at least 4' --push "$url" --max-series 1
 refused 2 'no tenant' --push "$url" --tenant $'a\r\nX: y'
 refused 1 'cannot read' --push "$url" --auth-file missing
 refused 2 'cannot be a pipe' --push "$url" --auth-file <(echo token)
+profctl record --no-stacks -o probe.pprof -- true 2>probe.log
 refused 1 'choose another' -o probe.pprof/folder
 check 'none of these ran the command' test ! -e ran
 
@@ -84,7 +85,7 @@ assert_equal 'a watch that cannot start deletes nothing' "$(count earlier .pprof
 # The server is down, and comes back.
 
 printf '\xef\xbb\xbfme:pass word\r\n' >secret
-start outage --every 400ms --push "$url/" --service shop.cart --tag 'region=eu & é' --tag hostname=box \
+every=400ms start outage --push "$url/" --service shop.cart --tag 'region=eu & é' --tag hostname=box \
 	--tenant team-1 --auth-file secret
 check 'while the server is down, profiles wait' eventually has_at_least 3 outage .pprof.unsent
 run profctl watch -o outage -- true
@@ -96,24 +97,24 @@ assert_status 'watch ends with its command' 0
 assert_equal 'the outage is reported once' "$(grep -c 'cannot push' <<<"$err")" 1
 written=$(count outage .pprof)
 assert_contains 'all are sent later' "$err" "pushed $written, refused 0, discarded 0, waiting 0"
-assert_equal 'each once' "$(csv_column server/accepted.csv start_ns | wc -l) $(accepted start_ns | wc -l)" \
+assert_equal 'each once' "$(csv_column server/requests.csv start_ns | wc -l) $(accepted start_ns | wc -l)" \
 	"$written $written"
-check 'oldest first' sort -cn <(csv_column server/accepted.csv start_ns)
+check 'oldest first' sort -cn <(csv_column server/requests.csv start_ns)
 merge outage
 assert_spun "the intervals add up to the program's time" spin_main 100
 assert_contains 'and to the total that watch gives' "$err" "with $(ledger taken) ticks"
-assert_equal 'the server has decoded the same ticks' "$(csv_sum server/accepted.csv ticks)" "$(ledger taken)"
-assert_contains 'with their names' "$(accepted strings)" spin_main
-assert_equal 'the service' "$(accepted service)" shop.cart
-assert_equal 'the labels' "$(accepted labels)" 'hostname=box,region=eu & é'
-assert_equal 'the rate' "$(accepted rate)" 999
+assert_equal 'the server has decoded the same ticks' "$(csv_sum server/stored.csv ticks)" "$(ledger taken)"
+assert_contains 'with their names' "$(stored leaf)" spin_main
+assert_equal 'the service' "$(stored service)" shop.cart
+assert_equal 'the labels' "$(stored labels)" '__delta__=false,hostname=box,pyroscope_spy=profctl,region=eu & é'
+assert_equal 'the address' "$(accepted path)" /push.v1.PusherService/Push
 assert_equal 'the tenant' "$(accepted tenant)" team-1
 assert_equal 'basic authentication' "$(accepted authorization)" "Basic $(printf 'me:pass word' | base64)"
 
 # It stays down for longer than there is room.
 
 forget_accepted
-echo 503 >server/answer
+echo unavailable... >server/script
 mkdir full
 touch full/notes.txt
 start full --push "$url" --keep-size 12k
@@ -126,18 +127,33 @@ assert_contains "as is the server's answer" "$err" 'answered 503'
 assert_lacks 'as text' "$err" $'\e'
 check 'other files stay' test -e full/notes.txt
 
-rm server/answer
+rm server/script
 echo t0ken >secret
 run profctl watch -o full --push "$url/ingest" --auth-file secret -e page-faults -- true
 assert_contains 'the next watch sends what was left' "$err" 'pushed 4, refused 0, discarded 0, waiting 0'
 assert_equal 'a bearer token' "$(accepted authorization)" 'Bearer t0ken'
-assert_equal 'the default service and label' "$(accepted service) $(accepted labels)" "profctl hostname=$HOSTNAME"
-assert_contains 'an event has a name that the server takes' "$(accepted types)" page_faults
+assert_equal 'the default service and labels' "$(stored service) $(stored labels)" \
+	"profctl __delta__=false,hostname=$HOSTNAME,pyroscope_spy=profctl"
+assert_contains '/ingest is told the rate' "$(accepted rate)" 999
+event_type=page_faults:page_faults:count:page_faults:count
+assert_contains 'an event has a name that the server takes' "$(stored type)" $event_type
+forget_accepted
+run profctl watch -o events --push "$url" -e page-faults -- true
+assert_equal 'the same without /ingest' "$(stored type)" $event_type
 
-echo 401 >server/answer
-run profctl watch -o denied --push "$url" -- true
-assert_refused 'a denial names the remedy, and the profile waits' 0 'check --auth-file' 'waiting 1'
-echo 400 >server/answer
+# waits ORDER WORDS: that answer is no verdict on the profile.
+waits() {
+	echo "$1..." >server/script
+	rm -rf denied
+	run profctl watch -o denied --push "$url" -- true
+	assert_refused "after '$1' a profile waits" 0 "$2" 'waiting 1'
+}
+
+waits '400 Client sent an HTTP request to an HTTPS server.' 'check the URL'
+waits '200 <!DOCTYPE html><title>Sign in</title>' 'a web page; check the URL'
+waits '404 Not Found' 'end it in /ingest'
+waits unauthenticated 'check --auth-file'
+echo invalid_argument... >server/script
 run profctl watch -o denied --push "$url" -- true
 assert_refused 'what the server refuses is not tried again' 0 'will not be pushed' 'refused 2, discarded 0, waiting 0'
 assert_equal 'but is kept' "$(count denied .pprof)" 2

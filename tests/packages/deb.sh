@@ -22,7 +22,14 @@ on_host() {
 	[ -e .git ] || skip_all 'this is no git checkout, so there is nothing to clone'
 	mkdir "$TMP/out"
 	git clone --quiet "file://$ROOT" "$TMP/clone"
+	# One is build-essential, and the other comes with default-jdk-headless.
+	assert_equal 'the source package asks for all that the tests need' "$(
+		awk '$1 == "check" { print $2 }' scripts/packages.txt | sort -u |
+			grep -vxFf <(grep -oP '^ \K[^ ,]+' debian/control) | xargs)" \
+		'g++ openjdk-17-jdk-headless'
 	check 'a clone makes packages' fresh_make -C "$TMP/clone" deb || finish
+	assert_matches 'and runs the host tests' "$(<"$TMP/clone/build/logs/deb.log")" \
+		'^[1-9][0-9]* passed, 0 failed'
 	run lintian --fail-on error,warning "$TMP"/clone/build/deb/*.changes
 	assert_equal 'lintian has nothing to say' "$status $out" '0 '
 
