@@ -6,9 +6,6 @@
 
 DATA=$ROOT/tests/data/stacks
 TRACING=/sys/kernel/tracing
-RECORD=(profctl record -o "$TMP/profile.pprof")
-PERF_DWARF=("${PERF_RECORD[@]}" --call-graph dwarf)
-DWARF='perf, DWARF'
 
 kib() {
 	calc "$(stat -c %s "$1") / 1024"
@@ -18,40 +15,35 @@ compare_files() {
 	compare "file: $1" KiB "$(kib "$TMP/profile.pprof")" "$DWARF" "$(kib "$TMP/perf.data")" 0.01
 }
 
-# A cheap walk that stops early would prove nothing.
-require_complete() {
-	local complete taken
+loop_tick() {
+	local cost
 
-	profctl report ledger "$TMP/profile.pprof" -o "$TMP/ledger.csv" 2>/dev/null
-	complete=$(csv_cell "$TMP/ledger.csv" ticks name=complete_stacks)
-	taken=$(($(csv_cell "$TMP/ledger.csv" ticks name=taken) -
-		$(csv_cell "$TMP/ledger.csv" ticks name=idle)))
-	[ $((complete * 100)) -ge $((taken * 99)) ] ||
-		bench_abort "only $complete of $taken stacks are complete"
+	cost=$(tick_cost "${RECORD[@]}" --system --rate $COST_RATE --)
+	require_complete 99
+	echo "$cost"
 }
 
-measure_ticks() {
-	local ours
+# perf follows rbp blindly, so only a build with frame pointers makes it walk as far.
+measure_pointers() {
+	compare 'tick, 15 frames deep' instructions "$(loop_tick)" \
+		'perf -g, with frame pointers' "$(LOOP[0]=$WORKLOADS/fixed-work-fp
+		tick_cost "${PERF_RECORD[@]}" -g -a -F $COST_RATE --)" 0.9
+}
 
-	ours=$(tick_cost "${RECORD[@]}" --system --rate $COST_RATE --)
-	require_complete
-	# perf follows rbp blindly, so only a build with frame pointers makes it walk as far.
-	compare 'tick, 15 frames deep' instructions "$ours" 'perf -g, with frame pointers' \
-		"$(LOOP[0]=$WORKLOADS/fixed-work-fp
-		tick_cost "${PERF_RECORD[@]}" -g -a -F $COST_RATE --)" 1
-	compare 'tick, 15 frames deep' instructions "$ours" "$DWARF" \
+measure_dwarf() {
+	compare 'tick, 15 frames deep' instructions "$(loop_tick)" "$DWARF" \
 		"$(tick_cost "${PERF_DWARF[@]}" -a -F $COST_RATE --)" 0.3
 	compare_files 'that loop'
 }
 
 # Hardly two of a compiler's ticks have the same stack, which is the worst case for counting them.
-measure_compiler_file() {
+measure_file() {
 	local compile=(prlimit --cpu=1 gcc -x c -O2 -S -o /dev/null "$DATA/work.i")
 
 	# gcc fails when the limit ends it.
 	"${PERF_DWARF[@]}" -F 999 -- "${compile[@]}" 2>/dev/null
 	"${RECORD[@]}" -- "${compile[@]}" 2>/dev/null
-	require_complete
+	require_complete 99
 	compare_files '1 s of gcc'
 }
 
@@ -73,7 +65,7 @@ start_cost() {
 		END { print result }' $TRACING/trace
 }
 
-measure_starts() {
+measure_start() {
 	local program
 
 	echo sched_switch sched_process_exec >$TRACING/set_event
@@ -95,7 +87,4 @@ measure_memory() {
 	profctl free
 }
 
-measure_ticks
-measure_compiler_file
-measure_starts
-measure_memory
+run_parts pointers dwarf file start memory
