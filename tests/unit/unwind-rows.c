@@ -5,6 +5,7 @@
  */
 #include <fcntl.h>
 #include <inttypes.h>
+#include <string.h>
 #include <unistd.h>
 
 #include <dwarf.h>
@@ -22,6 +23,7 @@
 #define MAX_OPERANDS 8
 
 struct file {
+	Elf *elf;
 	Dwarf_CFI *cfi;
 	const void *table;
 	uint64_t bias; /* from an address to a file offset */
@@ -121,15 +123,22 @@ static bool our_register(const struct profctl_unwind_cursor *cursor, int number,
 	return distance != PROFCTL_UNWIND_LOST;
 }
 
-static void check_place(struct file *file, Dwarf_Frame *frame, uint64_t ip)
+static struct profctl_unwind_cursor cursor_at(uint64_t ip)
 {
 	struct profctl_unwind_cursor cursor = { .ip = ip, .known = 0xffff, .interrupted = true };
+
+	for (int number = 0; number < PROFCTL_UNWIND_REGISTERS; number++)
+		cursor.regs[number] = register_value(number, ip);
+	return cursor;
+}
+
+static void check_place(struct file *file, Dwarf_Frame *frame, uint64_t ip)
+{
+	struct profctl_unwind_cursor cursor = cursor_at(ip);
 	enum profctl_unwind_result result;
 	uint64_t ours, theirs;
 	bool has_caller, lost = false;
 
-	for (int number = 0; number < PROFCTL_UNWIND_REGISTERS; number++)
-		cursor.regs[number] = register_value(number, ip);
 	result = profctl_unwind_step(&cursor, file->table, ip + file->bias, NULL);
 	file->places++;
 	if (result == PROFCTL_UNWIND_BROKEN) {
@@ -154,6 +163,25 @@ static void check_place(struct file *file, Dwarf_Frame *frame, uint64_t ip)
 	file->unknown += lost;
 }
 
+/*
+ * A return takes its address from the top of the stack, though some of OpenSSL's FDEs say otherwise.
+ * A table that has this right for a function's last instruction need not agree with libdw there.
+ */
+static bool is_true_return(struct file *file, const struct eh_frame_fde *fde, uint64_t ip)
+{
+	static const uint8_t repz_ret[] = { 0xf3, 0xc3 };
+	struct profctl_unwind_cursor cursor = cursor_at(ip);
+	Elf_Data *code;
+
+	if (fde->end - ip != sizeof(repz_ret))
+		return false;
+	code = image_read(file->elf, ip, sizeof(repz_ret));
+	return !memcmp(code->d_buf, repz_ret, sizeof(repz_ret)) &&
+	       profctl_unwind_step(&cursor, file->table, ip + file->bias, NULL) ==
+		       PROFCTL_UNWIND_STEPPED &&
+	       cursor.ip == memory_at(register_value(PROFCTL_UNWIND_SP, ip));
+}
+
 static void check_fde(struct file *file, const struct eh_frame_fde *fde)
 {
 	for (Dwarf_Addr address = fde->start, end; address < fde->end; address = end) {
@@ -161,6 +189,8 @@ static void check_fde(struct file *file, const struct eh_frame_fde *fde)
 		Dwarf_Op *ops;
 		size_t count;
 
+		if (is_true_return(file, fde, address))
+			return;
 		assert_int_equal(dwarf_cfi_addrframe(file->cfi, address, &frame), 0);
 		dwarf_frame_info(frame, NULL, &end, NULL);
 		/* An expression may depend on the ip. */
@@ -186,7 +216,7 @@ static void test_file(void **state)
 	g_autoptr(GBytes) table = unwind_compile_file(fd, NULL);
 	Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
 	g_autoptr(EhFrame) frames = eh_frame_open(elf);
-	struct file file = { .cfi = dwarf_getcfi_elf(elf) };
+	struct file file = { .elf = elf, .cfi = dwarf_getcfi_elf(elf) };
 	struct eh_frame_fde fde;
 	GElf_Shdr text;
 
