@@ -21,14 +21,14 @@ done
 
 profctl init --name "late$TAG"
 profctl on
-"./late$TAG" spin=60
-"./one$TAG" spin=60
-"./late$TAG" spin=60
+"./late$TAG" spin=100
+"./one$TAG" spin=100
+"./late$TAG" spin=100
 profctl dump -o session.pprof
 assert_equal 'a session follows a name from one process to the next' "$(workers_in session.pprof)" 'late late'
 profctl free
 
-run profctl watch --name "late$TAG" -o watched -- "./late$TAG" spin=60
+run profctl watch --name "late$TAG" -o watched -- "./late$TAG" spin=100
 assert_equal 'and so does watch' "$(workers_in watched/*.pprof)" late
 
 admit_users "$LIFETIME"

@@ -6,16 +6,16 @@
 # Names that no other test has, since tests run side by side.
 TAG=t$$
 
-# worker NAME [STEP...]: becomes a process that spins for 60 ms once the file "go" exists.
+# worker NAME [STEP...]: becomes a process that spins for 100 ms once the file "go" exists.
 worker() {
-	exec "./$1$TAG" await=go spin=60 "${@:2}"
+	exec "./$1$TAG" await=go spin=100 "${@:2}"
 }
 
 is_running() {
 	pgrep -x "$1$TAG" >/dev/null
 }
 
-# workers_in PROFILE: those that have most ticks of their spin.
+# workers_in PROFILE: those that have the ticks of their spin, of which half is sure to be undisturbed.
 workers_in() {
 	rm -f processes.csv
 	profctl report processes "$1" --function spin_main -o processes.csv 2>>report.log
@@ -84,18 +84,18 @@ may_count system || skip_all "$refusal"
 worker one &
 worker two &
 eventually is_running one
-record_workers "./late$TAG spin=60; ./three$TAG spin=60" --name "on?$TAG" --name "l*$TAG"
+record_workers "./late$TAG spin=100; ./three$TAG spin=100" --name "on?$TAG" --name "l*$TAG"
 assert_equal '--name has those of now and of later' "$(workers_in profctl.pprof)" 'late one'
 assert_contains 'and tells of a name that nothing has yet' "$err" "no process matches the name 'l*$TAG' yet"
 
 cp /bin/bash "shell$TAG"
-record_workers "./shell$TAG -c 'printf new$TAG >/proc/self/comm; ./one$TAG spin=60; true'" --name "new$TAG"
+record_workers "./shell$TAG -c 'printf new$TAG >/proc/self/comm; ./one$TAG spin=100; true'" --name "new$TAG"
 assert_equal 'a process that renames itself brings its children' "$(workers_in profctl.pprof)" one
 
 cp "$LIFETIME" "$TAG-has-a-very-long-name"
-record_workers "./$TAG-has-a-very-long-name spin=60" --name "$TAG-has-a-very-long-name"
+record_workers "./$TAG-has-a-very-long-name spin=100" --name "$TAG-has-a-very-long-name"
 view functions profctl.pprof
-assert_spun 'a name that the kernel cuts short' spin_main 60
+assert_spun 'a name that the kernel cuts short' spin_main 100
 
 worker two &
 eventually is_running two
