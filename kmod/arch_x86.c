@@ -111,7 +111,8 @@ unsigned long profctl_arch_thread_pointer(const struct task_struct *task)
  */
 bool profctl_arch_copy_from_user(void *to, unsigned long from, size_t size)
 {
-	return !copy_from_user_nmi(to, (void __user *)from, size);
+	/* It checks the address by a branch alone, and a recipe may have chosen it. */
+	return !copy_from_user_nmi(to, (void __user *)profctl_arch_clamp_to_user(from), size);
 }
 
 /*

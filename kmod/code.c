@@ -83,6 +83,7 @@ void profctl_code_free(struct profctl_session *session, struct profctl_code *cod
 	profctl_pin_drop(code->pin);
 	profctl_budget_free(&session->budget, code->symbols, code->symbols_size);
 	profctl_blob_put(&session->codes.unwind_tables, code->unwind_blob);
+	profctl_blob_put(&session->codes.unwind_tables, code->recipe_blob);
 	profctl_budget_free(&session->budget, code, code->size);
 }
 
@@ -218,37 +219,74 @@ void profctl_code_want_table(struct profctl_session *session, struct profctl_cod
 	mutex_unlock(&codes->lock);
 }
 
-/* Gives @code a checked copy, which ticks do not look at until it is READY. */
-static int copy_table(struct profctl_session *session, struct profctl_code *code,
-		      const struct profctl_load_table *load)
+/* Sets *@blob to a checked copy. -ENOSPC if there is no room. */
+static int copy_blob(struct profctl_session *session, u64 address, u64 length,
+		     bool (*is_valid)(const void *bytes, size_t size), struct profctl_blob **blob)
 {
 	struct profctl_codes *codes = &session->codes;
-	void *table;
+	void *bytes;
 	int err;
 
-	if (!load->length)
-		return 0;
-	table = profctl_transfer_alloc(session, load->length);
-	if (table == ERR_PTR(-ENOBUFS) || table == ERR_PTR(-ENOMEM))
+	bytes = profctl_transfer_alloc(session, length);
+	if (bytes == ERR_PTR(-ENOBUFS) || bytes == ERR_PTR(-ENOMEM))
 		return -ENOSPC;
-	if (IS_ERR(table))
-		return PTR_ERR(table);
+	if (IS_ERR(bytes))
+		return PTR_ERR(bytes);
 
-	codes->incoming = table;
-	codes->incoming_size = load->length;
-	err = profctl_transfer_in(session, table, u64_to_user_ptr(load->table), load->length);
+	codes->incoming = bytes;
+	codes->incoming_size = length;
+	err = profctl_transfer_in(session, bytes, u64_to_user_ptr(address), length);
 	if (!session->live)
 		return err;
 	codes->incoming = NULL;
-	if (err || !profctl_unwind_validate(table, load->length)) {
-		profctl_budget_free(&session->budget, table, load->length);
+	if (err || !is_valid(bytes, length)) {
+		profctl_budget_free(&session->budget, bytes, length);
 		return err ?: -EINVAL;
 	}
+	*blob = profctl_blob_adopt(&codes->unwind_tables, bytes, length);
+	return *blob ? 0 : -ENOSPC;
+}
 
-	code->unwind_blob = profctl_blob_adopt(&codes->unwind_tables, table, load->length);
-	if (!code->unwind_blob)
-		return -ENOSPC;
-	code->unwind = code->unwind_blob->bytes;
+static int copy_recipe(struct profctl_session *session, struct profctl_code *code,
+		       const struct profctl_load_table *load)
+{
+	const size_t max_size = sizeof(struct profctl_recipe) +
+				PROFCTL_RECIPE_MAX_OPS * sizeof(struct profctl_recipe_op);
+	int err;
+
+	if (!(session->config.flags & PROFCTL_RECIPES) || load->recipe_length > max_size)
+		return -EINVAL;
+	/* It can read all of a process. Without CAP_PERFMON, each tick asks what ptrace would. */
+	if (session->owner.perfmon && !capable(CAP_SYS_PTRACE))
+		return -EPERM;
+	err = copy_blob(session, load->recipe, load->recipe_length, profctl_recipe_validate,
+			&code->recipe_blob);
+	if (!err)
+		err = profctl_scripts_prepare(session);
+	return err == -ENOSPC || err == -ENOMEM ? -ENOBUFS : err;
+}
+
+/*
+ * Gives @code its copies, which ticks do not look at until it is READY. They are its own at once, since
+ * a FREE may overtake this and free it.
+ */
+static int copy_table(struct profctl_session *session, struct profctl_code *code,
+		      const struct profctl_load_table *load)
+{
+	int err = load->recipe_length ? copy_recipe(session, code, load) : 0;
+
+	if (!err && load->length)
+		err = copy_blob(session, load->table, load->length, profctl_unwind_validate,
+				&code->unwind_blob);
+	if (!session->live)
+		return err;
+	if (err) {
+		profctl_blob_put(&session->codes.unwind_tables, code->recipe_blob);
+		code->recipe_blob = NULL;
+		return err;
+	}
+	code->unwind = code->unwind_blob ? code->unwind_blob->bytes : NULL;
+	code->recipe = code->recipe_blob ? code->recipe_blob->bytes : NULL;
 	return 0;
 }
 

@@ -66,7 +66,9 @@ enum profctl_unwind_state {
  * @in_kernel: they go to the kernel's line of the ledger
  * @unwind_state: changed under codes->lock; READY is stored last, with release semantics
  * @unwind: the unwind table
- * @unwind_blob: what holds it
+ * @recipe: NULL, or as constant as @unwind
+ * @unwind_blob: what holds @unwind
+ * @recipe_blob: and @recipe
  * @text_start: a file: the lowest offset that has been seen mapped executable
  * @text_end: and the end of the highest
  * @pin: of a file, or of the /tmp of anonymous code's process; may be NULL
@@ -92,7 +94,9 @@ struct profctl_code {
 	bool in_kernel;
 	enum profctl_unwind_state unwind_state;
 	const void *unwind;
+	const struct profctl_recipe *recipe;
 	struct profctl_blob *unwind_blob;
+	struct profctl_blob *recipe_blob;
 	u64 text_start;
 	u64 text_end;
 	struct profctl_pin *pin;

@@ -98,7 +98,7 @@ struct profctl_code *profctl_code_add_user(struct profctl_session *session,
 		code->key = sighting->key;
 		code->uid = process->uid;
 		code->text_start = U64_MAX;
-		if (kind == PROFCTL_MODULE_ANON)
+		if (kind == PROFCTL_MODULE_ANON && !(session->config.flags & PROFCTL_RECIPES))
 			code->unwind_state = PROFCTL_TABLE_READY;
 		swap(code->pin, sighting->pin);
 		hlist_add_head_rcu(&code->hash, profctl_codes_chain(codes, &code->key));

@@ -15,7 +15,7 @@
 	(PROFCTL_VERBOSE | PROFCTL_STACKS | PROFCTL_BY_THREAD | PROFCTL_BY_CPU | PROFCTL_BY_TIME)
 #define KNOWN_FLAGS                                                                      \
 	(PROFCTL_USER | PROFCTL_USEDD | PROFCTL_USEKP | PROFCTL_BOUND | PROFCTL_NO_PIN | \
-	 PROFCTL_CGROUP | NEED_TABLES)
+	 PROFCTL_CGROUP | PROFCTL_RECIPES | NEED_TABLES)
 
 /* The empty name is valid. */
 bool profctl_config_name_valid(const char name[PROFCTL_NAME_SIZE])
@@ -50,7 +50,7 @@ static bool combination_valid(const struct profctl_init *init)
 	if ((init->nr_targets || init->names_size) && (!(flags & PROFCTL_USER) || init->pid))
 		return false;
 	return (flags & PROFCTL_CGROUP || !init->cgroup_fd) &&
-	       (flags & PROFCTL_STACKS || !init->depth) &&
+	       (flags & PROFCTL_STACKS || !(init->depth || flags & PROFCTL_RECIPES)) &&
 	       (flags & PROFCTL_BY_TIME || !init->slice_ns) &&
 	       (flags & PROFCTL_BOUND || init->name[0]);
 }

@@ -26,6 +26,12 @@ struct node_record {
 	struct profctl_node node;
 };
 
+struct excerpt_record {
+	struct profctl_record header;
+	struct profctl_excerpt excerpt;
+	char bytes[PROFCTL_MAX_EXCERPT];
+};
+
 static int put_record(struct profctl_session *session, struct profctl_dump *dump,
 		      const void *record, size_t length)
 {
@@ -101,6 +107,48 @@ static int put_modules(struct profctl_session *session, struct profctl_dump *dum
 	return err;
 }
 
+/* Through @record, because a FREE may free the store while a copy to user space waits. */
+static int put_store(struct profctl_session *session, struct profctl_dump *dump,
+		     const struct profctl_excerpts *store, struct excerpt_record *record)
+{
+	int err = 0;
+
+	for (u32 slot = 0; !err && slot <= store->mask; slot++) {
+		const void *bytes = profctl_excerpts_at(store, slot, &record->excerpt.id,
+							&record->excerpt.length);
+		size_t padded;
+
+		if (!bytes)
+			continue;
+		padded = ALIGN(record->excerpt.length, RECORD_ALIGNMENT);
+		record->header.type = PROFCTL_RECORD_EXCERPT;
+		record->header.length = offsetof(struct excerpt_record, bytes) + padded;
+		memcpy(record->bytes, bytes, padded);
+		err = put_record(session, dump, record, record->header.length);
+		cond_resched();
+	}
+	return err;
+}
+
+static int put_excerpts(struct profctl_session *session, struct profctl_dump *dump)
+{
+	struct excerpt_record *record;
+	int err;
+
+	/* Excerpts are memory of processes, and this caller need not be who loaded the recipe. */
+	if (!session->scripts ||
+	    (session->owner.perfmon && !ns_capable_noaudit(&init_user_ns, CAP_SYS_PTRACE)))
+		return 0;
+	record = kvmalloc(sizeof(*record), GFP_KERNEL);
+	if (!record)
+		return -ENOMEM;
+	err = put_store(session, dump, &session->scripts->excerpts.stores[0], record);
+	if (!err)
+		err = put_store(session, dump, &session->scripts->excerpts.stores[1], record);
+	kvfree(record);
+	return err;
+}
+
 static int put_nodes(struct profctl_session *session, struct profctl_dump *dump)
 {
 	const struct profctl_table *table = profctl_tally_frozen(session);
@@ -137,5 +185,7 @@ int profctl_dump_write(struct profctl_session *session, struct profctl_dump *dum
 	err = put_status(session, dump);
 	if (!err)
 		err = put_modules(session, dump);
+	if (!err)
+		err = put_excerpts(session, dump);
 	return err ?: put_nodes(session, dump);
 }

@@ -56,7 +56,27 @@ static __always_inline int find_code(struct profctl_space *space, struct profctl
 	return mapping->code ? 0 : -EAGAIN;
 }
 
-/* An anonymous page may be JIT code or a file's with a breakpoint in it, so it takes a scout. */
+/*
+ * An anonymous page may be JIT code or a file's with a breakpoint in it, so it takes a scout, unless
+ * the process's recipe knows better. That cannot wait: what it reads is soon gone.
+ */
+static int by_recipe(struct profctl_space *space, unsigned long address,
+		     struct profctl_mapping *mapping)
+{
+	struct profctl_key key = profctl_anon_key(space->task);
+	struct profctl_code *code = profctl_code_find(&space->session->codes, &key);
+	const struct profctl_recipe_range *range;
+
+	/* Pairs with the store that publishes the recipe. */
+	if (!code || smp_load_acquire(&code->unwind_state) != PROFCTL_TABLE_READY)
+		return -EAGAIN;
+	range = profctl_recipe_find(code->recipe, address);
+	if (!range || !(range->flags & PROFCTL_RECIPE_GENERATED))
+		return -EAGAIN;
+	*mapping = (struct profctl_mapping){ address & PAGE_MASK, PAGE_SIZE, 0, code };
+	return 0;
+}
+
 static noinline int by_page(struct profctl_space *space, unsigned long address,
 			    struct profctl_mapping *mapping)
 {
@@ -73,7 +93,7 @@ static noinline int by_page(struct profctl_space *space, unsigned long address,
 
 	profctl_witness_take(&page, address);
 	if (!page.inode)
-		return -EAGAIN;
+		return page.anonymous ? by_recipe(space, address, mapping) : -EAGAIN;
 	key = profctl_file_key(page.inode);
 	code = profctl_code_find(&space->session->codes, &key);
 	offset = (u64)page.index << PAGE_SHIFT;

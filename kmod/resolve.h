@@ -6,6 +6,7 @@
 #include <linux/mm.h>
 
 #include "layout.h"
+#include "tick.h"
 
 enum profctl_method {
 	PROFCTL_BY_RECENT, /* in a tick that has needed nothing more so far */
@@ -19,6 +20,7 @@ enum profctl_method {
  * @last: the result of the last lookup, until the next
  * @session: the session
  * @table: in a tick: the table that the results are for
+ * @task: in a tick: whose it is
  * @method: how addresses are looked up
  * @recent: in a tick; else NULL
  * @layout: with BY_LAYOUT
@@ -27,6 +29,7 @@ struct profctl_space {
 	const struct profctl_mapping *last;
 	struct profctl_session *session;
 	const struct profctl_table *table;
+	const struct task_struct *task;
 	enum profctl_method method;
 	struct profctl_recent *recent;
 	const struct profctl_layout *layout;
@@ -50,10 +53,11 @@ static inline void profctl_space_open_layout(struct profctl_space *space,
 static inline void profctl_space_open_current(struct profctl_space *space,
 					      struct profctl_session *session,
 					      struct profctl_recent *recent,
-					      const struct profctl_table *table)
+					      const struct profctl_sample *sample)
 {
 	space->session = session;
-	space->table = table;
+	space->table = sample->table;
+	space->task = sample->task;
 	space->method = PROFCTL_BY_RECENT;
 	space->recent = recent;
 }

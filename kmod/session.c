@@ -166,6 +166,7 @@ static void dismantle(struct profctl_session *session)
 	profctl_defer_destroy(session);
 	profctl_threads_destroy(session);
 	profctl_codes_destroy(session);
+	profctl_scripts_destroy(session);
 	profctl_scope_destroy(session);
 	profctl_moved_destroy(session);
 	profctl_budget_free_percpu(&session->budget, session->recent, sizeof(*session->recent));

@@ -35,6 +35,7 @@
 #include "recent.h"
 #include "scope.h"
 #include "scratch.h"
+#include "scripts.h"
 #include "source.h"
 #include "tally.h"
 #include "thread.h"
@@ -63,6 +64,7 @@ enum profctl_share {
  * @threads: the states of its threads if it times waits, or NULL
  * @scratch: per CPU, for the stack of the tick in progress
  * @recent: per CPU, the mappings of its last ticks
+ * @scripts: NULL until a code module is given a recipe
  * @on: changed with @lock and the hotplug lock held
  * @owner: who made it
  * @scope: whom it watches
@@ -97,6 +99,7 @@ struct profctl_session {
 	struct profctl_threads *threads;
 	struct profctl_scratch **scratch;
 	struct profctl_recent __percpu *recent;
+	struct profctl_scripts *scripts;
 	bool on;
 	struct profctl_owner owner;
 	struct profctl_scope scope;

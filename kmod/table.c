@@ -19,6 +19,7 @@ static u32 limit_for(u32 room, u32 parent, u32 tag)
 	case PROFCTL_NODE_STACK:
 	case PROFCTL_NODE_RETURN:
 	case PROFCTL_NODE_INTERRUPTED:
+	case PROFCTL_NODE_SCRIPT:
 		return profctl_policy_stack_limit(room);
 	case PROFCTL_NODE_BUCKET:
 		return parent ? profctl_policy_stack_limit(room) :
@@ -233,6 +234,7 @@ void profctl_table_read_path(const struct profctl_table *table, u32 number,
 			break;
 		case PROFCTL_NODE_RETURN:
 		case PROFCTL_NODE_INTERRUPTED:
+		case PROFCTL_NODE_SCRIPT:
 			path->callers[path->nr_callers++] = frame;
 			break;
 		case PROFCTL_NODE_BUCKET:

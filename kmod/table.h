@@ -7,6 +7,8 @@
 #include <linux/percpu.h>
 #include <linux/profctl.h>
 
+#include "recipe.h"
+
 struct profctl_budget;
 
 /* A node's kind and id share a word. */
@@ -30,11 +32,6 @@ static inline u32 profctl_tag_id(u32 tag)
 
 /* The leaf under which misses keep their labels, where they do. */
 #define PROFCTL_TAG_OF_MISSES profctl_tag(PROFCTL_NODE_TOTAL, 0)
-
-struct profctl_frame {
-	u32 tag;
-	u64 offset;
-};
 
 struct profctl_label {
 	u32 tag;
@@ -111,6 +108,7 @@ struct profctl_table_chunk {
  * @needs_care: set when @used reaches @care_at; see profctl_table_care()
  * @epoch: rises each time a table becomes the active one
  * @ledger: per CPU, so that counting shares no cache line
+ * @excerpts: where its ticks keep them; set with @epoch, and by profctl_scripts_prepare()
  * @used: nodes handed out. Ticks that add no node read nothing from here on.
  * @room: nodes that the chunks hold; stored with release semantics
  * @capacity: the most that @room can become; 0 for a session without tables
@@ -129,6 +127,7 @@ struct profctl_table {
 	bool needs_care;
 	u64 epoch;
 	struct profctl_ledger __percpu *ledger;
+	struct profctl_excerpts *excerpts;
 
 	atomic_t used ____cacheline_aligned_in_smp;
 	u32 room;

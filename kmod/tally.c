@@ -103,6 +103,8 @@ static struct profctl_table *swap_tables(struct profctl_session *session)
 	struct profctl_tally *tally = &session->tally;
 
 	new->epoch = old->epoch + 1;
+	if (session->scripts)
+		new->excerpts = session->scripts->excerpts.in_use;
 	if (session->on) {
 		u64 now = ktime_get_ns();
 
@@ -175,6 +177,9 @@ static void discard(struct profctl_session *session, u64 oldest_epoch_kept)
 	tally->discard_epoch = active_table(session)->epoch;
 	profctl_session_lower(session, PROFCTL_SIGNAL_NEARLY_FULL);
 	profctl_codes_collect(session, oldest_epoch_kept);
+	/* Only the active table has ticks left, and it began after the last renewal. */
+	if (session->scripts)
+		profctl_excerpts_renew(&session->scripts->excerpts);
 }
 
 /* Code that had ticks in the discarded span is likely to have more, so it keeps its tables. */

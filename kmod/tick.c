@@ -206,7 +206,7 @@ static noinline bool sample_user(struct profctl_session *session, struct profctl
 	if (sample->placed && !sample->walkable)
 		return true;
 
-	profctl_space_open_current(&space, session, recent, sample->table);
+	profctl_space_open_current(&space, session, recent, sample);
 	/* Its lock is held, and letting go of mmap_lock may wake it. */
 	if (unlikely(sample->task != current))
 		space.method = PROFCTL_BY_PAGE;
@@ -215,9 +215,10 @@ static noinline bool sample_user(struct profctl_session *session, struct profctl
 
 	if (likely(result == PROFCTL_WALK_DONE))
 		return true;
+	/* Recipes have had a part of the tick's time. */
 	return !profctl_defer_sample(session, sample,
 				     result == PROFCTL_WALK_NEEDS_TABLE ? space.last->code : NULL,
-				     PROFCTL_STACK_PIECES);
+				     PROFCTL_STACK_PIECES / (sample->recipes ? 4 : 1));
 }
 
 /* Most flat ticks need no more than this. */
@@ -244,6 +245,7 @@ static __always_inline void begin_sample(struct profctl_session *session,
 	sample->placed = false;
 	sample->walkable = false;
 	sample->starved = false;
+	sample->recipes = PROFCTL_RECIPES_UNUSED;
 	sample->jit_lookups = 0;
 	sample->path.stack = 0;
 	sample->path.nr_callers = 0;
@@ -394,11 +396,12 @@ u32 profctl_tick_look(struct profctl_session *session, u32 depth,
 	begin_sample(session, &sample, profctl_tally_active(&session->tally), current, 0);
 	sample.line = PROFCTL_LINE_KERNEL;
 	sample.walkable = true;
+	sample.recipes = PROFCTL_RECIPES_UNWANTED;
 	sample.path.nr_callers = first;
 	profctl_arch_start_cursor(&sample.cursor, regs);
 	profctl_space_open_current(&space, session,
 				   profctl_recent_open(session->recent, current->mm, sample.table),
-				   sample.table);
+				   &sample);
 	space.method = PROFCTL_BY_PAGE;
 	result = profctl_walk_current(&sample, &space, false);
 

@@ -16,6 +16,12 @@ enum profctl_line {
 	PROFCTL_LINE_DROPPED,
 };
 
+enum profctl_recipes {
+	PROFCTL_RECIPES_UNUSED,
+	PROFCTL_RECIPES_STARTED, /* the machine of whoever walks it now has its state */
+	PROFCTL_RECIPES_UNWANTED,
+};
+
 /**
  * struct profctl_sample - a tick on its way into a table
  * @table: the table that it was taken for
@@ -26,6 +32,7 @@ enum profctl_line {
  * @placed: the cursor's frame is in @path already
  * @walkable: the cursor's callers are wanted, and it is in code that the walker knows
  * @starved: something that its stack needed found no room
+ * @recipes: enum profctl_recipes
  * @jit_lookups: how often the name of generated kernel code has been asked for
  * @path: what is known so far
  * @cursor: the user frame that is next; only its ip is set without stacks
@@ -39,6 +46,7 @@ struct profctl_sample {
 	bool placed;
 	bool walkable;
 	bool starved;
+	u8 recipes;
 	u8 jit_lookups;
 	struct profctl_path path;
 	struct profctl_unwind_cursor cursor;

@@ -1,17 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "unwind_walk.h"
 
-#ifdef __KERNEL__
-#include <linux/compiler.h>
-#include <linux/nospec.h>
-#else
-#include <sys/cdefs.h>
+#include "portable.h"
+
+#ifndef __KERNEL__
 #define noinline __attribute_noinline__
-#define likely(condition) __builtin_expect(!!(condition), 1)
-#define unlikely(condition) __builtin_expect(!!(condition), 0)
-/* A process that walks its own stacks has no boundary to guard. */
-#define array_index_nospec(index, size) ((void)(size), (index))
-#define barrier_nospec() ((void)0)
 #endif
 
 #include "unwind_walk_x86.c" /* NOLINT(bugprone-suspicious-include) */

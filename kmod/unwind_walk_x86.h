@@ -42,4 +42,22 @@ static inline __u64 profctl_cursor_sp(const struct profctl_unwind_cursor *cursor
 	return cursor->regs[PROFCTL_UNWIND_SP];
 }
 
+/* 0 if it is not known. */
+static inline __u64 profctl_cursor_fp(const struct profctl_unwind_cursor *cursor)
+{
+	return cursor->known & 1U << PROFCTL_UNWIND_BP ? cursor->regs[PROFCTL_UNWIND_BP] : 0;
+}
+
+/* To a frame at a return address, of which no more than this is known. */
+static inline void profctl_cursor_move(struct profctl_unwind_cursor *cursor, __u64 ip, __u64 sp,
+				       __u64 fp)
+{
+	cursor->ip = ip;
+	cursor->regs[PROFCTL_UNWIND_SP] = sp;
+	cursor->regs[PROFCTL_UNWIND_BP] = fp;
+	cursor->known = 1U << PROFCTL_UNWIND_SP | 1U << PROFCTL_UNWIND_BP;
+	cursor->interrupted = false;
+	cursor->trail_length = 0;
+}
+
 #endif

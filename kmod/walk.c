@@ -16,9 +16,14 @@
 #define EFFORT(depth) (64 + 5 * (depth) / 8)
 #define EFFORT_OF_STEP 1
 #define EFFORT_OF_RULE_SEARCH 1
+#define EFFORT_OF_RANGE_SEARCH 1
 #define EFFORT_OF_UNUSUAL_STEP 6
 #define EFFORT_OF_MAPPING_SEARCH 4
 #define EFFORT_OF_FAULT 16
+
+/* Recipes cannot leave anything to the worker. They have these ops, less the effort of the rest. */
+#define OPS(depth) (256 + 11 * (depth))
+#define OPS_PER_EFFORT 4
 
 /**
  * struct profctl_unwind_memory - what a walk reads from
@@ -26,12 +31,14 @@
  * @scratch: in a tick, its CPU's
  * @direct: the CPU is known to be on current's page tables
  * @effort: what is left of a tick's
+ * @effort_paid: what it was when recipes last paid for it
  */
 struct profctl_unwind_memory {
 	const struct profctl_deferred *tick;
 	struct profctl_scratch *scratch;
 	bool direct;
 	int effort;
+	int effort_paid;
 };
 
 static bool read_copies(const struct profctl_deferred *tick, u64 address, u64 *value)
@@ -73,8 +80,35 @@ failed:
 	return false;
 }
 
-/* Included rather than linked, so that its plain step is inlined below, with the read above. */
+bool profctl_recipe_copy(struct profctl_unwind_memory *memory, void *to, u64 address, size_t size)
+{
+	return !memory->tick && profctl_arch_copy_from_user(to, address, size);
+}
+
+/* Included rather than linked, so that their inner loops are inlined below, with the read above. */
+#include "recipe.c"
 #include "unwind_walk.c"
+
+static noinline const struct profctl_recipe_op *run_ops_directly(
+	struct profctl_machine *machine, const struct profctl_recipe *recipe)
+{
+	const struct profctl_recipe_op *op;
+
+	/* Each read keeps itself to user space. */
+	if (!user_read_access_begin((const void __user *)PAGE_SIZE, 1))
+		return NULL;
+	op = run_plain_ops(machine, recipe, NULL);
+	user_read_access_end();
+	return op;
+}
+
+static const struct profctl_recipe_op *run_ops(struct profctl_machine *machine,
+					       const struct profctl_recipe *recipe,
+					       struct profctl_unwind_memory *memory)
+{
+	return memory->tick ? run_plain_ops(machine, recipe, memory) :
+			      run_ops_directly(machine, recipe);
+}
 
 static __always_inline bool add_caller(struct profctl_sample *sample, u32 depth,
 				       const struct profctl_code *code, u64 offset,
@@ -131,12 +165,16 @@ static __always_inline int resolve(struct profctl_space *space,
 
 static const struct profctl_unwind_rule no_way = { .kind = PROFCTL_UNWIND_UNKNOWN };
 
+/* Of a kind that no table has. */
+static const struct profctl_unwind_rule by_recipe = { .kind = U8_MAX };
+
 static __always_inline void learn_rule(struct profctl_known_rule *known,
 				       const struct profctl_code *code, u32 tag, u64 offset)
 {
 	known->offset = offset;
 	known->tag = tag;
-	known->rule = *find_rule(code->unwind, offset);
+	known->rule = profctl_recipe_find(code->recipe, offset) ? by_recipe :
+								  *find_rule(code->unwind, offset);
 	known->plain_base = plain_base_of(&known->rule);
 }
 
@@ -166,7 +204,8 @@ static noinline const struct profctl_unwind_rule *run_through_mapping(
 	for (;;) {
 		if (unlikely(known->offset != offset || known->tag != tag)) {
 			learn_rule(known, mapping->code, tag, offset);
-			memory->effort -= EFFORT_OF_RULE_SEARCH;
+			memory->effort -= EFFORT_OF_RULE_SEARCH +
+					  (mapping->code->recipe ? EFFORT_OF_RANGE_SEARCH : 0);
 			if (memory->effort < 0)
 				end = next;
 		}
@@ -187,14 +226,119 @@ static noinline const struct profctl_unwind_rule *run_through_mapping(
 	return unusual;
 }
 
-static enum profctl_unwind_result step_on(struct profctl_sample *sample, u32 depth,
+static u32 inner_tid(struct task_struct *task)
+{
+	const struct pid *pid = task_pid(task);
+
+	return pid ? pid->numbers[pid->level].nr : 0;
+}
+
+/* The worker has no process to read, and so no use for excerpts. */
+static struct profctl_machine *take_machine(struct profctl_session *session,
+					    struct profctl_sample *sample, bool is_deferred)
+{
+	struct profctl_machine *machine =
+		&session->scripts->machines[is_deferred ? nr_cpu_ids : smp_processor_id()];
+
+	if (sample->recipes == PROFCTL_RECIPES_STARTED)
+		return machine;
+	sample->recipes = PROFCTL_RECIPES_STARTED;
+	if (is_deferred)
+		profctl_machine_start(machine, NULL, 0, 0, OPS(session->config.depth));
+	else
+		profctl_machine_start(machine, sample->table->excerpts,
+				      profctl_arch_mm_id(current->mm), inner_tid(sample->task),
+				      OPS(session->config.depth));
+	return machine;
+}
+
+/* Its effort comes out of the recipes' ops, or a deep stack of an interpreter would be deferred. */
+static enum profctl_unwind_result step_by_table(struct profctl_machine *machine,
+						struct profctl_unwind_cursor *cursor,
+						const struct profctl_mapping *mapping,
+						struct profctl_unwind_memory *memory)
+{
+	const struct profctl_unwind_rule *rule =
+		find_rule(mapping->code->unwind, profctl_cursor_address(cursor) - mapping->bias);
+	int effort = EFFORT_OF_RULE_SEARCH + 2 * EFFORT_OF_STEP;
+
+	if (plain_base_of(rule) == NOT_PLAIN)
+		effort += EFFORT_OF_UNUSUAL_STEP;
+	machine->ops_left -= OPS_PER_EFFORT * effort;
+	return step_any(cursor, rule, memory);
+}
+
+/* Adds the frames that lie between the cursor's and its caller, and steps to that. */
+static noinline enum profctl_unwind_result follow_recipe(struct profctl_session *session,
+							 struct profctl_sample *sample,
+							 const struct profctl_mapping *mapping,
+							 const struct profctl_recipe_range *range,
+							 struct profctl_unwind_memory *memory)
+{
+	struct profctl_unwind_cursor *cursor = &sample->cursor;
+	const struct profctl_code *code = mapping->code;
+	enum profctl_unwind_result result = PROFCTL_UNWIND_STEPPED;
+	bool steps_first = range->flags & PROFCTL_RECIPE_AFTER_STEP;
+	u64 offset = cursor->ip - mapping->bias, word;
+	struct profctl_machine *machine;
+	unsigned int end;
+
+	if (sample->recipes == PROFCTL_RECIPES_UNWANTED ||
+	    (!memory->tick && !memory->direct &&
+	     !read_carefully(memory, profctl_cursor_sp(cursor), &word))) {
+		memory->effort -= EFFORT_OF_UNUSUAL_STEP;
+		return steps_first ? profctl_unwind_step(cursor, code->unwind, offset, memory) :
+				     PROFCTL_UNWIND_BROKEN;
+	}
+
+	machine = take_machine(session, sample, memory->tick);
+	profctl_machine_enter(machine, cursor, mapping->bias);
+	if (steps_first)
+		result = step_by_table(machine, cursor, mapping, memory);
+	if (result != PROFCTL_UNWIND_STEPPED)
+		return result;
+
+	machine->ops_left -= OPS_PER_EFFORT * (memory->effort_paid - memory->effort);
+	machine->first = sample->path.callers + sample->path.nr_callers;
+	machine->end = sample->path.callers + session->config.depth - 1;
+	end = profctl_machine_run(machine, code->recipe, range->entry, cursor, memory);
+	sample->path.nr_callers = machine->next - sample->path.callers;
+	if (!memory->tick)
+		memory->effort = min(memory->effort, machine->ops_left / OPS_PER_EFFORT);
+	memory->effort_paid = memory->effort;
+
+	if (end == PROFCTL_RECIPE_STEP && !steps_first)
+		return step_by_table(machine, cursor, mapping, memory);
+	if (end == PROFCTL_RECIPE_STEP || end == PROFCTL_RECIPE_CALLER)
+		return PROFCTL_UNWIND_STEPPED;
+	if (end == PROFCTL_RECIPE_CUT)
+		profctl_sample_end_stack(sample, PROFCTL_STACK_CUT);
+	return end == PROFCTL_RECIPE_COMPLETE ? PROFCTL_UNWIND_DONE : PROFCTL_UNWIND_BROKEN;
+}
+
+static const struct profctl_recipe_range *find_range(const struct profctl_mapping *mapping,
+						     const struct profctl_unwind_cursor *cursor)
+{
+	return profctl_recipe_find(mapping->code->recipe,
+				   profctl_cursor_address(cursor) - mapping->bias);
+}
+
+static enum profctl_unwind_result step_on(struct profctl_session *session,
+					  struct profctl_sample *sample, u32 depth,
 					  const struct profctl_mapping *mapping,
 					  struct profctl_unwind_memory *memory)
 {
 	struct profctl_unwind_cursor *cursor = &sample->cursor;
 	const void *table = mapping->code->unwind;
+	const struct profctl_recipe_range *range;
 	const struct profctl_unwind_rule *rule;
 
+	if (unlikely(mapping->code->recipe)) {
+		range = find_range(mapping, cursor);
+		if (range)
+			return follow_recipe(session, sample, mapping, range, memory);
+		memory->effort -= EFFORT_OF_RANGE_SEARCH;
+	}
 	memory->effort -= EFFORT_OF_STEP;
 	if (!table)
 		return step_any(cursor, &no_rule, memory);
@@ -208,6 +352,12 @@ static enum profctl_unwind_result step_on(struct profctl_sample *sample, u32 dep
 		return PROFCTL_UNWIND_STEPPED;
 	if (rule->kind == PROFCTL_UNWIND_ENTRY)
 		return PROFCTL_UNWIND_DONE;
+	if (rule->kind == by_recipe.kind) {
+		/* The rule may be that of an earlier code module, if numbers have wrapped. */
+		range = find_range(mapping, cursor);
+		return range ? follow_recipe(session, sample, mapping, range, memory) :
+			       PROFCTL_UNWIND_BROKEN;
+	}
 	if (rule->kind != PROFCTL_UNWIND_FRAME_POINTER)
 		memory->effort -= EFFORT_OF_UNUSUAL_STEP;
 	return step_any(cursor, rule, memory);
@@ -236,7 +386,7 @@ static enum profctl_walk_result walk_callers(struct profctl_sample *sample,
 								PROFCTL_WALK_NEEDS_TABLE;
 		}
 
-		step = step_on(sample, depth, mapping, memory);
+		step = step_on(space->session, sample, depth, mapping, memory);
 		if (step != PROFCTL_UNWIND_STEPPED) {
 			if (step == PROFCTL_UNWIND_DONE)
 				profctl_sample_end_stack(sample, PROFCTL_STACK_COMPLETE);
@@ -286,6 +436,7 @@ enum profctl_walk_result profctl_walk_current(struct profctl_sample *sample,
 		.scratch = sample->walkable ? session->scratch[smp_processor_id()] : NULL,
 		.direct = came_from_user,
 		.effort = EFFORT(session->config.depth),
+		.effort_paid = EFFORT(session->config.depth),
 	};
 	enum profctl_walk_result result;
 
@@ -298,7 +449,11 @@ enum profctl_walk_result profctl_walk_current(struct profctl_sample *sample,
 enum profctl_walk_result profctl_walk_deferred(struct profctl_deferred *tick,
 					       struct profctl_space *space)
 {
-	struct profctl_unwind_memory memory = { .tick = tick, .effort = INT_MAX };
+	struct profctl_unwind_memory memory = { .tick = tick,
+						.effort = INT_MAX,
+						.effort_paid = INT_MAX };
 
+	if (tick->sample.recipes == PROFCTL_RECIPES_STARTED)
+		tick->sample.recipes = PROFCTL_RECIPES_UNUSED;
 	return walk(&tick->sample, space, &memory);
 }

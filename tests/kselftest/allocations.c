@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "harness.h"
+#include "tables.h"
 
 #define FAIL_NTH "/proc/thread-self/fail-nth"
 #define FAILSLAB "/sys/kernel/debug/failslab/"
@@ -123,9 +124,19 @@ static int open_and_close(int fd, uint32_t module)
 	return pin < 0 ? pin : close(pin);
 }
 
+/* The table's own refusal has been tested by then. */
+static int load_with_recipe(int fd, struct profctl_load_table *table)
+{
+	int result = call(fd, LOAD_TABLE, table);
+
+	return result == -ENOSPC ? -EINVAL : result;
+}
+
 TEST(the_calls_on_a_session)
 {
-	int fd = start_session(SETTINGS(.flags = OWN_TABLES | PROFCTL_STACKS, .memory = 16 << 20));
+	int fd = start_session(SETTINGS(.flags = OWN_TABLES | PROFCTL_STACKS | PROFCTL_RECIPES,
+					.memory = 16 << 20));
+	struct recipe recipe = RECIPE();
 	static char buffer[1 << 20], zeros[64];
 	struct profctl_dump request = { sizeof(request), 0, pointer(buffer), sizeof(buffer) };
 	struct profctl_load_table table = { sizeof(table), 0, pointer(zeros), sizeof(zeros) };
@@ -137,6 +148,9 @@ TEST(the_calls_on_a_session)
 	/* Or a page fault's allocation would fail, and not the module's. */
 	must(mlockall(MCL_CURRENT));
 	EXPECT_SURVIVES(call(fd, LOAD_TABLE, &table), -EINVAL, -ENOSPC);
+	table.recipe = pointer(&recipe);
+	table.recipe_length = sizeof(recipe);
+	EXPECT_SURVIVES(load_with_recipe(fd, &table), -EINVAL, -ENOBUFS);
 	EXPECT_SURVIVES(call(fd, DUMP, &request), 0, -ENOMEM);
 	EXPECT_SURVIVES(open_and_close(fd, table.module), 0, -ENOMEM);
 	dump = dump_of(fd);

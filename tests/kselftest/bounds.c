@@ -124,26 +124,33 @@ static NOT_INLINED void spin_under_frames(int fd, enum shape shape, uint32_t fra
 	close(must(open(TRACING "trace", O_WRONLY | O_TRUNC)));
 	must(call(fd, ON, 0));
 	asm volatile("xchg %1, %%rsp; 1: dec %0; jnz 1b; xchg %1, %%rsp"
-		     : "+r"(rounds), "+r"(sp)
+		     : "+a"(rounds), "+r"(sp)
 		     :
 		     : "memory");
 	must(call(fd, OFF, 0));
 }
 
 /* Without a table the tick copies the stack, which is the only way to an untouched one. */
-static double longest_us(enum shape shape, uint32_t depth)
+static double longest_with(enum shape shape, uint32_t depth, const struct recipe *recipe)
 {
-	int fd = new_session(SETTINGS(.flags = OWN_TABLES | PROFCTL_STACKS, .depth = depth,
-				      .memory = PROFCTL_DEFAULT_STACKS_MEMORY));
+	int fd = new_session(SETTINGS(.flags = OWN_TABLES | PROFCTL_STACKS | PROFCTL_RECIPES,
+				      .depth = depth, .memory = PROFCTL_DEFAULT_STACKS_MEMORY));
 	struct table table = table_of(rule_of(shape));
 	uint32_t program = spin_and_find_self(fd).id;
 
-	if (shape != UNTOUCHED_STACK)
+	if (recipe)
+		must(load_recipe(fd, program, &table, recipe));
+	else if (shape != UNTOUCHED_STACK)
 		must(load(fd, program, &table, sizeof(table)));
 	spin_under_frames(fd, shape, depth);
 	require(dump_of(fd).ledger.user > 50);
 	close(fd);
 	return longest_traced_us();
+}
+
+static double longest_us(enum shape shape, uint32_t depth)
+{
+	return longest_with(shape, depth, NULL);
 }
 
 /* An ordinary tick takes 3 us, so the lower bound shows that the trap was sprung. */
@@ -172,6 +179,41 @@ TEST_F(longest_tick, with_another_mapping_for_each_frame)
 TEST_F(longest_tick, with_a_stack_that_was_never_touched)
 {
 	EXPECT_BETWEEN(longest_us(UNTOUCHED_STACK, variant->depth), SPRUNG_US, variant->bound_us);
+}
+
+TEST_F(longest_tick, with_recipes_that_do_their_worst)
+{
+	static char text[2 * UINT16_MAX];
+	const int r = PROFCTL_RECIPE_FIRST_FREE, sp = PROFCTL_RECIPE_SP;
+	const char *string = text;
+	const struct {
+		enum shape shape;
+		struct recipe recipe;
+	} cases[] = {
+		{ SIGNAL_FRAMES, RECIPE() },
+		{ NEW_RULES, RECIPE(OP(FRAME, .b = sp)) },
+		{ NEW_RULES, RECIPE([0 ... RECIPE_OPS - 1] = OP(MIX, r)) },
+		{ NEW_RULES, RECIPE([0 ... RECIPE_OPS - 1] = OP(IF_NOT_BELOW, 0)) },
+		{ NEW_RULES, RECIPE([0 ... RECIPE_OPS - 1] = OP(SHIFT_SIGNED, r)) },
+		{ NEW_RULES, RECIPE([0 ... RECIPE_OPS - 1] = OP(LOAD_PART, r, sp, 3)) },
+		{ NEW_RULES, RECIPE([0 ... RECIPE_OPS - 1] = OP(LOAD, r)) },
+		{ NEW_RULES, RECIPE([0 ... RECIPE_OPS - 1] = OP(REMEMBER, sp)) },
+		{ NEW_RULES,
+		  RECIPE([0 ... RECIPE_OPS - 1] = OP(MIX_STRING, r, .value = pointer(&string))) },
+		{ NEW_RULES,
+		  RECIPE([0 ... RECIPE_OPS - 1] = OP(KEEP, r, 0, sp, .value = pointer(text))) },
+		/* The most new nodes, and then all the ops that are left. */
+		{ NEW_RULES,
+		  RECIPE(OP(CPU_REGISTER, r + 1, .c = PROFCTL_UNWIND_AX), OP(FRAME, .b = r + 1),
+			 OP(ADD, r, r, .value = 1),
+			 OP(IF_BELOW, r, .target = 1, .value = variant->depth - 2),
+			 OP(SHIFT_SIGNED, r), OP(SHIFT_SIGNED, r), OP(IF_EQUAL, .target = 4)) },
+	};
+
+	memset(text, 0xff, sizeof(text));
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		EXPECT_BETWEEN(longest_with(cases[i].shape, variant->depth, &cases[i].recipe),
+			       SPRUNG_US, variant->bound_us);
 }
 
 TEST_HARNESS_MAIN

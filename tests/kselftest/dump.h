@@ -44,6 +44,22 @@ static inline const struct profctl_module *find_module(const struct dump *dump, 
 	return NULL;
 }
 
+/* NULL if there is none. */
+static inline const struct profctl_excerpt *excerpt_by_id(const struct dump *dump, uint32_t id)
+{
+	const struct profctl_record *record;
+
+	for (size_t at = 0; at < dump->length; at += record->length) {
+		const struct profctl_excerpt *excerpt;
+
+		record = (const void *)(dump->bytes + at);
+		excerpt = (const void *)(record + 1);
+		if (record->type == PROFCTL_RECORD_EXCERPT && excerpt->id == id)
+			return excerpt;
+	}
+	return NULL;
+}
+
 /* The node of this kind on the path to @node, or NULL. */
 static inline const struct profctl_node *on_path(const struct dump *dump,
 						 const struct profctl_node *node, uint32_t kind)
@@ -98,7 +114,7 @@ static inline void parse_dump(struct dump *dump)
 			memcpy(&dump->status, record + 1, sizeof(dump->status));
 		else if (record->type == PROFCTL_RECORD_MODULE)
 			dump->modules[dump->nr_modules++] = (const void *)(record + 1);
-		else
+		else if (record->type == PROFCTL_RECORD_NODE)
 			dump->nodes[dump->nr_nodes++] = (const void *)(record + 1);
 	}
 	dump->ledger = dump->status.ledger;

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* Unwind tables made by hand, for the test's own program. */
+/* Unwind tables and recipes made by hand, for the test's own program. */
 #ifndef KSELFTEST_TABLES_H
 #define KSELFTEST_TABLES_H
 
+#include <linux/profctl_recipe.h>
 #include <linux/profctl_unwind.h>
 
 #include "work.h"
@@ -30,7 +31,38 @@ static inline struct table table_of(struct profctl_unwind_rule rule)
 
 static inline int load(int fd, uint32_t module, const void *table, uint64_t length)
 {
-	struct profctl_load_table request = { sizeof(request), module, pointer(table), length };
+	struct profctl_load_table request = { sizeof(request), module, pointer(table),
+					      .length = length };
+
+	return call(fd, LOAD_TABLE, &request);
+}
+
+#define RECIPE_OPS 16
+
+struct recipe {
+	struct profctl_recipe header;
+	struct profctl_recipe_op ops[RECIPE_OPS];
+};
+
+/* For all of a file, by the range that is found last. Ops that are left out are END with STEP. */
+#define RECIPE(...)                                                                           \
+	((struct recipe){ { PROFCTL_RECIPE_MAGIC,                                             \
+			    PROFCTL_RECIPE_VERSION,                                           \
+			    PROFCTL_RECIPE_MAX_RANGES,                                        \
+			    RECIPE_OPS,                                                       \
+			    { [PROFCTL_RECIPE_MAX_RANGES - 1] = { .length = UINT32_MAX } } }, \
+			  { __VA_ARGS__ } })
+
+#define OP(name, ...)                          \
+	{                                      \
+		PROFCTL_OP_##name, __VA_ARGS__ \
+	}
+
+static inline int load_recipe(int fd, uint32_t module, const struct table *table,
+			      const struct recipe *recipe)
+{
+	struct profctl_load_table request = { sizeof(request), module,		pointer(table),
+					      sizeof(*table),  pointer(recipe), sizeof(*recipe) };
 
 	return call(fd, LOAD_TABLE, &request);
 }

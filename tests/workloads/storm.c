@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <sys/socket.h>
 
-#include "kselftest/work.h"
+#include "kselftest/tables.h"
 
 #define THREADS 4
 #define FILES 3
@@ -37,7 +37,8 @@ static int init_at_random(int fd)
 	};
 	static const char names[] = "sto*\0modprobe";
 	uint32_t flags = TABLES | sometimes(PROFCTL_USER) | sometimes(PROFCTL_USEDD) |
-			 sometimes(PROFCTL_VERBOSE) | sometimes(PROFCTL_STACKS) |
+			 sometimes(PROFCTL_VERBOSE) |
+			 sometimes(PROFCTL_STACKS | sometimes(PROFCTL_RECIPES)) |
 			 sometimes(PROFCTL_NO_PIN) | sometimes(PROFCTL_BY_THREAD | PROFCTL_BY_TIME);
 	uint32_t event = events[below(COUNT(events))];
 	bool is_counted = event == PROFCTL_EVENT_PAGE_FAULTS ||
@@ -50,6 +51,19 @@ static int init_at_random(int fd)
 				.memory = PROFCTL_MIN_MEMORY << (2 + below(4))));
 }
 
+/* It fills the stores of excerpts with pieces of stacks. A session without the flag refuses it. */
+static int load_greedy_recipe(int fd, uint32_t module)
+{
+	const int excerpt = PROFCTL_RECIPE_FIRST_FREE, length = excerpt + 1;
+	const struct recipe recipe = RECIPE(OP(ADD, length, .value = 200),
+					    OP(KEEP, excerpt, PROFCTL_RECIPE_SP, length, 2),
+					    OP(FRAME, excerpt));
+	struct profctl_load_table load = { sizeof(load), module, .recipe = pointer(&recipe),
+					   .recipe_length = sizeof(recipe) };
+
+	return call(fd, LOAD_TABLE, &load);
+}
+
 static int dump_and_answer(int fd)
 {
 	struct dump dump;
@@ -59,7 +73,8 @@ static int dump_and_answer(int fd)
 		struct profctl_load_table none = { sizeof(none), dump.modules[i]->id };
 
 		close(call(fd, OPEN_MODULE, none.module));
-		if (dump.modules[i]->flags & PROFCTL_MODULE_WANTS_TABLE)
+		if (dump.modules[i]->flags & PROFCTL_MODULE_WANTS_TABLE &&
+		    load_greedy_recipe(fd, none.module))
 			call(fd, LOAD_TABLE, &none);
 	}
 	free_dump(&dump);

@@ -71,6 +71,7 @@
 #define PROFCTL_BY_THREAD (1U << 8) /* labels; each needs USEKP */
 #define PROFCTL_BY_CPU (1U << 9)
 #define PROFCTL_BY_TIME (1U << 10)
+#define PROFCTL_RECIPES (1U << 11) /* anonymous code wants a table too; needs STACKS */
 
 /* What a tick stands for. The three clocks tick at a rate, the others after a number of events. */
 enum profctl_event {
@@ -104,6 +105,7 @@ enum profctl_thread_state {
 #define PROFCTL_FEATURE_MOVED_TEXT (1ULL << 9) /* a copy of text counts as its file */
 #define PROFCTL_FEATURE_TARGETS (1ULL << 10) /* profctl_init.targets and .names */
 #define PROFCTL_FEATURE_WALL_TIME (1ULL << 11) /* also SETTLE, and the nodes of waits */
+#define PROFCTL_FEATURE_RECIPES (1ULL << 12)
 
 /**
  * struct profctl_version - result of PROFCTL_IOC_VERSION
@@ -334,7 +336,7 @@ struct profctl_status {
  * @capacity: bytes at @buffer
  * @length: out: bytes of records. If it exceeds @capacity the call fails with ENOSPC.
  *
- * A dump is one STATUS record, then MODULE records, then NODE records.
+ * A dump is one STATUS record, then MODULE records, EXCERPT records and NODE records.
  */
 struct profctl_dump {
 	__u32 size;
@@ -348,6 +350,7 @@ enum profctl_record_type {
 	PROFCTL_RECORD_STATUS = 1, /* struct profctl_status */
 	PROFCTL_RECORD_MODULE = 2, /* struct profctl_module, then its name */
 	PROFCTL_RECORD_NODE = 3, /* struct profctl_node */
+	PROFCTL_RECORD_EXCERPT = 4, /* struct profctl_excerpt, then its bytes */
 };
 
 /**
@@ -426,6 +429,16 @@ struct profctl_module {
 	__u32 reserved;
 };
 
+/**
+ * struct profctl_excerpt - bytes that a recipe has kept; see <linux/profctl_recipe.h>
+ * @id: never 0. It may mean other bytes once the ticks that refer to it have been discarded.
+ * @length: bytes that follow
+ */
+struct profctl_excerpt {
+	__u32 id;
+	__u32 length;
+};
+
 /*
  * Ticks are counted in a tree. The path from a root to a node says all that is known of that
  * node's ticks, in this order: a STACK node and the callers, outermost first (with
@@ -453,6 +466,8 @@ enum profctl_node_kind {
 	PROFCTL_NODE_WAKER_FRAME = 13,
 	/* Who that was, as THREAD; with neither id nor comm, an interrupt. */
 	PROFCTL_NODE_WAKER = 14,
+	/* Among the callers, a frame that a recipe added. id: an excerpt, or 0; value: the recipe's. */
+	PROFCTL_NODE_SCRIPT = 15,
 };
 
 /* What is known of a wait. */
@@ -509,15 +524,19 @@ struct profctl_symbol {
 /**
  * struct profctl_load_table - argument of PROFCTL_IOC_LOAD_TABLE
  * @size: size of this struct
- * @module: a code module of kind FILE or VDSO
+ * @module: a code module of kind FILE or VDSO, or with PROFCTL_RECIPES also ANON
  * @table: pointer to a table as in <linux/profctl_unwind.h>
  * @length: bytes at @table; 0 says that none can be had, and frame pointers are used
+ * @recipe: pointer to a recipe as in <linux/profctl_recipe.h>
+ * @recipe_length: bytes at @recipe, or 0 for none
  */
 struct profctl_load_table {
 	__u32 size;
 	__u32 module;
 	__aligned_u64 table;
 	__aligned_u64 length;
+	__aligned_u64 recipe;
+	__aligned_u64 recipe_length;
 };
 
 /**
@@ -586,6 +605,8 @@ struct profctl_regions {
 /*
  * EEXIST: it has its table. EINVAL: the table is malformed. ENXIO as above. ENOSPC: the budget has
  * no room; the code module then stops waiting for one, and stacks break there.
+ * After the next two nothing has changed. ENOBUFS: the budget has no room for following recipes.
+ * EPERM: in a session with CAP_PERFMON, a recipe takes CAP_SYS_PTRACE.
  */
 #define PROFCTL_IOC_LOAD_TABLE _IO(PROFCTL_IOC_TYPE, 0x8d)
 /* Takes the calling process out of a process scope, as a helper that the target started. */

@@ -147,14 +147,8 @@ int profctl_device_symbol(int fd, uint32_t module, uint64_t offset, struct profc
 	return call_with(fd, PROFCTL_IOC_SYMBOL, symbol);
 }
 
-int profctl_device_load_table(int fd, uint32_t module, const void *table, size_t length)
+int profctl_device_load_table(int fd, struct profctl_load_table load)
 {
-	struct profctl_load_table load = {
-		.size = sizeof(load),
-		.module = module,
-		.table = (uintptr_t)table,
-		.length = length,
-	};
-
+	load.size = sizeof(load);
 	return call_with(fd, PROFCTL_IOC_LOAD_TABLE, &load);
 }

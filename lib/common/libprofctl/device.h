@@ -39,6 +39,6 @@ int profctl_device_status(int fd, struct profctl_status *status);
 void *profctl_device_dump(int fd, uint32_t flags, size_t *length);
 
 int profctl_device_symbol(int fd, uint32_t module, uint64_t offset, struct profctl_symbol *symbol);
-int profctl_device_load_table(int fd, uint32_t module, const void *table, size_t length);
+int profctl_device_load_table(int fd, struct profctl_load_table load);
 
 #endif
