@@ -8,9 +8,9 @@
 #include "calls/format.h"
 #include "events/events.h"
 #include "jvm/format.h"
+#include "jvm/signature.h"
 
 /* Longer names of classes and methods are cut. */
-#define NAME_SIZE 1024
 
 /* "java", "javac" and the rest are each a main() that calls this, in libjli.so. */
 EVENTS_EXPORT int JLI_Launch(int argc, char **argv, int tool_argc, const char **tool_argv,
