@@ -11,7 +11,7 @@
 #define MAX_SLICE_NS (24 * 3600 * 1000000000ULL)
 
 static struct {
-	gboolean wall, off_cpu, stacks, kernel_verbose, hooks, no_tables, no_pin;
+	gboolean wall, off_cpu, stacks, kernel_verbose, hooks, no_tables, no_pin, no_scripts;
 	char *event, *rate, *period, *depth, *slice, *bucket, *memory;
 	char **by, **only, **ranges;
 } given;
@@ -44,6 +44,8 @@ const GOptionEntry settings_options[] = {
 	  "Count these hexadecimal addresses as a code module", "LOW-HIGH[:BUCKET]" },
 	{ "memory", 0, 0, G_OPTION_ARG_FILENAME, &given.memory,
 	  "Kernel memory budget (default: 12M, with stacks 128M)", "SIZE" },
+	{ "no-scripts", 0, 0, G_OPTION_ARG_NONE, &given.no_scripts,
+	  "Read only the stack, and no frames of Python, Java or Node", NULL },
 	{ "no-pin", 0, 0, G_OPTION_ARG_NONE, &given.no_pin,
 	  "Keep no mount busy; deleted files then lose their names", NULL },
 	{ "hooks", 0, 0, G_OPTION_ARG_NONE, &given.hooks,
@@ -221,6 +223,8 @@ static bool set_flags(struct profctl_options *settings, enum stacks_default stac
 	flags |= given.hooks ? PROFCTL_OPTION_HOOKS : 0;
 	flags |= given.no_pin ? PROFCTL_OPTION_NO_PIN : 0;
 	profctl_options_set_flags(settings, flags);
+	if (flags & PROFCTL_OPTION_STACKS && !given.no_scripts)
+		settings->init.flags |= PROFCTL_RECIPES;
 	return true;
 }
 

@@ -39,6 +39,7 @@ struct format {
 	void (*write_comparison)(struct flame *flame, const struct document *document,
 				 const struct output *output);
 	bool only_overview; /* it has a subject of its own, and so shows no other view */
+	bool of_machine_code; /* so no machinery is folded into scripts */
 	bool binary; /* never written to a terminal */
 	bool mute; /* has no place for warnings, which go to standard error instead */
 };

@@ -55,6 +55,7 @@ static struct location *copy_location(struct copier *copier, const struct locati
 	}
 	*copy = profile_named_location(copier->to, copy_mapping(copier, location->mapping),
 				       location->kind, location->offset, lines, location->nr_lines);
+	(*copy)->is_machinery |= location->is_machinery;
 	(*copy)->address = location->address;
 	(*copy)->function_offset = location->function_offset;
 	(*copy)->function_size = location->function_size;

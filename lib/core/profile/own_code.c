@@ -32,14 +32,15 @@ static const char *const standard_names[] = {
 	"io.",
 	"net.",
 	"time.Sleep",
+	/* Java */
+	"java.",
+	"jdk.",
+	"sun.",
 	NULL,
 };
 
 static const char *const standard_folders[] = {
-	"/usr/include/c++/",
-	"/rustc/",
-	"/usr/src/rustc-",
-	NULL,
+	"/usr/include/c++/", "/rustc/", "/usr/src/rustc-", "<frozen ", "node:", NULL,
 };
 
 /* For a program that is linked statically, and for fortified wrappers, which are inlined. */
@@ -71,11 +72,17 @@ bool mapping_is_kernel(const struct mapping *mapping)
 	       mapping->kind == MAPPING_KERNEL_JIT;
 }
 
+/* Python's library is wherever Python is. What is installed later goes into a folder of that. */
+static bool is_of_python(const char *file)
+{
+	return strstr(file, "/lib/python3.") && !strstr(file, "-packages/");
+}
+
 bool function_is_standard(const struct function *function)
 {
 	return starts_with_any(function->name + (*function->name == '<'), standard_names) ||
 	       starts_with_any(function->linkage_name, standard_linkage) ||
-	       starts_with_any(function->file, standard_folders);
+	       starts_with_any(function->file, standard_folders) || is_of_python(function->file);
 }
 
 bool code_is_own(const struct mapping *mapping, const struct function *function)

@@ -88,6 +88,7 @@ static void pack_code_details(const struct writer *writer, Wire__Extension *pack
 {
 	const GPtrArray *locations = writer->profile->locations;
 	const GPtrArray *samples = writer->profile->samples;
+	bool has_machinery = false;
 
 	packed->n_function_files = writer->function_files->len;
 	packed->function_files = (uint64_t *)writer->function_files->data;
@@ -98,6 +99,7 @@ static void pack_code_details(const struct writer *writer, Wire__Extension *pack
 	WRITER_NEW_REPEATED(parts, packed, location_biases, locations->len);
 	WRITER_NEW_REPEATED(parts, packed, location_function_starts, locations->len);
 	WRITER_NEW_REPEATED(parts, packed, location_function_sizes, locations->len);
+	WRITER_NEW_REPEATED(parts, packed, location_is_machinery, locations->len);
 	for (unsigned int i = 0; i < locations->len; i++) {
 		const struct location *location = locations->pdata[i];
 
@@ -106,7 +108,11 @@ static void pack_code_details(const struct writer *writer, Wire__Extension *pack
 		packed->location_function_starts[i] =
 			(int64_t)(location->function_offset - location->offset);
 		packed->location_function_sizes[i] = location->function_size;
+		packed->location_is_machinery[i] = location->is_machinery;
+		has_machinery |= location->is_machinery;
 	}
+	if (!has_machinery)
+		packed->n_location_is_machinery = 0;
 	WRITER_NEW_REPEATED(parts, packed, stack_ends, samples->len);
 	for (unsigned int i = 0; i < samples->len; i++)
 		packed->stack_ends[i] = ((const struct sample *)samples->pdata[i])->stack->end;

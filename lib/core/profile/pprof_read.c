@@ -76,8 +76,8 @@ static uint32_t line_number(int64_t number)
 static void read_mapping_detail(struct parser *parser, const Wire__MappingDetail *detail,
 				struct mapping *like)
 {
-	bool known = detail->kind <= MAPPING_RANGE || detail->kind == MAPPING_MISS ||
-		     detail->kind == MAPPING_DROPPED;
+	bool known = detail->kind <= MAPPING_RANGE ||
+		     (detail->kind >= MAPPING_MISS && detail->kind <= MAPPING_SCRIPT);
 
 	/* A kind of a later release goes by the name that it has for other tools. */
 	if (known) {
@@ -207,6 +207,9 @@ static bool read_location(struct body *body, const void *message, size_t index, 
 		location->address = offset + extension->location_biases[index];
 		location->function_offset = offset + extension->location_function_starts[index];
 		location->function_size = extension->location_function_sizes[index];
+		location->is_machinery = index < extension->n_location_is_machinery &&
+					 extension->location_is_machinery[index] &&
+					 location->mapping->kind != MAPPING_SCRIPT;
 	} else {
 		note_names(location);
 	}

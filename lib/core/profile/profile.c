@@ -162,6 +162,7 @@ static char *mapping_name(const struct mapping *mapping)
 	case MAPPING_KERNEL:
 		return g_strdup("[kernel]");
 	case MAPPING_KMOD:
+	case MAPPING_SCRIPT:
 		return g_strdup_printf("[%s]", mapping->path);
 	case MAPPING_KERNEL_JIT:
 		return kernel_jit_name(mapping->path);

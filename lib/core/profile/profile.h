@@ -47,6 +47,8 @@ enum mapping_kind {
 	MAPPING_RANGE = PROFCTL_MODULE_RANGE, /* @low */
 	MAPPING_MISS = 64, /* no code: these two carry the ledger's misses and drops */
 	MAPPING_DROPPED = 65,
+	MAPPING_SCRIPT =
+		66, /* no offsets: the frames of the language @path, known by their lines */
 };
 
 /* The best source of names that was found for a mapping, in rising order. Saved in files. */
@@ -121,6 +123,7 @@ struct location {
 	/* Innermost first: each is inlined into the next. None if nothing is known. */
 	const struct line *lines;
 	uint32_t nr_lines;
+	bool is_machinery; /* of a runtime; see "profile/scripts.h" */
 };
 
 /* Why a stack goes no further out. Saved in files. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Tells the user how to get the names that are missing, where that would be worth the trouble. */
 #include "base/progress.h"
+#include "profile/scripts.h"
 #include "symbols/symbolizer.h"
 
 #define MIN_PERCENT 1
@@ -29,10 +30,8 @@ static const struct {
 			"at the recorded build ID. For names, run \"profctl symbolize --debug PATH\" "
 			"on the profile, with that build or its debug file." },
 	[LACK_PERF_MAP] = { "Generated code in",
-			    "has no names. Have the runtime write /tmp/perf-PID.map: node "
-			    "--perf-basic-prof, python -X perf, and from Java 17 on "
-			    "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit. Any Java has names "
-			    "under 'profctl record --jvm', also with --pid." },
+			    "has no names. Node's and Java's have them in a recording with stacks. "
+			    "Any other compiler has to write /tmp/perf-PID.map." },
 };
 
 struct weighed {
@@ -70,7 +69,7 @@ static GArray *weigh(const struct profile *profile, bool only_unnamed)
 	g_array_set_size(all, profile->mappings->len);
 	for (size_t i = 0; i < profile->samples->len; i++) {
 		const struct sample *sample = profile->samples->pdata[i];
-		const struct location *leaf = sample->stack->locations[0];
+		const struct location *leaf = stack_shown_leaf(sample->stack);
 
 		total += (double)sample->values[profile->default_value];
 		if (leaf->kind != LOCATION_TOTAL &&

@@ -30,9 +30,6 @@ struct owners {
 	unsigned int count;
 };
 
-/* Those that are somewhere in particular, by offset. NULL if there are none. */
-GPtrArray *symbolizer_locations(struct symbolizer *symbolizer, const struct mapping *mapping);
-
 /* The offsets where the instruction of this location can be. Returns how many there are. */
 uint64_t location_extent(const struct location *location, uint64_t *low);
 

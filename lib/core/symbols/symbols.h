@@ -23,6 +23,9 @@ void symbolizer_free(struct symbolizer *symbolizer);
 typedef struct symbolizer Symbolizer;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Symbolizer, symbolizer_free)
 
+/* Those that are somewhere in particular, by offset. NULL if there are none. */
+GPtrArray *symbolizer_locations(struct symbolizer *symbolizer, const struct mapping *mapping);
+
 /* Also looks in this file, or anywhere under this folder, for files with the right build ID. */
 bool symbolizer_add_debug_path(struct symbolizer *symbolizer, const char *path, GError **error);
 

@@ -15,4 +15,10 @@ bool image_find_segment(Elf *elf, uint32_t type, GElf_Phdr *header);
 /* Up to @size bytes from @address, as far as its segment goes, or NULL. They belong to @elf. */
 Elf_Data *image_read(Elf *elf, uint64_t address, uint64_t size);
 
+/* False if @address has no bytes in the file. */
+bool image_offset_of(Elf *elf, uint64_t address, uint64_t *offset);
+
+/* A symbol that a 64-bit file defines for others. It reads only a few words, by the GNU hash table. */
+bool image_find_export(Elf *elf, const char *name, GElf_Sym *symbol);
+
 #endif

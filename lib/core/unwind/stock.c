@@ -29,16 +29,24 @@ static char *identify(int fd)
 			       status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
 
+void stock_add(struct stock *stock, int fd, GBytes *table)
+{
+	char *identity = table ? identify(fd) : NULL;
+
+	if (identity)
+		g_hash_table_insert(stock->tables, identity, table);
+	else
+		g_bytes_unref(table);
+}
+
 static void add_file(struct stock *stock, const char *path)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	g_autofree char *identity = identify(fd);
-	GBytes *table = identity ? unwind_compile_file(fd, NULL) : NULL;
 
-	if (table)
-		g_hash_table_insert(stock->tables, g_steal_pointer(&identity), table);
-	if (fd >= 0)
-		close(fd);
+	if (fd < 0)
+		return;
+	stock_add(stock, fd, unwind_compile_file(fd, NULL));
+	close(fd);
 }
 
 static int match_library(struct dl_phdr_info *library, size_t size, void *data)

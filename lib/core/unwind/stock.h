@@ -20,6 +20,9 @@ struct stock *stock_new(bool for_self);
 void stock_free(struct stock *stock);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stock, stock_free)
 
+/* Takes over @table, which may be NULL, for the file that @fd is open on. */
+void stock_add(struct stock *stock, int fd, GBytes *table);
+
 /* Hands over the table of the file that @fd is open on, or gives NULL. @stock may be NULL. */
 GBytes *stock_take(struct stock *stock, int fd);
 

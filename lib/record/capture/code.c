@@ -49,6 +49,11 @@ static int reopen_regular(int path_fd, struct stat *status)
 	return fd;
 }
 
+int code_open_regular(const char *path, struct stat *status)
+{
+	return reopen_regular(open(path, O_PATH | O_CLOEXEC), status);
+}
+
 static int refuse_as_stale(int fd)
 {
 	close(fd);
@@ -79,7 +84,7 @@ int code_open_file(const struct code_source *source, const struct code_module *m
 	int fd = reopen_regular(source->open(module->info.id, source->data), &status);
 
 	if (fd < 0)
-		fd = reopen_regular(open(module->name, O_PATH | O_CLOEXEC), &status);
+		fd = code_open_regular(module->name, &status);
 	if (fd < 0)
 		return -1;
 	return is_same_file(module, fd, &status) ? fd : refuse_as_stale(fd);

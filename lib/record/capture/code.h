@@ -3,6 +3,8 @@
 #ifndef CAPTURE_CODE_H
 #define CAPTURE_CODE_H
 
+#include <sys/stat.h>
+
 #include "capture/dump.h"
 
 /* What a source of ticks can tell about its code modules, beyond the dump. */
@@ -23,5 +25,8 @@ int code_open_perf_map(const struct code_source *source, const struct code_modul
 
 /* In lower-case hexadecimal, for g_free(). NULL if none was recorded. */
 char *code_build_id(const struct code_module *module);
+
+/* For a path that a profiled program chose: -1 unless it is a regular file. */
+int code_open_regular(const char *path, struct stat *status);
 
 #endif

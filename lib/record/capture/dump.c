@@ -44,6 +44,16 @@ static bool add_node(struct dump *dump, char *body, size_t size, GError **error)
 	return true;
 }
 
+static bool add_excerpt(struct dump *dump, char *body, size_t size, GError **error)
+{
+	struct profctl_excerpt *excerpt = (void *)body;
+
+	if (size < sizeof(*excerpt) || excerpt->length > size - sizeof(*excerpt))
+		return dump_fail(error, "an excerpt is cut short");
+	g_ptr_array_add(dump->excerpts, excerpt);
+	return true;
+}
+
 static bool add_record(struct dump *dump, struct profctl_record *record, GError **error)
 {
 	size_t size = record->length - sizeof(*record);
@@ -59,6 +69,8 @@ static bool add_record(struct dump *dump, struct profctl_record *record, GError 
 		return add_module(dump, body, size, error);
 	case PROFCTL_RECORD_NODE:
 		return add_node(dump, body, size, error);
+	case PROFCTL_RECORD_EXCERPT:
+		return add_excerpt(dump, body, size, error);
 	default:
 		return true;
 	}
@@ -87,6 +99,7 @@ struct dump *dump_parse(void *records, size_t length, GError **error)
 	dump->records = records;
 	dump->modules = g_ptr_array_new_with_free_func(g_free);
 	dump->nodes = g_ptr_array_new();
+	dump->excerpts = g_ptr_array_new();
 	return add_records(dump, length, error) ? g_steal_pointer(&dump) : NULL;
 }
 
@@ -96,6 +109,7 @@ void dump_free(struct dump *dump)
 		return;
 	g_ptr_array_unref(dump->modules);
 	g_ptr_array_unref(dump->nodes);
+	g_ptr_array_unref(dump->excerpts);
 	free(dump->records);
 	g_free(dump);
 }

@@ -21,6 +21,8 @@ struct dump {
 	GPtrArray *modules;
 	/* const struct profctl_node. Node n is at n - 1, and after its parent. */
 	GPtrArray *nodes;
+	/* struct profctl_excerpt, each followed by its bytes. */
+	GPtrArray *excerpts;
 	void *records;
 };
 

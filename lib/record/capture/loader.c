@@ -11,6 +11,7 @@
 
 #include "capture/refusal.h"
 #include "capture/table_cache.h"
+#include "languages/languages.h"
 #include "unwind/compile.h"
 #include "unwind/stock.h"
 
@@ -26,8 +27,9 @@ struct loader {
 	int stop_fd;
 };
 
+/* Also sets *@recipe, unless that is NULL. */
 static GBytes *compile(const struct session *session, struct stock *stock,
-		       const struct code_module *module)
+		       const struct code_module *module, GBytes **recipe)
 {
 	GBytes *table;
 	int fd;
@@ -35,25 +37,33 @@ static GBytes *compile(const struct session *session, struct stock *stock,
 	if (module->info.kind == PROFCTL_MODULE_VDSO)
 		return module->info.flags & PROFCTL_MODULE_COMPAT ? NULL :
 								    unwind_compile_vdso(NULL);
+	if (module->info.kind == PROFCTL_MODULE_ANON) {
+		if (recipe && module->info.pid)
+			*recipe = languages_recipe_of_process((pid_t)module->info.pid);
+		return NULL;
+	}
 	fd = code_open_file(&session->source, module);
 	if (fd < 0)
 		return NULL;
 	table = stock_take(stock, fd) ?: table_cache_get(fd);
+	if (recipe)
+		*recipe = languages_recipe_of_file(fd);
 	close(fd);
 	return table;
 }
 
 static bool answer(struct session *session, struct stock *stock, const struct code_module *module,
-		   GError **error)
+		   bool takes_recipes, GError **error)
 {
-	g_autoptr(GBytes) table = compile(session, stock, module);
-	size_t length = 0;
-	const void *data = table ? g_bytes_get_data(table, &length) : NULL;
-	int cause = session_load_table(session, module->info.id, data, length);
+	g_autoptr(GBytes) recipe = NULL;
+	g_autoptr(GBytes) table = compile(session, stock, module, takes_recipes ? &recipe : NULL);
+	int cause = session_load_table(session, module->info.id, table, recipe);
 
-	/* Deferred stacks wait for an answer, so a refused table is followed by "there is none". */
+	/* Deferred stacks wait for an answer, so a refusal is followed by less, and then by nothing. */
+	if (cause && cause != ENOSPC && recipe)
+		cause = session_load_table(session, module->info.id, table, NULL);
 	if (cause && cause != ENOSPC && table)
-		cause = session_load_table(session, module->info.id, NULL, 0);
+		cause = session_load_table(session, module->info.id, NULL, NULL);
 	/*
 	 * EEXIST: another loader was first. ENXIO: the session was cleared. ENOSPC: there is no
 	 * room for the table, which the dump reports.
@@ -66,12 +76,15 @@ static bool answer(struct session *session, struct stock *stock, const struct co
 static bool serve_round(struct session *session, struct stock *stock, GError **error)
 {
 	g_autoptr(Dump) dump = session_modules(session, error);
+	struct profctl_status status = { 0 };
 
+	if (dump && !session_status(session, &status, error))
+		return false;
 	for (size_t i = 0; dump && i < dump->modules->len; i++) {
 		const struct code_module *module = dump->modules->pdata[i];
 
 		if (module->info.flags & PROFCTL_MODULE_WANTS_TABLE &&
-		    !answer(session, stock, module, error))
+		    !answer(session, stock, module, status.flags & PROFCTL_RECIPES, error))
 			return false;
 	}
 	return dump;
@@ -114,9 +127,21 @@ static void serve_until_stopped(struct session *session, struct stock *stock, in
 	}
 }
 
+/* A tick that waits for its table keeps its stack, but not the frames that a runtime has elsewhere. */
 static struct stock *stock_for(const struct profctl_status *status)
 {
-	return stock_new(!(status->flags & PROFCTL_USER));
+	struct stock *stock = stock_new(!(status->flags & PROFCTL_USER));
+	g_autoptr(GArray) fds = status->pid && status->flags & PROFCTL_RECIPES ?
+					languages_open_runtimes((pid_t)status->pid) :
+					NULL;
+
+	for (guint i = 0; fds && i < fds->len; i++) {
+		int fd = g_array_index(fds, int, i);
+
+		stock_add(stock, fd, table_cache_get(fd));
+		close(fd);
+	}
+	return stock;
 }
 
 /* Lets go of the terminal, the pipes and the folder of whoever started this process. */

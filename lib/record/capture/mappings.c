@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/progress.h"
+#include "capture/scripts.h"
 #include "capture/table_cache.h"
 #include "symbols/elf_file.h"
 #include "unwind/compile.h"
@@ -22,6 +23,7 @@ struct mappings {
 	const struct code_source *source;
 	struct entry *entries;
 	size_t nr_entries;
+	bool has_recipes;
 	/* A code module's id to its entry. */
 	GHashTable *by_id;
 	/* What identifies a file to its first mapping, so that renaming it makes no second one. */
@@ -38,6 +40,7 @@ struct mappings *mappings_new(struct profile *profile, const struct dump *dump,
 		.source = source,
 		.entries = g_new0(struct entry, dump->modules->len),
 		.nr_entries = dump->modules->len,
+		.has_recipes = dump->status.flags & PROFCTL_RECIPES,
 		.by_id = g_hash_table_new(NULL, NULL),
 		.by_file = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 	};
@@ -232,6 +235,9 @@ static void name_file(const struct mappings *mappings, struct symbolizer *symbol
 	if (fd >= 0) {
 		check_budget(mappings->profile, mapping, fd);
 		symbolizer_name_file(symbolizer, mapping, fd);
+		if (mappings->has_recipes)
+			scripts_examine_file(mappings->profile, mapping, fd,
+					     symbolizer_locations(symbolizer, mapping));
 		close(fd);
 		return;
 	}

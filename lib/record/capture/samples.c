@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "capture/reason.h"
+#include "capture/scripts.h"
 #include "profile/timers.h"
 
 /* A process, a thread and a waker give two each; then state, CPU, time, tag and region. */
@@ -31,6 +32,7 @@ struct builder {
 	const struct dump *dump;
 	struct profile *profile;
 	struct mappings *mappings;
+	struct scripts *scripts;
 	/* By node number, so that what many paths share is looked up once. */
 	struct location **locations;
 	const struct stack **stacks;
@@ -84,6 +86,8 @@ static bool find_location(struct builder *builder, uint32_t number, GError **err
 	struct mapping *mapping;
 	enum location_kind kind;
 
+	if (node->kind == PROFCTL_NODE_SCRIPT)
+		*location = scripts_locate(builder->scripts, node);
 	if (*location || !frame_kind(node, &kind))
 		return true;
 	if (kind == LOCATION_TOTAL && !node->id) {
@@ -110,6 +114,7 @@ static const struct stack *build_stack(struct builder *builder, uint32_t leaf)
 		else if (builder->locations[number])
 			g_ptr_array_add(builder->frames, builder->locations[number]);
 	}
+	scripts_settle(builder->scripts, builder->frames);
 	return profile_stack(builder->profile, (struct location **)builder->frames->pdata,
 			     builder->frames->len, end);
 }
@@ -289,7 +294,8 @@ bool samples_add(struct profile *profile, const struct dump *dump, struct mappin
 	g_autofree struct location **locations = g_new0(struct location *, dump->nodes->len + 1);
 	g_autofree const struct stack **stacks = g_new0(const struct stack *, dump->nodes->len + 1);
 	g_autoptr(GPtrArray) frames = g_ptr_array_new();
-	struct builder builder = { dump, profile, mappings, locations, stacks, frames, 0 };
+	g_autoptr(Scripts) scripts = scripts_new(profile, dump);
+	struct builder builder = { dump, profile, mappings, scripts, locations, stacks, frames, 0 };
 	g_autoptr(Symbolizer) symbolizer = NULL;
 
 	if (!find_stacks(&builder, error))
@@ -300,5 +306,6 @@ bool samples_add(struct profile *profile, const struct dump *dump, struct mappin
 			return false;
 	}
 	symbolizer_finish(symbolizer);
+	scripts_explain(profile);
 	return true;
 }

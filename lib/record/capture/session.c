@@ -70,10 +70,13 @@ struct session *session_connect(GError **error)
 	return open_device(true, error);
 }
 
-bool session_init(struct session *session, const struct profctl_options *options, GError **error)
+bool session_init(struct session *session, const struct profctl_options *wanted, GError **error)
 {
+	struct profctl_options possible = *wanted, *options = &possible;
 	int target;
 
+	if (!(session->version.features & PROFCTL_FEATURE_RECIPES))
+		options->init.flags &= ~PROFCTL_RECIPES;
 	session->refusal = 0;
 	if (profctl_options_list_targets(options) &&
 	    !(session->version.features & PROFCTL_FEATURE_TARGETS))
@@ -220,9 +223,19 @@ struct dump *session_modules(struct session *session, GError **error)
 	return read_dump(session, PROFCTL_DUMP_MODULES, error);
 }
 
-int session_load_table(struct session *session, uint32_t module, const void *table, size_t length)
+int session_load_table(struct session *session, uint32_t module, GBytes *table, GBytes *recipe)
 {
-	return profctl_device_load_table(session->fd, module, table, length) ? errno : 0;
+	struct profctl_load_table load = { .module = module };
+
+	if (table) {
+		load.table = (uintptr_t)g_bytes_get_data(table, NULL);
+		load.length = g_bytes_get_size(table);
+	}
+	if (recipe) {
+		load.recipe = (uintptr_t)g_bytes_get_data(recipe, NULL);
+		load.recipe_length = g_bytes_get_size(recipe);
+	}
+	return profctl_device_load_table(session->fd, load) ? errno : 0;
 }
 
 /* The stacks of open waits are walked only now, and may want unwind tables. */

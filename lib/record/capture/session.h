@@ -25,7 +25,7 @@ const char *session_default_name(void);
 struct session *session_connect(GError **error);
 
 /* It may be called again after a failure. */
-bool session_init(struct session *session, const struct profctl_options *options, GError **error);
+bool session_init(struct session *session, const struct profctl_options *wanted, GError **error);
 /* The same, with the kernel's frames if this user may see them. */
 bool session_init_with_kernel_detail(struct session *session, const struct profctl_options *options,
 				     GError **error);
@@ -52,8 +52,8 @@ bool session_status(struct session *session, struct profctl_status *status, GErr
 /* A dump without nodes. */
 struct dump *session_modules(struct session *session, GError **error);
 
-/* Returns 0 or the errno value of PROFCTL_IOC_LOAD_TABLE. */
-int session_load_table(struct session *session, uint32_t module, const void *table, size_t length);
+/* Returns 0 or the errno value of PROFCTL_IOC_LOAD_TABLE. Either may be NULL. */
+int session_load_table(struct session *session, uint32_t module, GBytes *table, GBytes *recipe);
 
 /*
  * Sets the ticks so far aside and returns their profile. Follow it with session_release(), and

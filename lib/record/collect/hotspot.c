@@ -75,7 +75,7 @@ static bool read_status(struct hotspot *jvm, GError **error)
 		return error_fail(error, "there is no process %d", jvm->pid);
 	jvm->uid = status_number(status, "\nUid:", 2, 10);
 	jvm->gid = status_number(status, "\nGid:", 2, 10);
-	jvm->own_pid = (pid_t)status_number(status, "\nNSpid:", INT_MAX, 10) ?: jvm->pid;
+	jvm->own_pid = proc_inner_id(jvm->pid, jvm->pid);
 	jvm->catches_quit = status_number(status, "\nSigCgt:", 1, 16) >> (SIGQUIT - 1) & 1;
 	return !strcasestr(status, "\nState:\tT") ||
 	       error_fail(error, "process %d is stopped; let it go on first", jvm->pid);

@@ -7,6 +7,7 @@
 #include "collect/journal.h"
 #include "collect/jvm.h"
 #include "jvm/visit.h"
+#include "profile/scripts.h"
 
 /* To leave, the agent may have to walk a large heap. */
 #define LEAVING_US (60 * G_USEC_PER_SEC)
@@ -99,7 +100,7 @@ struct journal_reader *jvm_visit_end(struct profile *profile)
 				 "The agent in process %d had not finished after a minute. It "
 				 "leaves by itself once the JVM lets it.",
 				 visit.pid);
-	if (profile->max_depth && !visit.keeps_frame_pointers)
+	if (profile->max_depth && !visit.keeps_frame_pointers && !profile_has_scripts(profile))
 		profile_add_note(profile, NOTE_WARNING, NULL,
 				 "Stacks through compiled Java methods break or leave out callers, "
 				 "unless the JVM runs with " FRAME_POINTER_OPTION ".");

@@ -33,6 +33,7 @@ struct perf_engine {
 	/* These are the worker's, but for the frozen table between a snapshot and its release. */
 	struct sampler sampler;
 	struct tick_table *frozen;
+	const struct profctl_excerpt_pair *excerpts;
 	bool has_kernel_symbols;
 
 	/* Sampling has been on for @on_ns, plus the time since @on_since if that is not 0. */
@@ -101,8 +102,8 @@ static bool perf_create(struct engine *engine, const struct engine_request *requ
 	perf->events = events_open(&perf->config, error);
 	if (!perf->events)
 		return false;
-	sampler_init(&perf->sampler, &perf->config, perf->events->may_overlap);
-	perf->pump = pump_start(perf->events, handle_record, perf, error);
+	sampler_init(&perf->sampler, &perf->config, perf->events);
+	perf->pump = pump_start(perf->events, perf->sampler.hurry_fd, handle_record, perf, error);
 	if (!perf->pump)
 		return false;
 	engine->target_exited = (struct pollfd){ .fd = pump_exit_fd(perf->pump), .events = POLLIN };
@@ -208,6 +209,7 @@ static void freeze(void *data)
 		perf->frozen = newer;
 	}
 	perf->sampler.table = tick_table_new(&perf->config);
+	perf->excerpts = perf->sampler.scouts ? &perf->sampler.excerpts : NULL;
 }
 
 static uint64_t lost_samples(const struct pump_totals *totals)
@@ -324,7 +326,7 @@ static struct profile *perf_snapshot(struct engine *engine, GError **error)
 	perf_status(engine, &status, NULL);
 	status.on_ns = perf->snapshot.on_ns - perf->discarded.on_ns;
 	g_mutex_lock(&perf->sampler.codes.pin_lock);
-	profile = tick_table_profile(perf->frozen, &status, error);
+	profile = tick_table_profile(perf->frozen, &status, perf->excerpts, error);
 	g_mutex_unlock(&perf->sampler.codes.pin_lock);
 	if (!profile)
 		return NULL;
@@ -340,6 +342,7 @@ static void discard_frozen(void *data)
 
 	g_clear_pointer(&perf->frozen, tick_table_free);
 	tasks_sweep(&perf->sampler.tasks, perf->snapshot.start_ns);
+	sampler_renew_excerpts(&perf->sampler);
 }
 
 static bool perf_release(struct engine *engine, bool discard, GError **error)

@@ -11,6 +11,7 @@
 #include "base/clock.h"
 #include "capture/table_cache.h"
 #include "kmod/policy.h"
+#include "languages/languages.h"
 #include "libprofctl/fail.h"
 #include "perf/kallsyms.h"
 #include "perf/procfs.h"
@@ -128,6 +129,7 @@ static void clear(void *data)
 	g_clear_pointer(&code->heights, g_hash_table_unref);
 	kallsyms_free(code->symbols);
 	g_bytes_unref(code->table);
+	g_bytes_unref(code->recipe);
 	g_free((char *)code->module.name);
 }
 
@@ -283,26 +285,42 @@ void code_identify(struct code *code)
 							g_ascii_xdigit_value(pair[1]);
 }
 
-static GBytes *compile(struct code *code)
+bool code_is_runtime(struct code *code)
 {
-	GBytes *table;
+	int fd = code->has_been_examined ? -1 : code_open_for_reading(code);
+
+	code->has_been_examined = true;
+	if (fd >= 0) {
+		code->is_runtime = languages_recognize(fd, NULL);
+		close(fd);
+	}
+	return code->is_runtime;
+}
+
+static void compile(struct code *code)
+{
+	bool takes_recipes = code->codes->config->flags & PROFCTL_RECIPES;
 	int fd;
 
 	if (code == code->codes->vdsos[false])
-		return unwind_compile_vdso(NULL);
+		code->table = unwind_compile_vdso(NULL);
+	if (code->module.info.kind == PROFCTL_MODULE_ANON && takes_recipes)
+		code->recipe = languages_recipe_of_process((pid_t)code->module.info.pid);
 	fd = code_open_for_reading(code);
 	if (fd < 0)
-		return NULL;
-	table = table_cache_get(fd);
+		return;
+	code->table = table_cache_get(fd);
+	if (takes_recipes)
+		code->recipe = languages_recipe_of_file(fd);
 	close(fd);
-	return table;
 }
 
 const void *code_unwind_table(struct code *code)
 {
-	if (!code->has_table_compiled)
-		code->table = compile(code);
-	code->has_table_compiled = true;
+	if (!g_atomic_int_get(&code->has_table_compiled)) {
+		compile(code);
+		g_atomic_int_set(&code->has_table_compiled, true);
+	}
 	return code->table ? g_bytes_get_data(code->table, NULL) : NULL;
 }
 

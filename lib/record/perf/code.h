@@ -40,8 +40,11 @@ struct code {
 	uint32_t nr_regions;
 	/* A file's device as the kernel reports it, and its inode. */
 	uint64_t identity[2];
-	bool has_table_compiled;
+	/* Atomic, for the scouts. From then on the next two are constant. */
+	int has_table_compiled;
 	GBytes *table;
+	GBytes *recipe;
+	bool has_been_examined, is_runtime;
 	/* The results of code_frame_height(), or NULL. */
 	GHashTable *heights;
 	/* Of kernel code, or NULL. */
@@ -81,7 +84,10 @@ int code_open_for_reading(struct code *code);
 /* Reads a file's build ID. */
 void code_identify(struct code *code);
 
-/* Compiles it on first use. NULL if there is none to be had. */
+/* Whether it is a file with a runtime. */
+bool code_is_runtime(struct code *code);
+
+/* Compiles it on first use, and any recipe with it. NULL if there is none to be had. */
 const void *code_unwind_table(struct code *code);
 
 /* As unwind_find_height(). */

@@ -74,7 +74,7 @@ static uint32_t copy_size(const struct ring *ring)
 static bool open_on(struct events *events, struct event_set *set, struct ring *ring, int target,
 		    unsigned long flags)
 {
-	int fd;
+	int fd, number = (int)(ring - set->rings);
 
 	if (!ring->is_tracking)
 		set->attributes.wakeup_watermark = ring->size / 4;
@@ -87,6 +87,7 @@ static bool open_on(struct events *events, struct event_set *set, struct ring *r
 	if (fd < 0)
 		return false;
 	g_array_append_val(set->fds, fd);
+	g_array_append_val(set->ring_numbers, number);
 	if (ring->page)
 		return !ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd);
 	if (ring_map(ring, fd))
@@ -232,6 +233,7 @@ static void empty_set(struct event_set *set)
 	for (size_t i = 0; i < set->fds->len; i++)
 		close(g_array_index(set->fds, int, i));
 	g_array_set_size(set->fds, 0);
+	g_array_set_size(set->ring_numbers, 0);
 }
 
 static bool can_halve(const struct event_set *set)
@@ -403,8 +405,10 @@ struct events *events_open(const struct perf_config *config, GError **error)
 	bool opened;
 
 	*events = (struct events){ .config = config };
-	for_each_set(set, events)
+	for_each_set(set, events) {
 		set->fds = g_array_new(FALSE, FALSE, sizeof(int));
+		set->ring_numbers = g_array_new(FALSE, FALSE, sizeof(int));
+	}
 	if (!config->target_is_held && profctl_device_open_target(config->options, &target))
 		opened = refusal_of_target(errno, config->options, error);
 	else
@@ -422,6 +426,7 @@ static void free_set(struct event_set *set)
 {
 	empty_set(set);
 	g_array_unref(set->fds);
+	g_array_unref(set->ring_numbers);
 	g_free(set->rings);
 }
 

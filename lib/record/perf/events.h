@@ -13,6 +13,8 @@
 struct event_set {
 	struct perf_event_attr attributes;
 	GArray *fds;
+	/* For each of @fds, the index of its ring. */
+	GArray *ring_numbers;
 	struct ring *rings;
 	size_t nr_rings;
 };

@@ -2,9 +2,11 @@
 #include "perf/priority.h"
 
 #include <sched.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <glib.h>
@@ -13,6 +15,7 @@
 #define FEW_THREADS 8
 /* The scheduler weighs each step of nice by about this factor. */
 #define NICE_STEP 1.25
+#define SHORTEST_SLICE_NS 100000
 
 bool priority_make_real_time(void)
 {
@@ -21,6 +24,21 @@ bool priority_make_real_time(void)
 
 	return policy == SCHED_FIFO || policy == SCHED_RR ||
 	       !sched_setscheduler(0, SCHED_FIFO, &lowest);
+}
+
+void priority_make_prompt(void)
+{
+	/* The kernel's struct sched_attr, whose header clashes with the C library's. */
+	struct {
+		uint32_t size, policy;
+		uint64_t flags;
+		int32_t nice;
+		uint32_t priority;
+		uint64_t slice_ns, deadline, period;
+	} attributes = { sizeof(attributes), SCHED_OTHER, .nice = priority_get(0),
+			 .slice_ns = SHORTEST_SLICE_NS };
+
+	syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
 /* The file reads "0.10 0.20 0.30 RUNNABLE/ALL PID". */

@@ -12,6 +12,9 @@
 /* Makes the calling thread a real-time one of the lowest priority. Returns whether it is one now. */
 bool priority_make_real_time(void);
 
+/* Has the calling thread preempt ordinary ones when it wakes. Anyone may, from Linux 6.12 on. */
+void priority_make_prompt(void);
+
 /*
  * The nice value at which a thread gets, on the machine as it is now, what it gets at @usual among
  * a few others. It is no lower than that takes, so as not to stall threads that share its CPU.

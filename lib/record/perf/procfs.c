@@ -108,13 +108,11 @@ void procfs_describe_process(struct profctl_module *info)
 {
 	g_autofree char *status = proc_read((pid_t)info->pid, (pid_t)info->pid, "status");
 	g_auto(GStrv) uids = status_words(status, "\nUid:");
-	g_auto(GStrv) pids = status_words(status, "\nNSpid:");
 	struct proc_stat stat;
 
 	if (g_strv_length(uids) > 2)
 		info->uid = strtoul(uids[2], NULL, 10);
-	if (g_strv_length(pids) > 1)
-		info->inner_pid = strtoul(pids[g_strv_length(pids) - 1], NULL, 10);
+	info->inner_pid = proc_inner_id((pid_t)info->pid, (pid_t)info->pid);
 	if (proc_read_stat((pid_t)info->pid, (pid_t)info->pid, &stat))
 		info->ctime_ns = stat.start_ns - clock_convert(0, CLOCK_REALTIME, CLOCK_BOOTTIME);
 }

@@ -42,7 +42,7 @@ struct pump {
 	GAsyncQueue *handled;
 	/* Written before @request_fd is, and then left alone until it has been served. */
 	struct request request;
-	int epoll_fd, request_fd, exit_fd;
+	int epoll_fd, request_fd, exit_fd, hurry_fd;
 	pid_t owner_tid;
 
 	/* Atomic. The first is 0 until the worker has started. */
@@ -207,6 +207,7 @@ static void *run_drainer(void *data)
 		eventfd_t is_asked = 0;
 
 		wait_for_records(pump);
+		eventfd_read(pump->hurry_fd, &(eventfd_t){ 0 });
 		eventfd_read(pump->request_fd, &is_asked);
 		if (is_asked && !pump->request.call)
 			return NULL;
@@ -273,7 +274,7 @@ static bool watch_events(struct pump *pump)
 static bool start_threads(struct pump *pump, GError **error)
 {
 	if (pump->epoll_fd < 0 || pump->request_fd < 0 || pump->exit_fd < 0 ||
-	    !watch(pump, pump->request_fd) || !watch_events(pump))
+	    !watch(pump, pump->request_fd) || !watch(pump, pump->hurry_fd) || !watch_events(pump))
 		return error_fail(error, "cannot wait for perf events: %s", g_strerror(errno));
 	pump->worker = g_thread_try_new("profctl-worker", run_worker, pump, error);
 	if (pump->worker)
@@ -281,7 +282,8 @@ static bool start_threads(struct pump *pump, GError **error)
 	return pump->drainer;
 }
 
-struct pump *pump_start(struct events *events, pump_record_fn handle, void *data, GError **error)
+struct pump *pump_start(struct events *events, int hurry_fd, pump_record_fn handle, void *data,
+			GError **error)
 {
 	struct pump *pump = g_new(struct pump, 1);
 
@@ -295,6 +297,7 @@ struct pump *pump_start(struct events *events, pump_record_fn handle, void *data
 		.epoll_fd = epoll_create1(EPOLL_CLOEXEC),
 		.request_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
 		.exit_fd = eventfd(0, EFD_CLOEXEC),
+		.hurry_fd = hurry_fd,
 		.owner_tid = gettid(),
 		.held = g_ptr_array_new_with_free_func(g_free),
 		.nice = priority_get(0),

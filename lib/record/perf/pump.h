@@ -23,7 +23,9 @@ struct pump_totals {
 typedef void (*pump_record_fn)(const struct record *record, void *data);
 typedef void (*pump_call_fn)(void *data);
 
-struct pump *pump_start(struct events *events, pump_record_fn handle, void *data, GError **error);
+/* Any thread may write to @hurry_fd, an eventfd that does not block, to have a round at once. */
+struct pump *pump_start(struct events *events, int hurry_fd, pump_record_fn handle, void *data,
+			GError **error);
 
 /* NULL is fine. */
 void pump_stop(struct pump *pump);

@@ -136,6 +136,14 @@ static struct record *decode_sample(const struct perf_event_header *header,
 	return record;
 }
 
+size_t record_size_before_stack(const struct perf_event_header *header)
+{
+	const struct raw_sample *raw = (const void *)(header + 1);
+
+	return sizeof(*header) + sizeof(*raw) + (raw->nr_frames + 1) * sizeof(uint64_t) +
+	       sizeof(struct raw_user_state);
+}
+
 struct record *record_shed_stack(struct record *record)
 {
 	/* The kernel's frames come first, and tell idleness from the work of interrupts. */

@@ -145,6 +145,10 @@ struct record *record_new(enum record_type type, uint64_t time, size_t data_size
 struct record *record_decode(const struct perf_event_header *header,
 			     const struct record_layout *layout);
 
+/* At least what a sample has before its stack, as told by its first RECORD_START_SIZE bytes. */
+#define RECORD_START_SIZE 64
+size_t record_size_before_stack(const struct perf_event_header *header);
+
 /* Frees a sample's @record, and returns a small one that still tells where the tick was. */
 struct record *record_shed_stack(struct record *record);
 

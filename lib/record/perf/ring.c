@@ -101,3 +101,45 @@ void ring_drain(struct ring *ring, GPtrArray *records)
 		g_ptr_array_add(records, gap);
 	}
 }
+
+static void copy_out(const struct ring *ring, void *to, uint64_t position, size_t size)
+{
+	const char *data = (const char *)ring->page + ring->page->data_offset;
+	size_t start = position % ring->size, before_end = MIN(size, ring->size - start);
+
+	memcpy(mempcpy(to, data + start, before_end), data, size - before_end);
+}
+
+/* Whatever the drainer has given back, the kernel cannot have come round to @position yet. */
+static bool is_intact(const struct ring *ring, uint64_t position)
+{
+	return read_head(ring) - position <= ring->size / 2;
+}
+
+struct record *ring_peek(const struct ring *ring, uint64_t *position,
+			 struct perf_event_header *buffer)
+{
+	uint64_t start = *position, head = read_head(ring), newest = 0, filled;
+	struct perf_event_header header;
+	size_t size = 0;
+
+	*position = head;
+	for (uint64_t at = start; at < head && is_intact(ring, start); at += header.size ?: 1) {
+		copy_out(ring, &header, at, sizeof(header));
+		if (header.type == PERF_RECORD_SAMPLE) {
+			newest = at;
+			size = header.size;
+		}
+	}
+	if (size < sizeof(filled) || size > ring->size)
+		return NULL;
+	/* Most of the room for the stack is empty. The last word says how much is not. */
+	copy_out(ring, &filled, newest + size - sizeof(filled), sizeof(filled));
+	copy_out(ring, buffer, newest, MIN(size, RECORD_START_SIZE));
+	copy_out(ring, buffer, newest, MIN(size, record_size_before_stack(buffer) + filled));
+	memcpy((char *)buffer + size - sizeof(filled), &filled, sizeof(filled));
+	__atomic_thread_fence(__ATOMIC_ACQUIRE);
+	if (!is_intact(ring, start))
+		return NULL;
+	return record_decode(buffer, &ring->layout);
+}

@@ -31,4 +31,11 @@ void ring_unmap(struct ring *ring);
 /* Appends a struct record for each that is there. */
 void ring_drain(struct ring *ring, GPtrArray *records);
 
+/*
+ * For another thread: the newest sample with a stack after *@position, which it moves on, or NULL. The
+ * ring keeps it. @buffer has room for any record.
+ */
+struct record *ring_peek(const struct ring *ring, uint64_t *position,
+			 struct perf_event_header *buffer);
+
 #endif

@@ -2,20 +2,26 @@
 #include "perf/sampler.h"
 
 #include <string.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 
 #include "kmod/policy.h"
 #include "perf/kallsyms.h"
+#include "perf/scouts.h"
 #include "perf/walk.h"
 #include "target/proc.h"
 #include "target/targets.h"
 
-void sampler_init(struct sampler *sampler, const struct perf_config *config, bool may_overlap)
+void sampler_init(struct sampler *sampler, const struct perf_config *config,
+		  const struct events *events)
 {
 	*sampler = (struct sampler){
 		.config = config,
 		.table = tick_table_new(config),
-		.frames = g_new(struct tick_frame, MAX(config->depth, 1)),
-		.chosen_events = may_overlap ? g_hash_table_new(NULL, NULL) : NULL,
+		.walker = walker_new(config->depth),
+		.events = events,
+		.hurry_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+		.chosen_events = events->may_overlap ? g_hash_table_new(NULL, NULL) : NULL,
 	};
 	codes_init(&sampler->codes, config);
 	kernel_init(&sampler->kernel, &sampler->codes);
@@ -29,9 +35,12 @@ void sampler_init(struct sampler *sampler, const struct perf_config *config, boo
 
 void sampler_destroy(struct sampler *sampler)
 {
+	scouts_stop(sampler->scouts);
+	g_free(sampler->excerpts.stores->memos);
+	close(sampler->hurry_fd);
 	g_clear_pointer(&sampler->chosen_events, g_hash_table_unref);
 	waits_free(sampler->waits);
-	g_free(sampler->frames);
+	walker_free(sampler->walker);
 	tick_table_free(sampler->table);
 	code_unref(sampler->guest);
 	members_destroy(&sampler->members);
@@ -40,13 +49,62 @@ void sampler_destroy(struct sampler *sampler)
 	codes_destroy(&sampler->codes);
 }
 
+void sampler_need_scouts(struct sampler *sampler)
+{
+	size_t size = profctl_excerpts_size(sampler->config->memory);
+
+	if (sampler->scouts)
+		return;
+	profctl_excerpts_init(&sampler->excerpts, g_malloc0(size), size,
+			      (uint64_t)g_random_int() << 32 | g_random_int());
+	sampler->scouts = scouts_start(sampler, sampler->events);
+}
+
+void sampler_renew_excerpts(struct sampler *sampler)
+{
+	const struct profctl_excerpts *before = sampler->excerpts.in_use;
+
+	if (!sampler->scouts)
+		return;
+	g_rw_lock_writer_lock(&sampler->tasks.lock);
+	profctl_excerpts_renew(&sampler->excerpts);
+	g_rw_lock_writer_unlock(&sampler->tasks.lock);
+	if (sampler->waits && sampler->excerpts.in_use != before)
+		waits_forget_scripts(sampler->waits);
+}
+
+/*
+ * A target's runtime is made ready before its first sample; among all processes, few may ever run.
+ * Returns whether it has one.
+ */
+static bool expect_runtime(struct sampler *sampler, const struct process *process)
+{
+	const uint32_t needed = PROFCTL_RECIPES | PROFCTL_USER;
+	bool has_runtime = false;
+
+	for (guint i = 0; (sampler->config->flags & needed) == needed && i < process->regions->len;
+	     i++) {
+		struct code *code = g_array_index(process->regions, struct region, i).code;
+
+		if (!code || !code_is_runtime(code))
+			continue;
+		code_unwind_table(code);
+		sampler_need_scouts(sampler);
+		has_runtime = true;
+	}
+	return has_runtime;
+}
+
 static void survey_process(struct sampler *sampler, pid_t pid)
 {
 	g_autoptr(GArray) tids = proc_threads(pid);
+	struct process *process = NULL;
 
 	/* The leader may have exited and left its mappings to the others, so it comes last. */
 	for (guint i = tids->len; i--;)
-		tasks_find(&sampler->tasks, pid, g_array_index(tids, int, i));
+		process = tasks_find(&sampler->tasks, pid, g_array_index(tids, int, i))->process;
+	if (process && expect_runtime(sampler, process) && process->anonymous)
+		code_unwind_table(process->anonymous);
 }
 
 void sampler_survey(struct sampler *sampler)
@@ -139,9 +197,9 @@ static bool place_leaf(struct sampler *sampler, const struct record *record,
 		return false;
 	bucket = record->sample.ip ? code->module.info.bucket : 0;
 	tick->frames[tick->nr_frames++] =
-		bucket ?
-			(struct tick_frame){ code, PROFCTL_NODE_BUCKET, offset - offset % bucket } :
-			(struct tick_frame){ code, PROFCTL_NODE_TOTAL, 0 };
+		bucket ? (struct tick_frame){ code, PROFCTL_NODE_BUCKET,
+					      .offset = offset - offset % bucket } :
+			 (struct tick_frame){ code, PROFCTL_NODE_TOTAL, .offset = 0 };
 	return true;
 }
 
@@ -179,7 +237,7 @@ bool sampler_place(struct sampler *sampler, const struct record *record, struct 
 {
 	struct process *process = tasks_find(&sampler->tasks, record->pid, record->tid)->process;
 
-	tick->frames = sampler->frames;
+	tick->frames = sampler->walker->frames;
 	tick->max_frames = sampler->config->depth;
 	tick->has_stack = sampler->config->depth;
 	tick->lost_stack = record->sample.lost_stack;
@@ -256,6 +314,10 @@ void sampler_handle(struct sampler *sampler, const struct record *record)
 	if (is_wanted(sampler, record)) {
 		if (record->type == RECORD_SAMPLE)
 			count_sample(sampler, record);
+		else if (record->type == RECORD_MAP && record->pid && record->map.inode)
+			expect_runtime(
+				sampler,
+				tasks_find(&sampler->tasks, record->pid, record->tid)->process);
 		if (sampler->waits)
 			waits_apply(sampler->waits, record);
 	}

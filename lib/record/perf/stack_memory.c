@@ -11,9 +11,15 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "kmod/recipe.h"
+#include "target/live_memory.h"
+#include "target/proc.h"
+
 /* A read further up than this is a wild one, and not of a frame that the copy left out. */
 #define MAX_STACK_SIZE (8 << 20)
 #define SMALLEST_PAGE 4096
+/* A thread that has gone on has changed its innermost frames. */
+#define COMPARED_SIZE 2048
 #define FIRST_STAND_IN (1ULL << 62)
 /* So far apart that no rule's offset leads from one to another. */
 #define STAND_IN_SPACING (1ULL << 40)
@@ -73,17 +79,14 @@ static bool read_chain(const struct record_sample *sample, uint64_t address, __u
 
 static bool read_thread(const struct record_sample *sample, uint64_t address, __u64 *value)
 {
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-	struct iovec remote = { (void *)address, sizeof(*value) },
-		     local = { value, sizeof(*value) };
-
-	return sample->reads_thread && process_vm_readv((pid_t)sample->reads_thread, &local, 1,
-							&remote, 1, 0) == sizeof(*value);
+	return sample->reads_thread && proc_read_memory((pid_t)sample->reads_thread, address, value,
+							sizeof(*value)) == sizeof(*value);
 }
 
 bool profctl_unwind_read(struct profctl_unwind_memory *memory, __u64 address, __u64 *value)
 {
 	if (stack_memory_read_copy(memory->sample, address, value) ||
+	    (memory->live && live_memory_read(memory->live, value, address, sizeof(*value))) ||
 	    read_chain(memory->sample, address, value) ||
 	    read_thread(memory->sample, address, value))
 		return true;
@@ -93,6 +96,21 @@ bool profctl_unwind_read(struct profctl_unwind_memory *memory, __u64 address, __
 	}
 	memory->missed = address;
 	return false;
+}
+
+bool profctl_recipe_copy(struct profctl_unwind_memory *memory, void *to, __u64 address, size_t size)
+{
+	return memory->live && live_memory_read(memory->live, to, address, size);
+}
+
+bool stack_memory_is_current(const struct record_sample *sample, pid_t tid)
+{
+	size_t size = MIN(sample->stack_size, COMPARED_SIZE);
+	char now[COMPARED_SIZE];
+
+	return sample->reads_thread ||
+	       (size && proc_read_memory(tid, sample->registers[ARCH_SP], now, size) == size &&
+		!memcmp(now, sample->stack, size));
 }
 
 bool stack_memory_missed_red_zone(const struct profctl_unwind_memory *memory)

@@ -10,6 +10,8 @@
 
 struct profctl_unwind_memory {
 	const struct record_sample *sample;
+	/* NULL unless the process is read too. */
+	struct live_memory *live;
 	/* Of the last read that failed, or 0. */
 	uint64_t missed;
 	/* One word that is not in the copy, unless its address is 0. */
@@ -19,6 +21,9 @@ struct profctl_unwind_memory {
 
 /* From the sample's copy alone. */
 bool stack_memory_read_copy(const struct record_sample *sample, uint64_t address, __u64 *value);
+
+/* Whether the thread's stack is still as in the copy, so that its heap goes with the sample. */
+bool stack_memory_is_current(const struct record_sample *sample, pid_t tid);
 
 /* The copy starts at the stack pointer, but a function may use what is just below it. */
 bool stack_memory_missed_red_zone(const struct profctl_unwind_memory *memory);

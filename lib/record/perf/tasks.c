@@ -55,7 +55,9 @@ static struct thread *add_thread(struct tasks *tasks, struct process *process, u
 	*thread = (struct thread){ .tid = tid, .process = process };
 	memcpy(thread->comm, comm, sizeof(thread->comm));
 	process->nr_threads++;
+	g_rw_lock_writer_lock(&tasks->lock);
 	g_hash_table_insert(tasks->threads, GUINT_TO_POINTER(tid), thread);
+	g_rw_lock_writer_unlock(&tasks->lock);
 	return thread;
 }
 
@@ -113,8 +115,9 @@ static guint split_at(GArray *regions, uint64_t address)
 static struct code *anonymous_code(struct tasks *tasks, struct process *process)
 {
 	if (!process->anonymous)
-		process->anonymous = code_of_anonymous(tasks->codes, (pid_t)process->pid,
-						       process->comm, process->started);
+		g_atomic_pointer_set(&process->anonymous,
+				     code_of_anonymous(tasks->codes, (pid_t)process->pid,
+						       process->comm, process->started));
 	return process->anonymous;
 }
 
@@ -182,11 +185,13 @@ static void add_map(struct tasks *tasks, struct process *process, const struct r
 	}
 	if (region.code)
 		region.code->nr_regions++;
+	g_rw_lock_writer_lock(&tasks->lock);
 	first = split_at(process->regions, map->start);
 	end = split_at(process->regions, map->end);
 	if (end > first)
 		g_array_remove_range(process->regions, first, end - first);
 	g_array_insert_val(process->regions, first, region);
+	g_rw_lock_writer_unlock(&tasks->lock);
 }
 
 struct reading {
@@ -254,7 +259,9 @@ static void apply_fork(struct tasks *tasks, const struct record *record)
 	if (record->pid != record->parent.pid) {
 		/* What the parent had then is not known, so the child has to be read for itself. */
 		if (record->time < process->known_since) {
+			g_rw_lock_writer_lock(&tasks->lock);
 			g_hash_table_remove(tasks->threads, GUINT_TO_POINTER(record->tid));
+			g_rw_lock_writer_unlock(&tasks->lock);
 			tasks_find(tasks, record->pid, record->tid);
 			return;
 		}
@@ -280,9 +287,11 @@ static void apply_exec(struct tasks *tasks, const struct record *record)
 	struct process *process = process_new(record->pid, record->comm, record->time);
 
 	/* A thread that execs takes its leader's number, and no record ends its own. */
+	g_rw_lock_writer_lock(&tasks->lock);
 	if (old && old->process->nr_threads > 1)
 		g_hash_table_foreach_remove(tasks->threads, is_in_process,
 					    GUINT_TO_POINTER(record->pid));
+	g_rw_lock_writer_unlock(&tasks->lock);
 	process->in_exec = true;
 	add_thread(tasks, process, record->pid, record->comm);
 }
@@ -327,7 +336,9 @@ void tasks_apply(struct tasks *tasks, const struct record *record)
 		break;
 	default:
 		tasks->gap_end = MAX(tasks->gap_end, record->gap_end);
+		g_rw_lock_writer_lock(&tasks->lock);
 		g_hash_table_remove_all(tasks->threads);
+		g_rw_lock_writer_unlock(&tasks->lock);
 	}
 }
 
@@ -344,20 +355,29 @@ void tasks_sweep(struct tasks *tasks, uint64_t time)
 {
 	if (time < tasks->swept + LINGER_NS)
 		return;
+	g_rw_lock_writer_lock(&tasks->lock);
 	g_hash_table_foreach_remove(tasks->threads, is_long_gone, &time);
+	g_rw_lock_writer_unlock(&tasks->lock);
 	tasks->swept = time;
+}
+
+static const struct region *find_region(const struct process *process, uint64_t address)
+{
+	guint index = first_after(process->regions, address);
+	const struct region *region;
+
+	if (index == process->regions->len)
+		return NULL;
+	region = &g_array_index(process->regions, struct region, index);
+	return address < region->start ? NULL : region;
 }
 
 struct code *tasks_resolve(struct tasks *tasks, struct process *process, uint64_t address,
 			   uint64_t time, uint64_t *offset)
 {
-	guint index = first_after(process->regions, address);
-	const struct region *region;
+	const struct region *region = find_region(process, address);
 
-	if (index == process->regions->len || time < process->known_since)
-		return NULL;
-	region = &g_array_index(process->regions, struct region, index);
-	if (address < region->start)
+	if (!region || time < process->known_since)
 		return NULL;
 	if (region->moved && moved_holds(region->moved, (pid_t)process->pid, address, time)) {
 		*offset = address - region->moved->text.bias;
@@ -367,13 +387,29 @@ struct code *tasks_resolve(struct tasks *tasks, struct process *process, uint64_
 	return region->code ?: anonymous_code(tasks, process);
 }
 
+struct code *tasks_peek(const struct process *process, uint64_t address, uint64_t *offset)
+{
+	const struct region *region = find_region(process, address);
+
+	if (!region)
+		return NULL;
+	if (region->moved && address - region->moved->text.start < region->moved->text.length) {
+		*offset = address - region->moved->text.bias;
+		return region->moved->origin;
+	}
+	*offset = address - region->bias;
+	return region->code ?: g_atomic_pointer_get(&process->anonymous);
+}
+
 void tasks_init(struct tasks *tasks, struct codes *codes)
 {
 	*tasks = (struct tasks){ .codes = codes,
 				 .threads = g_hash_table_new_full(NULL, NULL, NULL, free_thread) };
+	g_rw_lock_init(&tasks->lock);
 }
 
 void tasks_destroy(struct tasks *tasks)
 {
 	g_hash_table_unref(tasks->threads);
+	g_rw_lock_clear(&tasks->lock);
 }

@@ -40,6 +40,8 @@ struct thread {
 
 struct tasks {
 	struct codes *codes;
+	/* The worker takes it to change @threads, or a process's code. Scouts take it to read them. */
+	GRWLock lock;
 	/* By tid. */
 	GHashTable *threads;
 	/* When exited threads were last removed. */
@@ -66,5 +68,8 @@ void tasks_sweep(struct tasks *tasks, uint64_t time);
 /* The code module at @address at @time, with no reference, and the offset in it. Or NULL. */
 struct code *tasks_resolve(struct tasks *tasks, struct process *process, uint64_t address,
 			   uint64_t time, uint64_t *offset);
+
+/* The same for a scout, as far as is known without asking the process. */
+struct code *tasks_peek(const struct process *process, uint64_t address, uint64_t *offset);
 
 #endif

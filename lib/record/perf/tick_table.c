@@ -85,7 +85,9 @@ static struct numbered_node *find_frame(struct tick_table *table,
 					const struct tick_frame *frame, size_t limit)
 {
 	uint32_t id = frame->code->module.info.id;
-	struct profctl_node like = { .kind = frame->kind, .id = id, .value = frame->offset };
+	struct profctl_node like = { .kind = frame->kind,
+				     .id = frame->kind == PROFCTL_NODE_SCRIPT ? frame->excerpt : id,
+				     .value = frame->offset };
 	size_t before = table->nodes->len;
 	struct numbered_node *found = find_node(table, parent, like, limit);
 
@@ -123,7 +125,8 @@ static struct numbered_node *find_place(struct tick_table *table, const struct t
 		return node;
 	table->ledger.lost_buckets += tick->frames->kind != PROFCTL_NODE_TOTAL ? tick->weight : 0;
 	return find_frame(table, NULL,
-			  &(struct tick_frame){ tick->frames->code, PROFCTL_NODE_TOTAL, 0 },
+			  &(struct tick_frame){ tick->frames->code, PROFCTL_NODE_TOTAL,
+						.offset = 0 },
 			  SIZE_MAX);
 }
 
@@ -202,13 +205,31 @@ static void list_module(void *id, void *code, void *modules)
 	g_ptr_array_add(modules, &((struct code *)code)->module);
 }
 
+static void list_excerpts(const struct profctl_excerpts *store, GPtrArray *list)
+{
+	for (uint32_t slot = 0; slot <= store->mask; slot++) {
+		struct profctl_excerpt head, *copy;
+		const void *bytes = profctl_excerpts_at(store, slot, &head.id, &head.length);
+
+		if (!bytes)
+			continue;
+		copy = g_malloc(sizeof(head) + head.length);
+		memcpy(mempcpy(copy, &head, sizeof(head)), bytes, head.length);
+		g_ptr_array_add(list, copy);
+	}
+}
+
 struct profile *tick_table_profile(const struct tick_table *table,
-				   const struct profctl_status *status, GError **error)
+				   const struct profctl_status *status,
+				   const struct profctl_excerpt_pair *excerpts, GError **error)
 {
 	const struct code_source source = { open_module, find_symbol, table->codes };
 	g_autoptr(GPtrArray) modules = g_ptr_array_new();
-	struct dump dump = { .status = *status, .modules = modules, .nodes = table->nodes };
+	g_autoptr(GPtrArray) copies = g_ptr_array_new_with_free_func(g_free);
+	struct dump dump = { *status, modules, table->nodes, .excerpts = copies };
 
+	for (size_t i = 0; excerpts && i < G_N_ELEMENTS(excerpts->stores); i++)
+		list_excerpts(&excerpts->stores[i], copies);
 	dump.status.ledger = table->ledger;
 	g_hash_table_foreach(table->codes, list_module, modules);
 	return capture_profile(&dump, &source, error);

@@ -3,6 +3,7 @@
 #ifndef PERF_TICK_TABLE_H
 #define PERF_TICK_TABLE_H
 
+#include "kmod/excerpts.h"
 #include "perf/code.h"
 
 #define TICK_MAX_LABELS 5
@@ -11,6 +12,10 @@ struct tick_frame {
 	struct code *code;
 	enum profctl_node_kind kind;
 	uint64_t offset;
+	/* A SCRIPT has an excerpt, a value as its @offset, and the @code that had the recipe. */
+	uint32_t excerpt;
+	/* Of a caller in user code: where it lies in its process. */
+	uint64_t address;
 };
 
 struct tick {
@@ -56,8 +61,9 @@ void tick_table_count(struct tick_table *table, const struct tick *tick);
 /* Adds all of @from, whether there is room or not. */
 void tick_table_merge(struct tick_table *table, const struct tick_table *from);
 
-/* All of the status but the ledger is the caller's to add. */
+/* All of the status but the ledger is the caller's to add. @excerpts may be NULL. */
 struct profile *tick_table_profile(const struct tick_table *table,
-				   const struct profctl_status *status, GError **error);
+				   const struct profctl_status *status,
+				   const struct profctl_excerpt_pair *excerpts, GError **error);
 
 #endif

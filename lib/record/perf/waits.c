@@ -67,6 +67,21 @@ static void free_thread(void *thread)
 	g_free(thread);
 }
 
+static void drop_stack_with_script(void *tid, void *value, void *unused)
+{
+	struct watched *thread = value;
+
+	for (uint32_t i = 0; i < thread->stack.nr_frames; i++) {
+		if (thread->stack.frames[i].excerpt)
+			drop_stack(thread);
+	}
+}
+
+void waits_forget_scripts(struct waits *waits)
+{
+	g_hash_table_foreach(waits->threads, drop_stack_with_script, NULL);
+}
+
 struct waits *waits_new(struct sampler *sampler)
 {
 	struct waits waits = {

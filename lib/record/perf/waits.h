@@ -28,4 +28,7 @@ void waits_read_sleepers(struct waits *waits);
 /* Counts all time until then. */
 void waits_settle(struct waits *waits, uint64_t time);
 
+/* Their excerpts are about to go. Threads that still wait are read again. */
+void waits_forget_scripts(struct waits *waits);
+
 #endif

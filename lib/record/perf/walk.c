@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "perf/kallsyms.h"
-#include "perf/stack_memory.h"
+#include "perf/scouts.h"
 
 #define ALL_REGISTERS ((1ULL << PROFCTL_UNWIND_REGISTERS) - 1)
 #define FP_BIT (1U << ARCH_FP)
@@ -14,14 +14,20 @@
 #define MIN_PROOF 4
 
 /* False if the stack is as deep as it may be. */
-static bool add_caller(struct tick *tick, struct code *code, uint64_t offset, bool interrupted)
+static bool add_frame(struct tick *tick, struct tick_frame frame)
 {
 	if (tick->nr_frames == tick->max_frames)
 		return false;
-	tick->frames[tick->nr_frames++] = (struct tick_frame){
-		code, interrupted ? PROFCTL_NODE_INTERRUPTED : PROFCTL_NODE_RETURN, offset
-	};
+	tick->frames[tick->nr_frames++] = frame;
 	return true;
+}
+
+static bool add_caller(struct tick *tick, struct code *code, uint64_t offset, uint64_t address,
+		       bool interrupted)
+{
+	enum profctl_node_kind kind = interrupted ? PROFCTL_NODE_INTERRUPTED : PROFCTL_NODE_RETURN;
+
+	return add_frame(tick, (struct tick_frame){ code, kind, offset, .address = address });
 }
 
 /* The chain does not say where an interrupt came in. It matters only at a function's first byte. */
@@ -47,7 +53,7 @@ static enum profctl_stack_end walk_kernel(struct sampler *sampler, const struct 
 		if (!code)
 			return PROFCTL_STACK_BROKEN;
 		offset = code->symbols ? address - code->symbols->base : 0;
-		if (!add_caller(tick, code, offset, starts_function(code, offset)))
+		if (!add_caller(tick, code, offset, 0, starts_function(code, offset)))
 			return PROFCTL_STACK_CUT;
 	}
 	return sample->nr_kernel_frames == PERF_MAX_STACK_DEPTH ? PROFCTL_STACK_CUT :
@@ -97,39 +103,135 @@ struct walk {
 	const struct record *record;
 	struct process *process;
 	struct tick *tick;
+	struct walker *walker;
+	/* It changes nothing of the sampler's. */
+	bool is_scout;
+	bool reads_process;
 	unsigned int nr_kernel_callers;
 	struct profctl_unwind_memory memory;
+	struct profctl_unwind_cursor cursor;
+	bool has_recipe;
+	/* What a scout has found in its way. */
+	bool lacks_code, lacks_table;
 };
 
-static enum profctl_stack_end walk_user(struct walk *walk)
+static struct code *resolve(struct walk *walk, uint64_t address, uint64_t *offset)
 {
-	const struct record_sample *sample = &walk->record->sample;
-	struct profctl_unwind_cursor cursor = { .ip = sample->user_ip,
-						.known = sample->reads_thread ? 1U << ARCH_SP :
-										ALL_REGISTERS,
-						.interrupted = true };
-	enum profctl_unwind_result result = PROFCTL_UNWIND_STEPPED;
+	struct code *code;
 
-	walk->tick->nr_frames = walk->nr_kernel_callers;
-	memcpy(cursor.regs, sample->registers, sizeof(cursor.regs));
-	for (bool is_leaf = !sample->in_kernel; result == PROFCTL_UNWIND_STEPPED; is_leaf = false) {
-		uint64_t back = !cursor.interrupted, offset;
-		struct code *code = tasks_resolve(&walk->sampler->tasks, walk->process,
-						  cursor.ip - back, walk->record->time, &offset);
+	if (!walk->is_scout)
+		return tasks_resolve(&walk->sampler->tasks, walk->process, address,
+				     walk->record->time, offset);
+	code = tasks_peek(walk->process, address, offset);
+	walk->lacks_table = code && !g_atomic_int_get(&code->has_table_compiled);
+	walk->lacks_code = !code;
+	return walk->lacks_table ? NULL : code;
+}
+
+static struct profctl_machine *take_machine(struct walk *walk)
+{
+	struct sampler *sampler = walk->sampler;
+
+	if (walk->has_recipe)
+		return &walk->walker->machine;
+	walk->has_recipe = true;
+	if (!walk->is_scout)
+		sampler_need_scouts(sampler);
+	walker_start(walk->walker, walk->reads_process ? sampler->excerpts.in_use : NULL,
+		     walk->process, walk->record->tid, &walk->memory);
+	return &walk->walker->machine;
+}
+
+/* Returns an enum profctl_recipe_end, where _CALLER stands for any step, or PROFCTL_RECIPE_CUT. */
+static unsigned int leave_frame(struct walk *walk, struct code *code, uint64_t offset)
+{
+	static const unsigned int ends[] = {
+		[PROFCTL_UNWIND_STEPPED] = PROFCTL_RECIPE_CALLER,
+		[PROFCTL_UNWIND_DONE] = PROFCTL_RECIPE_COMPLETE,
+		[PROFCTL_UNWIND_BROKEN] = PROFCTL_RECIPE_BROKEN,
+	};
+
+	return ends[step(&walk->cursor, code, offset, &walk->memory)];
+}
+
+/* The same by a recipe, whose frames it adds. */
+static unsigned int follow_recipe(struct walk *walk, struct code *code,
+				  const struct profctl_recipe_range *range, uint64_t offset)
+{
+	bool steps_first = range->flags & PROFCTL_RECIPE_AFTER_STEP;
+	struct profctl_unwind_cursor *cursor = &walk->cursor;
+	struct profctl_machine *machine;
+	struct tick *tick = walk->tick;
+	unsigned int end;
+
+	/* A waker's frames are native ones. */
+	if (walk->record->type == RECORD_WAKING)
+		return steps_first ? leave_frame(walk, code, offset) : PROFCTL_RECIPE_BROKEN;
+	machine = take_machine(walk);
+	profctl_machine_enter(machine, cursor, cursor->ip - offset);
+	end = steps_first ? leave_frame(walk, code, offset) : PROFCTL_RECIPE_CALLER;
+	if (end != PROFCTL_RECIPE_CALLER)
+		return end;
+
+	machine->end = machine->first + (tick->max_frames - tick->nr_frames);
+	end = profctl_machine_run(machine, g_bytes_get_data(code->recipe, NULL), range->entry,
+				  cursor, &walk->memory);
+	for (const struct profctl_frame *frame = machine->first; frame < machine->next; frame++)
+		add_frame(tick, (struct tick_frame){ code, PROFCTL_NODE_SCRIPT, frame->offset,
+						     .excerpt = frame->tag });
+	if (end != PROFCTL_RECIPE_STEP)
+		return end;
+	return steps_first ? PROFCTL_RECIPE_CALLER : leave_frame(walk, code, offset);
+}
+
+/* From the cursor's frame, which it adds unless that is the leaf. */
+static enum profctl_stack_end walk_on(struct walk *walk, bool is_leaf)
+{
+	struct profctl_unwind_cursor *cursor = &walk->cursor;
+	unsigned int end = PROFCTL_RECIPE_CALLER;
+
+	for (; end == PROFCTL_RECIPE_CALLER; is_leaf = false) {
+		uint64_t back = !cursor->interrupted, offset;
+		struct code *code = resolve(walk, cursor->ip - back, &offset);
+		const struct profctl_recipe_range *range;
 
 		walk->memory.missed = 0;
 		if (!code)
 			return PROFCTL_STACK_BROKEN;
-		if (!is_leaf && !add_caller(walk->tick, code, offset + back, cursor.interrupted))
+		if (!is_leaf &&
+		    !add_caller(walk->tick, code, offset + back, cursor->ip, cursor->interrupted))
 			return PROFCTL_STACK_CUT;
-		if (sample->user_abi != PERF_SAMPLE_REGS_ABI_64)
+		if (walk->record->sample.user_abi != PERF_SAMPLE_REGS_ABI_64)
 			return PROFCTL_STACK_BROKEN;
-		result = step(&cursor, code, offset + back, &walk->memory);
+		code_unwind_table(code);
+		range = profctl_recipe_find(code->recipe ? g_bytes_get_data(code->recipe, NULL) :
+							   NULL,
+					    offset);
+		end = range ? follow_recipe(walk, code, range, offset + back) :
+			      leave_frame(walk, code, offset + back);
 	}
-	if (result == PROFCTL_UNWIND_DONE)
+	if (end == PROFCTL_RECIPE_COMPLETE)
 		return PROFCTL_STACK_COMPLETE;
-	return stack_memory_missed_outer_frame(&walk->memory) ? PROFCTL_STACK_CUT :
-								PROFCTL_STACK_BROKEN;
+	return end == PROFCTL_RECIPE_CUT || (!walk->memory.live &&
+					     stack_memory_missed_outer_frame(&walk->memory)) ?
+		       PROFCTL_STACK_CUT :
+		       PROFCTL_STACK_BROKEN;
+}
+
+static enum profctl_stack_end walk_user(struct walk *walk)
+{
+	const struct record_sample *sample = &walk->record->sample;
+
+	walk->cursor = (struct profctl_unwind_cursor){
+		.ip = sample->user_ip,
+		.known = sample->reads_thread ? 1U << ARCH_SP : ALL_REGISTERS,
+		.interrupted = true,
+	};
+	memcpy(walk->cursor.regs, sample->registers, sizeof(walk->cursor.regs));
+	walk->tick->nr_frames = walk->nr_kernel_callers;
+	walk->has_recipe = false;
+	walk->memory.live = NULL;
+	return walk_on(walk, !sample->in_kernel);
 }
 
 /* Whether a walk gets somewhere if the missing word is @value. */
@@ -172,10 +274,89 @@ static enum profctl_stack_end walk_around_red_zone(struct walk *walk)
 	return walk_user(walk);
 }
 
+struct scouted *walk_at_once(struct sampler *sampler, struct walker *walker,
+			     const struct record *record, bool *lacks_table)
+{
+	struct tick tick = { .frames = walker->frames, .max_frames = walker->depth };
+	struct walk walk = { sampler,
+			     record,
+			     NULL,
+			     &tick,
+			     walker,
+			     .is_scout = true,
+			     .reads_process = true,
+			     .memory.sample = &record->sample };
+	enum profctl_stack_end end = PROFCTL_STACK_BROKEN;
+	const struct thread *leader;
+	struct scouted *result;
+
+	if (!record->sample.stack_size || !g_rw_lock_reader_trylock(&sampler->tasks.lock))
+		return NULL;
+	leader = tasks_look_up(&sampler->tasks, record->pid, record->pid);
+	if (leader) {
+		walk.process = leader->process;
+		end = walk_user(&walk);
+	}
+	g_rw_lock_reader_unlock(&sampler->tasks.lock);
+	*lacks_table = walk.lacks_table;
+	if (!walk.has_recipe || !stack_memory_is_current(&record->sample, (pid_t)record->tid))
+		return NULL;
+
+	result = g_malloc(sizeof(*result) + tick.nr_frames * sizeof(*tick.frames));
+	*result = (struct scouted){ record->time, record->tid,
+				    end,	  walk.lacks_code || walk.lacks_table,
+				    walk.cursor,  tick.nr_frames };
+	memcpy(result->frames, tick.frames, tick.nr_frames * sizeof(*tick.frames));
+	return result;
+}
+
+/* A scout may have been ahead of the records of mappings, so each of its frames is looked up again. */
+static bool adopt_scouted(struct walk *walk, enum profctl_stack_end *end)
+{
+	g_autofree struct scouted *scouted = scouts_take(walk->sampler->scouts, walk->record);
+	uint64_t offset;
+	struct code *code = scouted ? resolve(walk, walk->record->sample.user_ip, &offset) : NULL;
+
+	if (!code)
+		return false;
+	*end = scouted->end;
+	for (uint32_t i = 0; i < scouted->nr_frames; i++) {
+		struct tick_frame *frame = &scouted->frames[i];
+		uint64_t back = frame->kind == PROFCTL_NODE_RETURN;
+
+		if (frame->kind != PROFCTL_NODE_SCRIPT)
+			code = resolve(walk, frame->address - back, &offset);
+		if (code != frame->code ||
+		    (frame->kind != PROFCTL_NODE_SCRIPT && offset + back != frame->offset))
+			return false;
+		if (!add_frame(walk->tick, *frame))
+			*end = PROFCTL_STACK_CUT;
+	}
+	walk->cursor = scouted->cursor;
+	if (scouted->is_unfinished)
+		*end = walk_on(walk, false);
+	return true;
+}
+
+/* A thread that has left its CPU needs no scout, for as long as it stays off. */
+static enum profctl_stack_end walk_sleeper(struct walk *walk)
+{
+	const struct record *record = walk->record;
+	enum profctl_stack_end end = walk_user(walk);
+
+	if (!walk->has_recipe || !stack_memory_is_current(&record->sample, (pid_t)record->tid))
+		return end;
+	walk->reads_process = true;
+	end = walk_user(walk);
+	walk->reads_process = false;
+	return stack_memory_is_current(&record->sample, (pid_t)record->tid) ? end : walk_user(walk);
+}
+
 enum profctl_stack_end walk_callers(struct sampler *sampler, const struct record *record,
 				    struct process *process, struct tick *tick)
 {
-	struct walk walk = { sampler, record, process, tick, .memory.sample = &record->sample };
+	struct walk walk = { sampler, record,	       process,
+			     tick,    sampler->walker, .memory.sample = &record->sample };
 	enum profctl_stack_end end;
 
 	if (record->sample.in_kernel) {
@@ -184,7 +365,11 @@ enum profctl_stack_end walk_callers(struct sampler *sampler, const struct record
 			return end;
 	}
 	walk.nr_kernel_callers = tick->nr_frames;
-	end = walk_user(&walk);
+	if (record->type == RECORD_SAMPLE && adopt_scouted(&walk, &end))
+		return end;
+	end = record->type == RECORD_STOP ? walk_sleeper(&walk) : walk_user(&walk);
+	if (walk.has_recipe)
+		return end;
 	if (end == PROFCTL_STACK_CUT)
 		stack_memory_bridge_hole(&walk.memory, (pid_t)record->tid);
 	return end == PROFCTL_STACK_BROKEN && stack_memory_missed_red_zone(&walk.memory) ?

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/uio.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -128,6 +129,25 @@ uint64_t proc_number(const char *text, const char *key)
 	const char *found = text ? strstr(text, key) : NULL;
 
 	return found ? strtoull(found + strlen(key), NULL, 10) : 0;
+}
+
+pid_t proc_inner_id(pid_t pid, pid_t tid)
+{
+	g_autofree char *status = proc_read(pid, tid, "status");
+	char *at = status ? strstr(status, "\nNSpid:") : NULL;
+
+	for (at = at ? at + strlen("\nNSpid:") : ""; *at == '\t';)
+		tid = (pid_t)strtol(at + 1, &at, 10);
+	return tid;
+}
+
+size_t proc_read_memory(pid_t tid, uint64_t address, void *to, size_t size)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	struct iovec remote = { (void *)address, size };
+	ssize_t count = process_vm_readv(tid, &(struct iovec){ to, size }, 1, &remote, 1, 0);
+
+	return MAX(count, 0);
 }
 
 bool proc_read_stat(pid_t pid, pid_t tid, struct proc_stat *stat)

@@ -44,6 +44,12 @@ char *proc_read(pid_t pid, pid_t tid, const char *name);
 /* The number after @key in a text of proc_read(), or 0. @text may be NULL. */
 uint64_t proc_number(const char *text, const char *key);
 
+/* A thread's number in its own PID namespace; @tid itself if it is gone. */
+pid_t proc_inner_id(pid_t pid, pid_t tid);
+
+/* Returns how many bytes could be read. It takes the right to ptrace, and stops nothing. */
+size_t proc_read_memory(pid_t tid, uint64_t address, void *to, size_t size);
+
 /* False if it is gone. */
 bool proc_read_stat(pid_t pid, pid_t tid, struct proc_stat *stat);
 
