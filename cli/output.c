@@ -12,7 +12,7 @@
 /* As typed. They last as long as the process. */
 static struct report_options given;
 static char *top, *width, *from, *to;
-static gboolean histogram, quiet, no_source, bottom_up;
+static gboolean histogram, quiet, no_source, unfold, bottom_up;
 
 #define TEXT(name, letter, variable, help, value)                                        \
 	{                                                                                \
@@ -79,6 +79,7 @@ const GOptionEntry output_filter_options[] = {
 	LIST("hide", given.hide, "Show a code module as one row", "MODULE"),
 	LIST("api", given.api, "Show only the functions by which it was entered", "MODULE"),
 	LIST("show", given.show, "Show all its functions, despite --hide and --api", "MODULE"),
+	FLAG("unfold", unfold, "Show the interpreter's own code between a script's frames"),
 	FLAG("bottom-up", bottom_up, "Root the tree at the innermost frames"),
 	TEXT("value", 0, given.value, "Report this value of the samples", "NAME"),
 	G_OPTION_ENTRY_NULL
@@ -132,6 +133,7 @@ bool output_options_get(struct report_options *options, GError **error)
 	options->value = given.value ?: options->value;
 	options->histogram |= histogram;
 	options->bottom_up |= bottom_up;
+	options->unfold |= unfold;
 	options->modules = given.modules;
 	options->functions = given.functions;
 	options->processes = given.processes;

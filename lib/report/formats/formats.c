@@ -24,11 +24,13 @@ static const struct format formats[] = {
 	  { ".gmon", "gmon.out" },
 	  .write_selection = gmon_write,
 	  .only_overview = true,
+	  .of_machine_code = true,
 	  .binary = true,
 	  .mute = true },
 	{ "pprof",
 	  { ".pprof", ".prof", ".pb.gz" },
 	  .write_selection = native_write,
+	  .of_machine_code = true,
 	  .binary = true },
 };
 

@@ -108,6 +108,7 @@ static enum code_kind kind_of(const struct frame *frame)
 	case MAPPING_KERNEL_JIT:
 		return CODE_KERNEL;
 	case MAPPING_ANON:
+	case MAPPING_SCRIPT:
 		return CODE_JIT;
 	default:
 		return CODE_OTHER;

@@ -128,6 +128,7 @@ bool report_print(const struct profile *profile, const struct report_options *op
 		  GError **error)
 {
 	struct output output = output_for_stream(stream, options->width);
+	struct report_options unfolded = *options;
 	g_autoptr(Profile) timers = NULL;
 	g_autoptr(Selection) selection = NULL;
 	struct plan plan;
@@ -139,6 +140,9 @@ bool report_print(const struct profile *profile, const struct report_options *op
 	if (plan.format->write_timeline)
 		return plan.format->write_timeline(profile, options, &output, error);
 
+	unfolded.unfold = true;
+	if (plan.view->of_machine_code || plan.format->of_machine_code)
+		options = &unfolded;
 	if (plan.view->of_timers || timers_are_all_it_has(profile)) {
 		profile = timers = timers_as_samples(profile, options->value, error);
 		if (!profile)

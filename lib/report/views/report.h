@@ -40,6 +40,7 @@ struct report_options {
 	unsigned int width; /* of text; by default the terminal's, or no limit */
 	bool histogram;
 	bool bottom_up;
+	bool unfold; /* a runtime's machinery is shown between the frames of its scripts */
 	bool brief; /* a short head and the main table, as record ends with */
 	const char *value; /* the value type to report */
 	bool for_gold; /* the view order names sections rather than symbols */

@@ -6,6 +6,7 @@
 
 #include "profile/waits.h"
 #include "views/filters.h"
+#include "views/folding.h"
 #include "views/frames.h"
 #include "views/views.h"
 
@@ -141,7 +142,7 @@ static void select_samples(struct selection *selection, const bool *labels_pass)
 	const GPtrArray *samples = selection->profile->samples;
 
 	for (unsigned int i = 0; i < samples->len; i++) {
-		struct sample *sample = samples->pdata[i];
+		struct sample *sample = folding_apply(selection->folding, samples->pdata[i]);
 		struct amount amount = selection_amount(selection, sample);
 
 		amount_add(&selection->all, amount);
@@ -176,6 +177,8 @@ struct selection *selection_new(const struct profile *profile, const struct repo
 	selection->samples = g_ptr_array_new();
 	selection->passing = g_ptr_array_new();
 	selection->unmatched = g_ptr_array_new_with_free_func(g_free);
+	if (!options->unfold)
+		selection->folding = folding_new(profile);
 	frames_build(selection);
 	filters_mark_code(selection);
 
@@ -193,6 +196,7 @@ void selection_free(struct selection *selection)
 	if (!selection)
 		return;
 	frames_free(selection);
+	folding_free(selection->folding);
 	g_ptr_array_unref(selection->samples);
 	g_ptr_array_unref(selection->passing);
 	g_ptr_array_unref(selection->unmatched);

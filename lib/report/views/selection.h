@@ -76,7 +76,8 @@ struct selection {
 
 	GPtrArray *modules; /* struct module, by index */
 	GPtrArray *frames; /* struct frame, by index */
-	GPtrArray *passing; /* the samples of the profile that pass every filter */
+	GPtrArray *
+		passing; /* the samples that pass every filter, as a rule with their stacks folded */
 	GPtrArray *samples; /* those of them whose measure is not 0 */
 	GPtrArray
 		*unmatched; /* a sentence for each pattern, or default value, that finds nothing */
@@ -89,6 +90,7 @@ struct selection {
 
 	uint64_t most_rows; /* for views that shorten their own tables */
 	struct frame_table *table;
+	struct folding *folding;
 	struct tally *frame_tallies; /* see code_tally_frames() */
 };
 

@@ -22,6 +22,7 @@ struct view {
 	bool (*build)(struct selection *selection, struct document *document, GError **error);
 	enum head_size head;
 	bool optional; /* it can do without its @argument */
+	bool of_machine_code; /* so no machinery is folded into scripts */
 	bool of_timers; /* it is built from timers_as_samples() */
 	/* It is stacks weighed by one value, so a format of stacks, such as svg, can show it too. */
 	bool is_stacks;

@@ -84,6 +84,14 @@ unsigned int wait_own_level(struct frames stack)
 {
 	unsigned int outside_kernel = 0;
 
+	/* All native code below a script is there to serve it. */
+	for (unsigned int level = 0; level < stack.depth && stack.frames[level]->module; level++) {
+		const struct frame *frame = stack.frames[level];
+
+		if (frame->module->mapping->kind == MAPPING_SCRIPT && frame->function &&
+		    !function_is_standard(frame->function))
+			return level;
+	}
 	for (unsigned int level = 0; level < stack.depth && stack.frames[level]->module; level++) {
 		const struct frame *frame = stack.frames[level];
 
