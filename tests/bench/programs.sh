@@ -36,6 +36,12 @@ stage_python3() {
 	cp tests/workloads/fixed-work.py "$TMP/python3"
 }
 
+stage_deep() {
+	[ -d "$TMP/python3" ] || stage_python3
+	cp -a "$TMP/python3" "$TMP/deep"
+	cp tests/workloads/fixed-depth.py "$TMP/deep"
+}
+
 stage_node() {
 	stage node "$(type -P node)"
 	cp "$DATA/work.js" "$TMP/node"
@@ -46,12 +52,13 @@ choose() {
 	case $1 in
 	cc1) work=(6 "$(gcc -print-prog-name=cc1)" -quiet -nostdinc -O2 work.c) ;;
 	python3) work=(1 /usr/bin/python3 -BS fixed-work.py 14) ;;
+	deep) work=(1 /usr/bin/python3 -BS fixed-depth.py 3000000) ;;
 	# Otherwise node compiles and collects garbage by the clock.
 	node) work=(1 "$(type -P node)" --predictable --predictable-gc-schedule work.js 8) ;;
 	esac
 	work=("$WORKLOADS/fixed-work" run "${work[0]}" "$TMP/$1" "${work[@]:1}")
 	[ -z "${bare[$1]:-}" ] || return 0
-	"stage_$1"
+	[ -d "$TMP/$1" ] || "stage_$1"
 	elapsed "${work[@]}" >/dev/null
 	bare[$1]=$(elapsed "${work[@]}") || exit
 	figure "$1 alone" 'million instructions' "$(calc "${bare[$1]} / 1e6")"
@@ -68,9 +75,12 @@ require_stacks() {
 	if [ "$1" = node ]; then require_complete 95 "${@:2}"; else require_complete 99 "${@:2}"; fi
 }
 
-# target NAME VALUE: only cc1 has targets.
+# target NAME FOR_CC1 [FOR_DEEP]: the others have none.
 target() {
-	[ "$1" != cc1 ] || echo "$2"
+	case $1 in
+	cc1) echo "$2" ;;
+	deep) echo "$3" ;;
+	esac
 }
 
 measure_flat() {
@@ -95,7 +105,7 @@ measure_loaded() {
 	elapsed profctl dump -o "$TMP/profile.pprof"
 	elapsed profctl free
 	require_stacks "$1" "$TMP/before.pprof"
-	figure "$1, stacks, tables loaded" instructions "$ours" "$(target "$1" 4200)"
+	figure "$1, stacks, tables loaded" instructions "$ours" "$(target "$1" 4200 8000)"
 	figure "$1, perf -g, with broken stacks" instructions \
 		"$(cost_in "$1" "${PERF_RECORD[@]}" -g "${ALL_CPUS[@]}")"
 }
@@ -118,4 +128,4 @@ measure_record() {
 		"$(target "$1" 0.4)"
 }
 
-run_parts {flat,loaded,record}-{cc1,python3,node}
+run_parts {flat,loaded,record}-{cc1,python3,node} loaded-deep

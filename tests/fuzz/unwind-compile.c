@@ -5,8 +5,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "kmod/unwind_walk.h"
+#include "kmod/recipe.h"
+#include "languages/languages.h"
 #include "unwind/compile.h"
+
+bool profctl_recipe_copy(struct profctl_unwind_memory *memory, void *to, __u64 address, size_t size)
+{
+	return false;
+}
 
 bool profctl_unwind_read(struct profctl_unwind_memory *memory, __u64 address, __u64 *value)
 {
@@ -16,12 +22,16 @@ bool profctl_unwind_read(struct profctl_unwind_memory *memory, __u64 address, __
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	int fd = memfd_create("input", MFD_CLOEXEC);
-	g_autoptr(GBytes) table = NULL;
+	g_autoptr(GBytes) table = NULL, recipe = NULL;
 
 	if (write(fd, data, size) != (ssize_t)size)
 		abort();
 	table = unwind_compile_file(fd, NULL);
+	recipe = languages_recipe_of_file(fd);
 	close(fd);
+	if (recipe &&
+	    !profctl_recipe_validate(g_bytes_get_data(recipe, NULL), g_bytes_get_size(recipe)))
+		abort();
 	if (table &&
 	    !profctl_unwind_validate(g_bytes_get_data(table, NULL), g_bytes_get_size(table)))
 		abort();

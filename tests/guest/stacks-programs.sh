@@ -25,6 +25,6 @@ assert_complete_for 3 gcc -x c -O2 -S -o - "$DATA/work.i"
 # How long node takes to start depends on the kernel, so it gets work rather than time.
 profctl record -- node "$DATA/work.js" 3 2>record.log
 assert_complete 'node: percent of stacks that are complete' profctl.pprof 95
-read_stacks profctl.pprof
+profctl report profctl.pprof --unfold --format folded >"$TMP/stacks.folded" 2>>report.log
 assert_stack 'node got as far as compiled JavaScript' '_start;.*;\[anon:node\].*' 20
 finish

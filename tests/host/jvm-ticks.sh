@@ -1,12 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# Ticks in a JVM's compiled code get their methods' names from the agent.
+# Ticks in a JVM's compiled code get their methods' names from the agent, where no recipe gives them.
 . tests/lib/perf.sh
 
 [ -e "$ROOT/build/user/.libs/libprofctl-jvm.so" ] ||
 	skip_all 'the agent is built only where a JDK is found'
 
-run profctl record --jvm -o java.pprof -- java -XX:+UseSerialGC -XX:-UsePerfData -Xbatch \
+run profctl record --jvm --no-scripts -o java.pprof -- java -XX:+UseSerialGC -XX:-UsePerfData -Xbatch \
 	-XX:CompileCommand=quiet -XX:CompileCommand=dontinline,Work::spin -cp "$WORKLOADS/java" \
 	Work burn 4000
 assert_status 'Java is recorded' 0

@@ -60,7 +60,7 @@ if unshare --mount --pid --fork --mount-proc true 2>/dev/null; then
 	END
 	through='unshare --mount --pid --fork --mount-proc sh contain' serve
 	service=$(pgrep --parent "$service")
-	visit --jvm --rate 4k --for 1s
+	visit --jvm --no-scripts --rate 4k --for 1s
 	assert_named 'as another user in a container'
 	assert_equal 'which is left with no file' "$(find "/proc/$service/root/tmp/" -name '*profctl*' -o -name '.attach*')" ''
 	end_service

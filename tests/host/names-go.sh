@@ -6,4 +6,6 @@
 
 command -v go >/dev/null || skip_all 'Go is not installed'
 . "$ROOT/tests/lib/go.sh"
+. "$ROOT/tests/lib/scripts.sh"
+test_go "$WORKLOADS/switches"
 finish

@@ -44,8 +44,8 @@ if may_count user; then
 	assert_between 'ticks in compiled code have names' \
 		"$(cell functions self 'function=Old.spin(long)')" $((generated / 2 + 50)) "$generated"
 	run profctl record -o traced.pprof -- "${old[@]}" 4000
-	assert_matches 'without --jvm, the hint has a way for this version' "$err" \
-		"from Java 17 on .* Any Java .*record --jvm"
+	assert_matches 'without --jvm, the warning has a way for this version' "$(tr -s ' \n' ' ' <<<"$err")" \
+		"it is Java 8, .*record --jvm"
 else
 	skip 'ticks have names' "$refusal"
 fi

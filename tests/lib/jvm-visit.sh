@@ -53,7 +53,7 @@ assert_named() {
 }
 
 serve -XX:+UsePerfData
-visit --jvm --rate 4k --for 1s
+visit --jvm --no-scripts --rate 4k --for 1s
 assert_status 'a running JVM is recorded' 0
 assert_lacks 'with no word of a JVM that is missing' "$err" 'No JVM'
 assert_named 'at the first visit'
@@ -61,7 +61,7 @@ assert_contains 'its stacks come with a warning' "$err" PreserveFramePointer
 assert_equal 'its threads are listed' "$(text_cell jvm-threads group thread=Finalizer)" system
 check 'the agent has left' has_left
 
-visit --jvm=gc,fields --rate 4k --for 1s
+visit --jvm=gc,fields --no-scripts --rate 4k --for 1s
 assert_named 'at the second'
 assert_between 'there are collections' "$(cell jvm-gc pause_ns)" 1 "$elapsed_ns"
 assert_equal 'and what is live at the end' "$(cell jvm-fields references holder=Service.first)" 1

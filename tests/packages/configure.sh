@@ -48,7 +48,7 @@ refuses 'a JDK that was asked for must be there' 'include/jvmti.h' --with-jdk="$
 check 'the library alone builds for arm64, with no other library' build "$TMP/arm64" --disable-tools \
 	"${arm64[@]}" --prefix=/usr PKG_CONFIG_LIBDIR="$TMP/no-libraries"
 assert_equal 'and only it is installed' "$(files_in "$stage/usr" | xargs)" "$(echo \
-	include/{linux/profctl.h,linux/profctl_unwind.h,profctl.f90,profctl.h} \
+	include/{linux/profctl.h,linux/profctl_recipe.h,linux/profctl_unwind.h,profctl.f90,profctl.h} \
 	lib/libprofctl.{a,la,so,so.1,so.1.0.0} lib/pkgconfig/profctl.pc)"
 check 'a program links it' clang --target=aarch64-linux-gnu -o timers "$sources/examples/timers.c" \
 	-I"$stage/usr/include" -L"$stage/usr/lib" -lprofctl

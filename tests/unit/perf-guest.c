@@ -53,13 +53,13 @@ static struct profile *profile_of_sample(uint16_t mode, uint32_t flags, pid_t pi
 	assert_true(
 		perf_config_init(&config, &(struct engine_request){ .settings = &options }, NULL));
 	config.bucket = 1;
-	sampler_init(&sampler, &config, false);
+	sampler_init(&sampler, &config, &(struct events){});
 	sampler_survey(&sampler);
 	raw.time = clock_ns(CLOCK_MONOTONIC);
 	record = record_decode(&raw.header,
 			       &(struct record_layout){ .has_stack = flags & PROFCTL_STACKS });
 	sampler_handle(&sampler, record);
-	profile = tick_table_profile(sampler.table, &status, NULL);
+	profile = tick_table_profile(sampler.table, &status, NULL, NULL);
 	sampler_destroy(&sampler);
 	assert_int_equal(profile_counter(profile, "taken"), 1);
 	return profile;
