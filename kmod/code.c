@@ -87,56 +87,17 @@ void profctl_code_free(struct profctl_session *session, struct profctl_code *cod
 	profctl_budget_free(&session->budget, code, code->size);
 }
 
-static void free_doomed(struct profctl_session *session, struct list_head *doomed)
-{
-	struct profctl_code *code, *next;
-
-	list_for_each_entry_safe(code, next, doomed, doomed) {
-		profctl_code_free(session, code);
-		cond_resched();
-	}
-}
-
-/* Frees what no table since an epoch has looked up, of code that has a key or has been unloaded. */
-void profctl_codes_collect(struct profctl_session *session, u64 oldest_epoch_kept)
+/* For one whose table was refused, or that no tick can reach. It may then ask for another. */
+void profctl_code_drop_table(struct profctl_session *session, struct profctl_code *code)
 {
 	struct profctl_codes *codes = &session->codes;
-	struct profctl_code *code, *next;
-	LIST_HEAD(doomed);
-	unsigned long id;
 
-	lockdep_assert_held(&session->table_lock);
-
-	mutex_lock(&session->defer.lock);
-	mutex_lock(&codes->lock);
-	xa_for_each(&codes->by_id, id, code) {
-		if (profctl_code_last_seen(code) >= oldest_epoch_kept)
-			continue;
-		if (!hlist_unhashed(&code->hash))
-			hlist_del_rcu(&code->hash);
-		else if (!(code->info.flags & PROFCTL_MODULE_UNLOADED))
-			continue;
-		list_add(&code->doomed, &doomed);
-	}
-
-	/* A tick or scout may have found one just now. Those that miss one leave a sighting. */
-	if (!list_empty(&doomed) && session->on)
-		synchronize_rcu();
-	list_for_each_entry_safe(code, next, &doomed, doomed) {
-		if (profctl_code_last_seen(code) < oldest_epoch_kept) {
-			profctl_code_forget(session, code);
-			continue;
-		}
-		list_del(&code->doomed);
-		hlist_add_head_rcu(&code->hash, profctl_codes_chain(codes, &code->key));
-	}
-	mutex_unlock(&codes->lock);
-	mutex_unlock(&session->defer.lock);
-
-	free_doomed(session, &doomed);
-	/* There may be room again for blanks that found none. */
-	if (codes->kernel_jit)
-		profctl_jit_renew_blanks(session);
+	set_unwind_state(codes, code, PROFCTL_TABLE_MISSING);
+	profctl_blob_put(&codes->unwind_tables, code->unwind_blob);
+	profctl_blob_put(&codes->unwind_tables, code->recipe_blob);
+	code->unwind_blob = NULL;
+	code->recipe_blob = NULL;
+	code->waits_for_room = false;
 }
 
 static int add_ranges(struct profctl_session *session)
@@ -179,7 +140,10 @@ int profctl_codes_init(struct profctl_session *session)
 	mutex_lock(&codes->lock);
 	err = add_ranges(session);
 	mutex_unlock(&codes->lock);
-	return err ?: profctl_kernel_follow(session);
+	if (!err)
+		err = profctl_kernel_follow(session);
+	codes->room = profctl_budget_unclaimed(&session->budget);
+	return err;
 }
 
 /* No tick runs or is deferred any more. */
@@ -187,24 +151,16 @@ void profctl_codes_destroy(struct profctl_session *session)
 {
 	struct profctl_codes *codes = &session->codes;
 	struct profctl_code *code;
-	LIST_HEAD(doomed);
 	unsigned long id;
 
 	profctl_kernel_unfollow(session);
-	xa_for_each(&codes->by_id, id, code)
-		list_add(&code->doomed, &doomed);
+	xa_for_each(&codes->by_id, id, code) {
+		profctl_code_free(session, code);
+		cond_resched();
+	}
 	xa_destroy(&codes->by_id);
-	free_doomed(session, &doomed);
 	profctl_budget_free(&session->budget, codes->incoming, codes->incoming_size);
 	profctl_budget_free(&session->budget, codes->by_key, chains_size(codes));
-}
-
-/* For a code module that has ticks, which keep it from being freed. */
-bool profctl_codes_in_kernel(struct profctl_session *session, u32 id)
-{
-	const struct profctl_code *code = xa_load(&session->codes.by_id, id);
-
-	return !WARN_ON_ONCE(!code) && code->in_kernel;
 }
 
 void profctl_code_want_table(struct profctl_session *session, struct profctl_code *code)
@@ -304,7 +260,7 @@ int profctl_code_load_table(struct profctl_session *session, const struct profct
 
 	mutex_lock(&codes->lock);
 	code = xa_load(&codes->by_id, load->module);
-	if (!code || !profctl_code_is_user(code))
+	if (!code || !profctl_code_is_user(code) || code->standing != PROFCTL_CODE_CURRENT)
 		err = -ENXIO;
 	else if (code->unwind_state == PROFCTL_TABLE_READY)
 		err = -EEXIST;
@@ -318,6 +274,8 @@ int profctl_code_load_table(struct profctl_session *session, const struct profct
 
 	mutex_lock(&codes->lock);
 	set_unwind_state(codes, code, err ? PROFCTL_TABLE_REFUSED : PROFCTL_TABLE_READY);
+	code->waits_for_room = err && load->length < codes->room / 2;
+	codes->has_refused |= code->waits_for_room;
 	mutex_unlock(&codes->lock);
 
 	/* At once, so that the caller sees which table those stacks want next. */

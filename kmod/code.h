@@ -56,6 +56,13 @@ enum profctl_unwind_state {
 	PROFCTL_TABLE_REFUSED,
 };
 
+enum profctl_standing {
+	PROFCTL_CODE_CURRENT,
+	/* Ticks cannot find it, and it has no unwind table. If its code runs again, that gets another. */
+	PROFCTL_CODE_RETIRED,
+	PROFCTL_CODE_DOOMED, /* and the archive is about to give up its ticks */
+};
+
 /**
  * struct profctl_code - a code module
  * @hash: user code and named generated code: its place in codes->by_key
@@ -64,6 +71,7 @@ enum profctl_unwind_state {
  *	tables overlap for a moment, and must not overwrite the newer epoch with the older.
  * @measured: ticks in it are counted, rather than misses
  * @in_kernel: they go to the kernel's line of the ledger
+ * @waits_for_room: its unwind table was refused, but would fit if there were fewer others
  * @unwind_state: changed under codes->lock; READY is stored last, with release semantics
  * @unwind: the unwind table
  * @recipe: NULL, or as constant as @unwind
@@ -76,7 +84,9 @@ enum profctl_unwind_state {
  * @base: kernel text: its address
  * @symbols: unloaded kernel text: its functions
  * @symbols_size: their bytes
- * @doomed: its place in a list of those that are being collected
+ * @cold: its place in a list of those that are being collected
+ * @standing: user code: changed under both of the session's locks
+ * @weight: once it is retired: the ticks of the heaviest node in it, with all below
  * @uid: a file or anonymous code: the user of the process that it was first seen in
  * @size: its own bytes
  * @info: what a dump says of it; @info.flags is under codes->lock
@@ -92,6 +102,7 @@ struct profctl_code {
 	u64 seen[2];
 	bool measured;
 	bool in_kernel;
+	bool waits_for_room;
 	enum profctl_unwind_state unwind_state;
 	const void *unwind;
 	const struct profctl_recipe *recipe;
@@ -104,7 +115,9 @@ struct profctl_code {
 	unsigned long base;
 	void *symbols;
 	size_t symbols_size;
-	struct list_head doomed;
+	struct list_head cold;
+	enum profctl_standing standing;
+	u32 weight;
 	kuid_t uid;
 	u32 size;
 	struct profctl_module info;
@@ -123,6 +136,8 @@ struct profctl_codes {
 	struct xarray by_id;
 	u32 next_id;
 	u32 count;
+	size_t room; /* what INIT left of the budget */
+	bool has_refused; /* some code module may be waiting for room */
 	atomic_t sightings;
 	struct profctl_blob_store unwind_tables;
 	/* A table that LOAD_TABLE is copying in, for a FREE that overtakes it to give back. */
@@ -146,15 +161,23 @@ struct profctl_codes {
 void profctl_codes_prepare(struct profctl_codes *codes, struct profctl_budget *budget);
 int profctl_codes_init(struct profctl_session *session);
 void profctl_codes_destroy(struct profctl_session *session);
-void profctl_codes_collect(struct profctl_session *session, u64 oldest_epoch_kept);
-bool profctl_codes_in_kernel(struct profctl_session *session, u32 id);
 struct profctl_code *profctl_code_create(struct profctl_session *session,
 					 const struct profctl_module *info, const char *name,
 					 const char *only_name);
 void profctl_code_forget(struct profctl_session *session, struct profctl_code *code);
 void profctl_code_free(struct profctl_session *session, struct profctl_code *code);
+void profctl_code_drop_table(struct profctl_session *session, struct profctl_code *code);
 void profctl_code_want_table(struct profctl_session *session, struct profctl_code *code);
 int profctl_code_load_table(struct profctl_session *session, const struct profctl_load_table *load);
+
+/* code_room.c, under both of the session's locks */
+void profctl_codes_collect(struct profctl_session *session, u64 oldest_epoch_kept);
+bool profctl_codes_are_crowded(const struct profctl_session *session);
+void profctl_codes_retire(struct profctl_session *session, u64 oldest_epoch_kept);
+void profctl_codes_unpin_retired(struct profctl_session *session);
+bool profctl_codes_are_crowded_by_retired(struct profctl_session *session);
+void profctl_codes_doom_lightest(struct profctl_session *session);
+void profctl_codes_free_doomed(struct profctl_session *session);
 
 /* sighting.c */
 struct profctl_sighting *profctl_sighting_new(struct profctl_session *session,

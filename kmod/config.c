@@ -43,7 +43,8 @@ static bool combination_valid(const struct profctl_init *init)
 
 	if (flags & ~KNOWN_FLAGS || init->reserved)
 		return false;
-	if (!(flags & PROFCTL_USEKP) && (flags & NEED_TABLES || init->nr_ranges || init->only_size))
+	if (!(flags & PROFCTL_USEKP) &&
+	    (flags & NEED_TABLES || init->nr_ranges || init->only_size || init->history_ns))
 		return false;
 	if (flags & PROFCTL_USER ? flags & PROFCTL_CGROUP || init->cpus_size : init->pid)
 		return false;
@@ -51,7 +52,8 @@ static bool combination_valid(const struct profctl_init *init)
 		return false;
 	return (flags & PROFCTL_CGROUP || !init->cgroup_fd) &&
 	       (flags & PROFCTL_STACKS || !(init->depth || flags & PROFCTL_RECIPES)) &&
-	       (flags & PROFCTL_BY_TIME || !init->slice_ns) &&
+	       (flags & PROFCTL_BY_TIME ? !init->history_ns :
+					  init->history_ns || !init->slice_ns) &&
 	       (flags & PROFCTL_BOUND || init->name[0]);
 }
 
@@ -76,7 +78,7 @@ static int parse_event(struct profctl_config *config, const struct profctl_init 
 static void parse_memory(struct profctl_config *config, const struct profctl_init *init,
 			 bool perfmon)
 {
-	const struct profctl_init plain = { .flags = init->flags };
+	const struct profctl_init plain = { .flags = init->flags, .history_ns = init->history_ns };
 	size_t per_cpu = init->flags & PROFCTL_STACKS ? PROFCTL_STACKS_MEMORY_PER_CPU :
 							PROFCTL_MEMORY_PER_CPU;
 
@@ -99,6 +101,23 @@ static int parse_sizes(struct profctl_config *config, const struct profctl_init 
 	    (config->slice_ns && config->slice_ns < PROFCTL_MIN_SLICE_NS))
 		return -EINVAL;
 	return 0;
+}
+
+static int parse_history(struct profctl_config *config, const struct profctl_init *init)
+{
+	if (!init->history_ns)
+		return 0;
+	if (init->history_ns > PROFCTL_MAX_HISTORY_NS)
+		return -EINVAL;
+	config->history_ns = init->history_ns;
+	config->history_slice_ns =
+		init->slice_ns ?:
+				 roundup(DIV_ROUND_UP(init->history_ns, PROFCTL_HISTORY_SLICES),
+					 NSEC_PER_SEC);
+	return config->history_slice_ns < PROFCTL_MIN_HISTORY_SLICE_NS ||
+			       config->history_slice_ns > config->history_ns ?
+		       -EINVAL :
+		       0;
 }
 
 bool profctl_range_in_kernel(const struct profctl_range *range)
@@ -266,6 +285,8 @@ int profctl_config_parse(struct profctl_config *config, const struct profctl_ini
 	err = parse_event(config, init);
 	if (!err)
 		err = parse_sizes(config, init);
+	if (!err)
+		err = parse_history(config, init);
 	if (!err)
 		err = parse_ranges(config, init);
 	if (!err)

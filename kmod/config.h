@@ -15,7 +15,9 @@ struct profctl_config {
 	u32 depth;
 	u32 nr_ranges;
 	u64 period;
-	u64 slice_ns;
+	u64 slice_ns; /* of TIME labels */
+	u64 history_ns;
+	u64 history_slice_ns;
 	size_t memory;
 	size_t plain_memory; /* the default on two CPUs */
 	size_t memory_for_cpus; /* what this machine's further CPUs call for */

@@ -83,7 +83,7 @@ static int ioctl_version(const struct call *call)
 			    PROFCTL_FEATURE_SPARE_MEMORY | PROFCTL_FEATURE_COPIES |
 			    PROFCTL_FEATURE_JIT_NAMES | PROFCTL_FEATURE_MOVED_TEXT |
 			    PROFCTL_FEATURE_TARGETS | PROFCTL_FEATURE_WALL_TIME |
-			    PROFCTL_FEATURE_RECIPES,
+			    PROFCTL_FEATURE_RECIPES | PROFCTL_FEATURE_HISTORY,
 		.release = PROFCTL_VERSION,
 	};
 
@@ -258,7 +258,7 @@ static int ioctl_dump(const struct call *call)
 	err = read_argument(&dump, sizeof(dump), call->argument, DUMP_MIN_SIZE);
 	if (err)
 		return err;
-	if (dump.flags & ~PROFCTL_DUMP_MODULES)
+	if (dump.flags & ~(PROFCTL_DUMP_MODULES | PROFCTL_DUMP_HISTORY))
 		return -EINVAL;
 
 	err = lock_tables(session);
@@ -323,15 +323,22 @@ static int ioctl_load_table(const struct call *call)
 	return err;
 }
 
+static void end_snapshot(struct profctl_session *session)
+{
+	session->holder = NULL;
+	if (session->live)
+		profctl_upkeep_wake(session);
+}
+
 static int ioctl_ack(const struct call *call)
 {
 	struct profctl_session *session = call->session;
 
 	if (session->holder != call->client || call->value > PROFCTL_ACK_DISCARD)
 		return -EINVAL;
-	session->holder = NULL;
+	end_snapshot(session);
 	if (call->value == PROFCTL_ACK_DISCARD)
-		profctl_tally_discard_frozen(session);
+		profctl_tally_discard_archive(session);
 	return 0;
 }
 
@@ -511,7 +518,7 @@ static int device_release(struct inode *inode, struct file *file)
 	if (session) {
 		mutex_lock(&session->lock);
 		if (session->holder == client)
-			session->holder = NULL;
+			end_snapshot(session);
 		if (session->live && client->binds)
 			profctl_session_free(session);
 		mutex_unlock(&session->lock);

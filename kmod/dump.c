@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Turns the frozen table and the code modules into the records of <linux/profctl.h>. */
+/* Turns the archive, the history and the code modules into the records of <linux/profctl.h>. */
 
 #include <linux/capability.h>
 #include <linux/slab.h>
@@ -32,6 +32,11 @@ struct excerpt_record {
 	char bytes[PROFCTL_MAX_EXCERPT];
 };
 
+struct slice_record {
+	struct profctl_record header;
+	struct profctl_slice slice;
+};
+
 static int put_record(struct profctl_session *session, struct profctl_dump *dump,
 		      const void *record, size_t length)
 {
@@ -48,7 +53,7 @@ static int put_status(struct profctl_session *session, struct profctl_dump *dump
 	struct status_record record = { { PROFCTL_RECORD_STATUS, sizeof(record) } };
 
 	profctl_session_describe(session, &record.status);
-	profctl_tally_describe_frozen(session, &record.status);
+	profctl_tally_describe_archive(session, &record.status);
 	return put_record(session, dump, &record, sizeof(record));
 }
 
@@ -151,9 +156,9 @@ static int put_excerpts(struct profctl_session *session, struct profctl_dump *du
 
 static int put_nodes(struct profctl_session *session, struct profctl_dump *dump)
 {
-	const struct profctl_table *table = profctl_tally_frozen(session);
+	const struct profctl_table *table = session->tally.archive;
 	struct node_record record = { { PROFCTL_RECORD_NODE, sizeof(record) } };
-	u32 used = atomic_read(&table->used);
+	u32 used = profctl_table_used(table);
 	u64 length = dump->length + (u64)used * sizeof(record);
 	int err = 0;
 
@@ -175,6 +180,40 @@ static int put_nodes(struct profctl_session *session, struct profctl_dump *dump)
 	return err;
 }
 
+/* Through the stack, for the same reason as excerpts. */
+static int put_slice(struct profctl_session *session, struct profctl_dump *dump,
+		     const struct profctl_history_slice *slice)
+{
+	struct slice_record record = { { PROFCTL_RECORD_SLICE, sizeof(record) }, slice->info };
+	u32 nr_counts = record.slice.nr_counts;
+	struct profctl_count counts[32];
+	int err;
+
+	record.header.length += nr_counts * sizeof(*counts);
+	err = put_record(session, dump, &record, sizeof(record));
+	for (u32 done = 0; !err && done < nr_counts; done += ARRAY_SIZE(counts)) {
+		size_t length = min_t(u32, nr_counts - done, ARRAY_SIZE(counts)) * sizeof(*counts);
+
+		memcpy(counts, slice->counts + done, length);
+		err = put_record(session, dump, counts, length);
+		cond_resched();
+	}
+	return err;
+}
+
+static int put_history(struct profctl_session *session, struct profctl_dump *dump)
+{
+	const struct profctl_history_slice *slice;
+
+	list_for_each_entry(slice, &session->history.slices, list) {
+		int err = put_slice(session, dump, slice);
+
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
 int profctl_dump_write(struct profctl_session *session, struct profctl_dump *dump)
 {
 	int err;
@@ -187,5 +226,9 @@ int profctl_dump_write(struct profctl_session *session, struct profctl_dump *dum
 		err = put_modules(session, dump);
 	if (!err)
 		err = put_excerpts(session, dump);
-	return err ?: put_nodes(session, dump);
+	if (!err)
+		err = put_nodes(session, dump);
+	if (!err && dump->flags & PROFCTL_DUMP_HISTORY)
+		err = put_history(session, dump);
+	return err;
 }

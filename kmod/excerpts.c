@@ -36,7 +36,7 @@ void profctl_excerpts_init(struct profctl_excerpt_pair *pair, void *memory, size
 
 void profctl_excerpts_renew(struct profctl_excerpt_pair *pair)
 {
-	struct profctl_excerpts *other = &pair->stores[pair->in_use == pair->stores];
+	struct profctl_excerpts *other = profctl_excerpts_other(pair);
 
 	if (other->used > 1) {
 		memset(other->memos, 0, (char *)other->words - (char *)other->memos);

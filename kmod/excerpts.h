@@ -52,6 +52,11 @@ static inline size_t profctl_excerpts_size(__u64 budget)
 	return budget / 16 / 64 * 64;
 }
 
+static inline struct profctl_excerpts *profctl_excerpts_other(struct profctl_excerpt_pair *pair)
+{
+	return &pair->stores[pair->in_use == pair->stores];
+}
+
 /* @memory is @size bytes of zeros, at least 4 KiB. */
 void profctl_excerpts_init(struct profctl_excerpt_pair *pair, void *memory, size_t size,
 			   __u64 seed);

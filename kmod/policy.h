@@ -62,9 +62,10 @@ static inline __u32 profctl_policy_bucket(const struct profctl_init *init)
 
 static inline __u64 profctl_policy_memory(const struct profctl_init *init)
 {
-	bool stacks = init->flags & PROFCTL_STACKS;
+	__u64 plain = init->flags & PROFCTL_STACKS ? PROFCTL_DEFAULT_STACKS_MEMORY :
+						     PROFCTL_DEFAULT_MEMORY;
 
-	return init->memory ?: (stacks ? PROFCTL_DEFAULT_STACKS_MEMORY : PROFCTL_DEFAULT_MEMORY);
+	return init->memory ?: plain * (init->history_ns ? PROFCTL_HISTORY_MEMORY_FACTOR : 1);
 }
 
 static inline __u32 profctl_policy_depth(const struct profctl_init *init)

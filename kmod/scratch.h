@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What it takes to walk and count stacks. Each CPU has its own, as have the worker and merging. */
+/* What it takes to walk and count stacks. Each CPU has its own, as has the worker. */
 #ifndef PROFCTL_SCRATCH_H
 #define PROFCTL_SCRATCH_H
 

@@ -9,15 +9,20 @@
 
 DECLARE_WAIT_QUEUE_HEAD(profctl_pollers);
 
-/* In 256ths of the budget. With stacks, half of it is left for unwind tables. */
+/* In 256ths of the budget, less any for history. With stacks, nearly half is left for unwind tables. */
 static const struct {
 	u8 flat, stacks;
 } shares[] = {
-	[PROFCTL_SHARE_TABLES] = { 160, 64 },
-	[PROFCTL_SHARE_DEFERRED] = { 16, 56 },
-	[PROFCTL_SHARE_PROCESSES] = { 8, 1 },
-	[PROFCTL_SHARE_THREADS] = { 16, 6 },
+	[PROFCTL_SHARE_TABLES] = { 176, 72 }, [PROFCTL_SHARE_DEFERRED] = { 16, 56 },
+	[PROFCTL_SHARE_PROCESSES] = { 8, 1 }, [PROFCTL_SHARE_THREADS] = { 16, 6 },
+	[PROFCTL_SHARE_HISTORY] = { 96, 32 },
 };
+
+static size_t part_of(const struct profctl_config *config, size_t size, enum profctl_share share)
+{
+	return size / 256 *
+	       (config->flags & PROFCTL_STACKS ? shares[share].stacks : shares[share].flat);
+}
 
 /* What the default budget has on top for many CPUs, or has been given of that, is for the pool. */
 size_t profctl_session_share(const struct profctl_session *session, enum profctl_share share)
@@ -25,12 +30,15 @@ size_t profctl_session_share(const struct profctl_session *session, enum profctl
 	const struct profctl_config *config = &session->config;
 	size_t limit = session->budget.limit;
 	size_t for_cpus = min(config->memory_for_cpus, limit - min(limit, config->plain_memory));
+	size_t for_history = config->history_ns ?
+				     part_of(config, limit - for_cpus, PROFCTL_SHARE_HISTORY) :
+				     0;
 
 	if (!(config->flags & PROFCTL_USEKP) && share < PROFCTL_SHARE_PROCESSES)
 		return 0;
-	return (limit - for_cpus) / 256 *
-		       (config->flags & PROFCTL_STACKS ? shares[share].stacks :
-							 shares[share].flat) +
+	if (share == PROFCTL_SHARE_HISTORY)
+		return for_history;
+	return part_of(config, limit - for_cpus - for_history, share) +
 	       (share == PROFCTL_SHARE_DEFERRED ? for_cpus : 0);
 }
 
@@ -130,6 +138,8 @@ static int build(struct profctl_session *session)
 		return -ENOMEM;
 	err = profctl_tally_init(session);
 	if (!err)
+		err = profctl_history_init(session);
+	if (!err)
 		err = alloc_cpu_scratch(session);
 	if (!err)
 		err = alloc_recent(session);
@@ -162,6 +172,7 @@ static void dismantle(struct profctl_session *session)
 	clear_bit(PROFCTL_SIGNAL_TABLE_NEEDS_CARE, &session->raised);
 	irq_work_sync(&session->wake);
 	cancel_work_sync(&session->work);
+	profctl_upkeep_stop(session);
 
 	profctl_defer_destroy(session);
 	profctl_threads_destroy(session);
@@ -171,6 +182,7 @@ static void dismantle(struct profctl_session *session)
 	profctl_moved_destroy(session);
 	profctl_budget_free_percpu(&session->budget, session->recent, sizeof(*session->recent));
 	free_cpu_scratch(session);
+	profctl_history_clear(session);
 	profctl_tally_destroy(session);
 	profctl_registry_remove(session);
 }
@@ -206,6 +218,8 @@ struct profctl_session *profctl_session_create(const struct profctl_init *init)
 	/* On PREEMPT_RT any other kind can be stranded on a CPU that goes offline. */
 	session->wake = IRQ_WORK_INIT_HARD(session_woken);
 	INIT_WORK(&session->work, session_work);
+	INIT_LIST_HEAD(&session->history.slices);
+	profctl_upkeep_prepare(&session->upkeep);
 	profctl_defer_prepare(&session->defer);
 	profctl_codes_prepare(&session->codes, &session->budget);
 	profctl_blob_store_init(&session->pins.copies, &session->budget);
@@ -260,7 +274,9 @@ int profctl_session_turn(struct profctl_session *session, bool on)
 		profctl_tally_set_on(session, true);
 	}
 	profctl_source_turn(session, on);
-	if (!on) {
+	if (on) {
+		profctl_upkeep_wake(session);
+	} else {
 		profctl_tally_set_on(session, false);
 		profctl_charge_open_waits(session, false);
 		/* Waits out the ticks of threads that have just come back, and interrupts no CPU. */
@@ -287,7 +303,7 @@ void profctl_session_describe(struct profctl_session *session, struct profctl_st
 		.bucket = config->bucket,
 		.depth = config->depth,
 		.period = config->period,
-		.slice_ns = config->slice_ns,
+		.slice_ns = config->slice_ns ?: config->history_slice_ns,
 		.memory = session->budget.limit,
 		.memory_used = atomic_long_read(&session->budget.used),
 		.unwind_memory = READ_ONCE(session->codes.unwind_tables.size),

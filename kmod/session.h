@@ -4,12 +4,12 @@
  *
  * Locks, outermost first:
  *   client->lock		which session an open file refers to
- *   session->table_lock	the verbs that read, swap or load tables
+ *   session->table_lock	the verbs that read, swap or load tables, and upkeep
  *   session->lock		all verbs; never held for a fault on user memory or a path lookup
  *   defer->lock		finishing deferred ticks, which alone adds user code modules
  *   codes->lock		the registry of code modules
  *   tally->room_lock		growing and emptying tick tables
- *   a blob store's lock, a pin's lock
+ *   a blob store's lock, a pin's lock, tally->books_lock
  * The raw locks of a thread and for adding one or a process are taken inside the scheduler's.
  * A watched process's mmap_lock is never taken inside any of these. Inside it only defer->waiters_lock
  * is, a spinlock. Pinned files are read, opened and let go of with none of the first five.
@@ -30,6 +30,7 @@
 #include "code.h"
 #include "config.h"
 #include "defer.h"
+#include "history.h"
 #include "moved.h"
 #include "probes.h"
 #include "recent.h"
@@ -39,6 +40,7 @@
 #include "source.h"
 #include "tally.h"
 #include "thread.h"
+#include "upkeep.h"
 
 /* Things that a tick or a probe notices, and that the session's worker passes on. */
 enum profctl_signal {
@@ -54,6 +56,7 @@ enum profctl_share {
 	PROFCTL_SHARE_DEFERRED,
 	PROFCTL_SHARE_PROCESSES,
 	PROFCTL_SHARE_THREADS,
+	PROFCTL_SHARE_HISTORY,
 };
 
 /**
@@ -73,6 +76,8 @@ enum profctl_share {
  * @moved: which copies of text are known to be a file's
  * @pins: the ways back to their files
  * @defer: ticks that are not finished
+ * @history: when its newer ticks were taken
+ * @upkeep: what makes room in it
  * @budget: its memory
  * @probes: its probes
  * @raised: a bit for each enum profctl_signal that holds
@@ -85,8 +90,8 @@ enum profctl_share {
  * @live: from the end of INIT to the start of FREE; changed with @lock and the list's lock held.
  *	Outside that span only @refs, the two locks, @config, @budget, @id, @owner, @holder, @live
  *	itself, @pins, and @defer's waiters with their lock may be used.
- * @holder: the client whose snapshot is in the frozen table, or NULL; under @lock
- * @table_lock: while a verb that holds it does without @lock, only FREE can touch the frozen table
+ * @holder: the client whose snapshot is in the archive, or NULL; under @lock
+ * @table_lock: while a verb that holds it does without @lock, only FREE can touch the archive
  *	or take a user code module away
  * @lock: see above
  * @refs: one while it is in the list, and one for each open file, call in progress, waiter
@@ -110,6 +115,8 @@ struct profctl_session {
 	/* Ticks that are not deferred read nothing from here on. */
 	struct profctl_pins pins ____cacheline_aligned_in_smp;
 	struct profctl_defer defer;
+	struct profctl_history history;
+	struct profctl_upkeep upkeep;
 	struct profctl_budget budget;
 	struct profctl_probes probes;
 	unsigned long raised;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Counts ticks into a table, in any context, and reads them back. */
+/* Counts ticks into a table, in any context, and places nodes in one that stands still. */
 
 #include <linux/hash.h>
+#include <linux/sched.h>
 #include <linux/string.h>
 
 #include "policy.h"
@@ -9,6 +10,10 @@
 
 /* Bounds a tick's work. An index that is at most half full does not get near it by chance. */
 #define MAX_PROBES 128
+
+/* With fewer nodes than this part of its slots, an index is cleared node by node. */
+#define SPARSE_DIVISOR 64
+#define SLOTS_AT_ONCE (1U << 16)
 
 #define LEDGER_COUNTERS (sizeof(struct profctl_ledger) / sizeof(u64))
 
@@ -87,17 +92,22 @@ static noinline u32 find_or_add(struct profctl_table *table, u32 slot, u32 paren
 	return 0;
 }
 
-/* Finds or adds a child of @parent; 0 if there is no room. Most are found at the first try. */
-static __always_inline u32 child(struct profctl_table *table, u32 parent, u32 tag, u64 first,
-				 u64 second)
+static __always_inline u32 first_slot(const struct profctl_table *table, u32 parent, u32 tag,
+				      u64 first, u64 second)
 {
 	u64 hash = (((u64)parent << 32 | tag) ^ table->seed) * GOLDEN_RATIO_64;
-	u32 slot, number;
 
 	if (second)
 		hash = (rol64(hash, 32) ^ second) * GOLDEN_RATIO_64;
 	hash = (rol64(hash, 32) ^ first) * GOLDEN_RATIO_64;
-	slot = reciprocal_scale(upper_32_bits(hash), table->slots);
+	return reciprocal_scale(upper_32_bits(hash), table->slots);
+}
+
+/* Finds or adds a child of @parent; 0 if there is no room. Most are found at the first try. */
+static __always_inline u32 child(struct profctl_table *table, u32 parent, u32 tag, u64 first,
+				 u64 second)
+{
+	u32 slot = first_slot(table, parent, tag, first, second), number;
 
 	/* Pairs with the cmpxchg() in find_or_add(). */
 	number = smp_load_acquire(&table->index[slot]);
@@ -208,47 +218,53 @@ bool profctl_table_count(struct profctl_table *table, const struct profctl_path 
 	return true;
 }
 
-static void prepend_label(struct profctl_label *labels, u8 *count,
-			  const struct profctl_table_node *node)
+static u32 first_slot_of(const struct profctl_table *table, const struct profctl_table_node *node)
 {
-	memmove(labels + 1, labels, (*count)++ * sizeof(*labels));
-	labels[0] = (struct profctl_label){ node->tag, { node->value[0], node->value[1] } };
+	return first_slot(table, node->parent, node->tag, node->value[0], node->value[1]);
 }
 
-/* The reverse of counting. With stacks, the caller has lent @path a scratch. */
-void profctl_table_read_path(const struct profctl_table *table, u32 number,
-			     struct profctl_path *path)
+/* The number of the node that equals @node, which is added if it may be and fits; else 0. */
+u32 profctl_table_place(struct profctl_table *table, const struct profctl_table_node *node,
+			bool may_add)
 {
-	path->stack = 0;
-	path->nr_callers = 0;
-	path->nr_labels = 0;
-	path->nr_waker_labels = 0;
+	u32 slot = first_slot_of(table, node), number;
 
-	while (number) {
-		const struct profctl_table_node *node = profctl_table_node(table, number);
-		struct profctl_frame frame = { node->tag, node->value[0] };
+	/* The index is at most half full. */
+	while ((number = table->index[slot])) {
+		if (is_node(table, number, node->parent, node->tag, node->value[0], node->value[1]))
+			return number;
+		if (++slot == table->slots)
+			slot = 0;
+	}
+	number = profctl_table_used(table) + 1;
+	/* As in new_node(): the worker may be growing it. */
+	if (!may_add || number > smp_load_acquire(&table->room))
+		return 0;
+	*profctl_table_node(table, number) = *node;
+	atomic64_set(profctl_table_ticks(table, number), 0);
+	atomic_set(&table->used, number);
+	table->index[slot] = number;
+	return number;
+}
 
-		switch (profctl_tag_kind(node->tag)) {
-		case PROFCTL_NODE_STACK:
-			path->stack = node->tag;
-			break;
-		case PROFCTL_NODE_RETURN:
-		case PROFCTL_NODE_INTERRUPTED:
-		case PROFCTL_NODE_SCRIPT:
-			path->callers[path->nr_callers++] = frame;
-			break;
-		case PROFCTL_NODE_BUCKET:
-		case PROFCTL_NODE_TOTAL:
-			path->leaf = frame;
-			break;
-		case PROFCTL_NODE_WAKER_FRAME:
-		case PROFCTL_NODE_WAKER:
-			prepend_label(path->waker_labels, &path->nr_waker_labels, node);
-			break;
-		default:
-			prepend_label(path->labels, &path->nr_labels, node);
+/* The nodes stay, but cannot be found any more. The work follows their number. */
+void profctl_table_clear_index(struct profctl_table *table)
+{
+	u32 used = profctl_table_used(table);
+
+	if (used > table->slots / SPARSE_DIVISOR) {
+		for (u32 slot = 0; slot < table->slots; slot += SLOTS_AT_ONCE) {
+			memset32(table->index + slot, 0, min(table->slots - slot, SLOTS_AT_ONCE));
+			cond_resched();
 		}
-		number = node->parent;
+		return;
+	}
+	/* A node is in the run of full slots that goes on from its first. */
+	for (u32 number = 1; number <= used; number++) {
+		for (u32 slot = first_slot_of(table, profctl_table_node(table, number));
+		     table->index[slot]; slot = slot + 1 == table->slots ? 0 : slot + 1)
+			table->index[slot] = 0;
+		cond_resched();
 	}
 }
 
@@ -265,10 +281,20 @@ void profctl_table_sum_ledger(const struct profctl_table *table, struct profctl_
 	}
 }
 
-void profctl_table_add_ledger(struct profctl_table *table, const struct profctl_ledger *more)
+/* With the span of time that it covers. Without a table to move it @to, it is dropped. */
+void profctl_table_move_ledger(struct profctl_table *to, struct profctl_table *from)
 {
-	u64 __percpu *counters = (u64 __percpu *)table->ledger;
+	unsigned int cpu;
 
-	for (size_t i = 0; i < LEDGER_COUNTERS; i++)
-		this_cpu_add(counters[i], ((const u64 *)more)[i]);
+	if (to) {
+		profctl_table_sum_ledger(from, raw_cpu_ptr(to->ledger));
+		to->on_ns += from->on_ns;
+		to->start_ns = min_not_zero(to->start_ns, from->start_ns);
+		to->end_ns = max(to->end_ns, from->end_ns);
+	}
+	for_each_possible_cpu(cpu)
+		memset(per_cpu_ptr(from->ledger, cpu), 0, sizeof(*from->ledger));
+	from->on_ns = 0;
+	from->start_ns = 0;
+	from->end_ns = 0;
 }

@@ -115,6 +115,7 @@ struct profctl_table_chunk {
  * @care_at: see @needs_care
  * @is_stunted: memory to grow was refused, and is not asked for again until the next reset
  * @start_ns: when it was first on, or 0
+ * @end_ns: when it last ceased to be on
  * @on_ns: for how long, not counting a span that is still open
  *
  * Any CPU may count into a table in any context, without locks.
@@ -135,6 +136,7 @@ struct profctl_table {
 	u32 care_at;
 	bool is_stunted;
 	u64 start_ns;
+	u64 end_ns;
 	u64 on_ns;
 };
 
@@ -144,15 +146,33 @@ struct profctl_table {
 int profctl_table_init(struct profctl_table *table, struct profctl_budget *budget, size_t size);
 void profctl_table_destroy(struct profctl_table *table, struct profctl_budget *budget);
 void profctl_table_reset(struct profctl_table *table);
+void profctl_table_reserve(struct profctl_table *table, struct profctl_budget *budget, u32 nodes);
 void profctl_table_care(struct profctl_table *table, struct profctl_budget *budget);
-bool profctl_table_nearly_full(const struct profctl_table *table);
+
+/* These two need no lock. */
+u32 profctl_table_reach(const struct profctl_table *table);
+bool profctl_table_is_ripe(const struct profctl_table *table);
 
 /* table.c */
 bool profctl_table_count(struct profctl_table *table, const struct profctl_path *path, u64 weight);
-void profctl_table_read_path(const struct profctl_table *table, u32 node,
-			     struct profctl_path *path);
 void profctl_table_sum_ledger(const struct profctl_table *table, struct profctl_ledger *sum);
-void profctl_table_add_ledger(struct profctl_table *table, const struct profctl_ledger *more);
+
+/* For a table that stands still. */
+u32 profctl_table_place(struct profctl_table *table, const struct profctl_table_node *node,
+			bool may_add);
+void profctl_table_clear_index(struct profctl_table *table);
+void profctl_table_move_ledger(struct profctl_table *to, struct profctl_table *from);
+
+/* Whether so many nodes are near the first limit at which a table of @reach gives up detail. */
+static inline bool profctl_nearly_fill(u32 nodes, u32 reach)
+{
+	return nodes > reach / 16 * 10;
+}
+
+static inline u32 profctl_table_used(const struct profctl_table *table)
+{
+	return atomic_read(&table->used);
+}
 
 static inline struct profctl_table_node *profctl_table_node(const struct profctl_table *table,
 							    u32 number)

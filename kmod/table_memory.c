@@ -3,7 +3,6 @@
 
 #include <linux/mm.h>
 #include <linux/random.h>
-#include <linux/string.h>
 
 #include "budget.h"
 #include "table.h"
@@ -52,25 +51,51 @@ static bool can_grow(const struct profctl_table *table)
 	return READ_ONCE(table->room) < table->capacity && !READ_ONCE(table->is_stunted);
 }
 
-/* Both marks lie well below the first limit at which a table gives up detail. */
-static u32 next_mark(const struct profctl_table *table)
+/* The most nodes that it can come to hold. */
+u32 profctl_table_reach(const struct profctl_table *table)
 {
-	return READ_ONCE(table->room) / 16 * (can_grow(table) ? 7 : 10);
+	return can_grow(table) ? table->capacity : READ_ONCE(table->room);
 }
 
-/* Needs no lock. */
-bool profctl_table_nearly_full(const struct profctl_table *table)
+static u32 ripe_at(const struct profctl_table *table)
 {
-	return !can_grow(table) && atomic_read(&table->used) > next_mark(table);
+	return profctl_table_reach(table) / 4;
+}
+
+/* Whether it is time for ticks to go to another table. */
+bool profctl_table_is_ripe(const struct profctl_table *table)
+{
+	return table->capacity && profctl_table_used(table) >= ripe_at(table);
+}
+
+/* Well below the first limit at which a table gives up detail. */
+static u32 grow_at(const struct profctl_table *table)
+{
+	return can_grow(table) ? table->room / 16 * 7 : U32_MAX;
+}
+
+static u32 next_mark(const struct profctl_table *table)
+{
+	u32 used = profctl_table_used(table), reach = profctl_table_reach(table);
+
+	if (used < ripe_at(table))
+		return min(grow_at(table), ripe_at(table));
+	return min(grow_at(table), profctl_nearly_fill(used, reach) ? U32_MAX : used + reach / 16);
+}
+
+/* Grows the table to hold @nodes, if that can be had. */
+void profctl_table_reserve(struct profctl_table *table, struct profctl_budget *budget, u32 nodes)
+{
+	if (can_grow(table))
+		WRITE_ONCE(table->is_stunted, !grow_to(table, budget, nodes));
 }
 
 /* Grows the table if it is time to, and sets the mark at which it will need care again. */
 void profctl_table_care(struct profctl_table *table, struct profctl_budget *budget)
 {
-	while (can_grow(table) && atomic_read(&table->used) >= next_mark(table))
-		WRITE_ONCE(table->is_stunted,
-			   !grow_to(table, budget, table->room + table->room / 4 + 1));
-	WRITE_ONCE(table->care_at, profctl_table_nearly_full(table) ? U32_MAX : next_mark(table));
+	while (profctl_table_used(table) >= grow_at(table))
+		profctl_table_reserve(table, budget, table->room + table->room / 4 + 1);
+	WRITE_ONCE(table->care_at, next_mark(table));
 	WRITE_ONCE(table->needs_care, false);
 }
 
@@ -109,19 +134,11 @@ void profctl_table_destroy(struct profctl_table *table, struct profctl_budget *b
 	profctl_budget_free_percpu(budget, table->ledger, sizeof(*table->ledger));
 }
 
-/* Nothing may be counting into it. It keeps the size that it has grown to. */
+/* It stands still, and its index is clear. It keeps the size that it has grown to. */
 void profctl_table_reset(struct profctl_table *table)
 {
-	unsigned int cpu;
-
-	if (atomic_read(&table->used))
-		memset(table->index, 0, index_size(table));
 	atomic_set(&table->used, 0);
-	for_each_possible_cpu(cpu)
-		memset(per_cpu_ptr(table->ledger, cpu), 0, sizeof(*table->ledger));
 	WRITE_ONCE(table->is_stunted, false);
 	WRITE_ONCE(table->care_at, next_mark(table));
 	WRITE_ONCE(table->needs_care, false);
-	WRITE_ONCE(table->start_ns, 0);
-	WRITE_ONCE(table->on_ns, 0);
 }

@@ -33,12 +33,16 @@
 /* With CAP_PERFMON, those two defaults rise by this much for each online CPU beyond two. */
 #define PROFCTL_MEMORY_PER_CPU (256ULL << 10)
 #define PROFCTL_STACKS_MEMORY_PER_CPU (12ULL << 20)
+#define PROFCTL_HISTORY_MEMORY_FACTOR 2 /* with history, they start from this many times as much */
 #define PROFCTL_MAX_MEMORY (4ULL << 30)
 #define PROFCTL_DEFAULT_DEPTH 512
 #define PROFCTL_MAX_DEPTH 4096
 #define PROFCTL_WAKER_DEPTH 8
 #define PROFCTL_MIN_SLICE_NS 1000000ULL
 #define PROFCTL_DEFAULT_SLICE_NS 100000000ULL
+#define PROFCTL_MAX_HISTORY_NS (7 * 24 * 3600 * 1000000000ULL)
+#define PROFCTL_MIN_HISTORY_SLICE_NS 100000000ULL
+#define PROFCTL_HISTORY_SLICES 600 /* by default, a slice is this part of it, in whole seconds */
 #define PROFCTL_MIN_HARDWARE_PERIOD 1000
 #define PROFCTL_MAX_PERIOD (1ULL << 40)
 #define PROFCTL_MAX_RANGES 64
@@ -106,6 +110,7 @@ enum profctl_thread_state {
 #define PROFCTL_FEATURE_TARGETS (1ULL << 10) /* profctl_init.targets and .names */
 #define PROFCTL_FEATURE_WALL_TIME (1ULL << 11) /* also SETTLE, and the nodes of waits */
 #define PROFCTL_FEATURE_RECIPES (1ULL << 12)
+#define PROFCTL_FEATURE_HISTORY (1ULL << 13) /* also, a full session folds its coldest detail */
 
 /**
  * struct profctl_version - result of PROFCTL_IOC_VERSION
@@ -163,7 +168,7 @@ struct profctl_target {
  * @bucket: bucket width in bytes, a power of two
  * @period: events a tick, for the other events only
  * @memory: the budget in bytes
- * @slice_ns: width of a time slice, with PROFCTL_BY_TIME
+ * @slice_ns: width of a time slice, with PROFCTL_BY_TIME or @history_ns
  * @depth: most frames in a stack, with PROFCTL_STACKS
  * @nr_ranges: number of elements at @ranges
  * @ranges: pointer to an array of struct profctl_range
@@ -180,6 +185,8 @@ struct profctl_target {
  *	are wildcards. A name that fills PROFCTL_COMM_SIZE also matches by a pattern's start.
  * @nr_targets: number of elements at @targets
  * @names_size: bytes at @names. Unless this and @nr_targets are 0, they replace @pid, which is 0.
+ * @history_ns: for how long the ticks of each slice are kept apart, or 0 for not at all. It needs
+ *	PROFCTL_USEKP, and takes the place of PROFCTL_BY_TIME.
  */
 struct profctl_init {
 	__u32 size;
@@ -205,6 +212,7 @@ struct profctl_init {
 	__aligned_u64 names;
 	__u32 nr_targets;
 	__u32 names_size;
+	__aligned_u64 history_ns;
 };
 
 /**
@@ -270,6 +278,7 @@ struct profctl_ledger {
 /* The machine or the cgroup had less to spare than the budget, at INIT or when the session grew. */
 #define PROFCTL_STATE_SHORT_OF_MEMORY (1U << 3)
 #define PROFCTL_STATE_MORE_TARGETS (1U << 4) /* INIT gave a tree, names or several processes */
+#define PROFCTL_STATE_SHORT_HISTORY (1U << 5) /* slices have made way before their time was up */
 
 /**
  * struct profctl_status - a session's settings and counts
@@ -297,6 +306,9 @@ struct profctl_ledger {
  * @modules: code modules known
  * @pins: files and directories that are pinned
  * @ledger: the counts. Outside a dump it is read while it changes, so @ledger.taken may be ahead.
+ * @history_ns: as given to INIT
+ * @held_ns: how far back the slices reach, from now or from the last OFF; at most @history_ns
+ * @whole_ns: how much of that, from its end, has not had any detail folded
  */
 struct profctl_status {
 	__u32 size;
@@ -323,10 +335,14 @@ struct profctl_status {
 	__u32 modules;
 	__u32 pins;
 	struct profctl_ledger ledger;
+	__aligned_u64 history_ns;
+	__aligned_u64 held_ns;
+	__aligned_u64 whole_ns;
 };
 
 /* profctl_dump.flags: list the code modules and nothing else. Works during another's snapshot. */
 #define PROFCTL_DUMP_MODULES (1U << 0)
+#define PROFCTL_DUMP_HISTORY (1U << 1) /* add the slices, if the session keeps any */
 
 /**
  * struct profctl_dump - argument of PROFCTL_IOC_DUMP
@@ -336,7 +352,7 @@ struct profctl_status {
  * @capacity: bytes at @buffer
  * @length: out: bytes of records. If it exceeds @capacity the call fails with ENOSPC.
  *
- * A dump is one STATUS record, then MODULE records, EXCERPT records and NODE records.
+ * A dump is one STATUS record, then MODULE, EXCERPT, NODE and SLICE records.
  */
 struct profctl_dump {
 	__u32 size;
@@ -351,6 +367,7 @@ enum profctl_record_type {
 	PROFCTL_RECORD_MODULE = 2, /* struct profctl_module, then its name */
 	PROFCTL_RECORD_NODE = 3, /* struct profctl_node */
 	PROFCTL_RECORD_EXCERPT = 4, /* struct profctl_excerpt, then its bytes */
+	PROFCTL_RECORD_SLICE = 5, /* struct profctl_slice, then its counts */
 };
 
 /**
@@ -444,6 +461,9 @@ struct profctl_excerpt {
  * node's ticks, in this order: a STACK node and the callers, outermost first (with
  * PROFCTL_STACKS, unless the stack was lost); one BUCKET or TOTAL; then labels. With wall time,
  * misses keep their labels too, under a TOTAL whose id is 0.
+ *
+ * To make room, the module moves the ticks of cold paths to shorter ones, and adds them to the
+ * ledger's lost_* lines. So a node may have fewer ticks than in an earlier dump.
  */
 enum profctl_node_kind {
 	PROFCTL_NODE_STACK = 1, /* id: enum profctl_stack_end */
@@ -451,7 +471,7 @@ enum profctl_node_kind {
 	PROFCTL_NODE_INTERRUPTED = 3, /* id: code module; value: offset of an interrupted caller */
 	PROFCTL_NODE_BUCKET = 4, /* id: code module; value: offset of the bucket */
 	PROFCTL_NODE_TOTAL = 5, /* id: code module; somewhere in it */
-	PROFCTL_NODE_PROCESS = 6, /* id: pid in the owner's namespace, or 0; comm */
+	PROFCTL_NODE_PROCESS = 6, /* id: pid in the owner's namespace, or 0 for none or any; comm */
 	PROFCTL_NODE_THREAD = 7, /* id: tid in the owner's namespace, or 0; comm */
 	PROFCTL_NODE_CPU = 8, /* id: CPU number */
 	/*
@@ -503,6 +523,35 @@ struct profctl_node {
 		char comm[PROFCTL_COMM_SIZE];
 	};
 	__aligned_u64 ticks;
+};
+
+/**
+ * struct profctl_slice - a part of the history; the oldest comes first
+ * @size: size of this struct. An array of struct profctl_count follows at this offset.
+ * @nr_counts: elements of that array
+ * @start_ns: CLOCK_MONOTONIC at its start
+ * @end_ns: and at its end. That is soon after a multiple of the slices' width, or at an OFF or a
+ *	dump. It is later if a snapshot was held then.
+ * @on_ns: for how much of that the session was on
+ * @ledger: its part of the dump's ledger, which balances by itself
+ */
+struct profctl_slice {
+	__u32 size;
+	__u32 nr_counts;
+	__aligned_u64 start_ns;
+	__aligned_u64 end_ns;
+	__aligned_u64 on_ns;
+	struct profctl_ledger ledger;
+};
+
+/**
+ * struct profctl_count - a slice's part of a node's ticks
+ * @node: its number, which several counts may have. With 0, the ticks are only in the ledger.
+ * @ticks: how many
+ */
+struct profctl_count {
+	__u32 node;
+	__u32 ticks;
 };
 
 /**
