@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: MIT
+#include "base/clock.h"
+#include "base/value.h"
 #include "capture/loader.h"
 #include "capture/status.h"
 #include "cli.h"
@@ -33,8 +35,36 @@ static bool create(const struct profctl_options *settings, GError **error)
 	return false;
 }
 
+/* The history's slices take the place of time labels. */
+static bool set_history(struct profctl_init *init, const char *text, GError **error)
+{
+	uint64_t ns = 0;
+
+	if (!text)
+		return true;
+	if (!value_parse_option("--history", text, value_parse_duration, NS_PER_SECOND,
+				PROFCTL_MAX_HISTORY_NS, "1s to 168h", &ns, error))
+		return false;
+	if (!(init->flags & PROFCTL_USEKP))
+		return error_usage(error,
+				   "--no-tables cannot go with --history, which needs tables");
+	if (init->slice_ns &&
+	    (init->slice_ns < PROFCTL_MIN_HISTORY_SLICE_NS || init->slice_ns > ns))
+		return error_usage(error, "--slice: with --history, give from 100ms to %s", text);
+	init->history_ns = ns;
+	init->flags &= ~PROFCTL_BY_TIME;
+	return true;
+}
+
 int cmd_init(int argc, char **argv)
 {
+	g_autofree char *history = NULL;
+	const GOptionEntry options[] = {
+		{ "history", 0, 0, G_OPTION_ARG_FILENAME, &history,
+		  "Keep this much of the latest time in slices, for 'profctl dump --last'",
+		  "TIME" },
+		G_OPTION_ENTRY_NULL,
+	};
 	const struct cli_syntax syntax = {
 		.summary = "Create a session, zeroed and off. It lasts until 'profctl free'.\n"
 			   "Without --session its name is $PROFCTL_SESSION, or \"default\".",
@@ -43,7 +73,8 @@ int cmd_init(int argc, char **argv)
 			    "  profctl on; xz -kf big.file; profctl off\n"
 			    "  profctl dump -o ticks.txt\n"
 			    "  profctl free\n",
-		.options = { target_choice_options, settings_options, session_choice_new_options },
+		.options = { target_choice_options, options, settings_options,
+			     session_choice_new_options },
 	};
 	g_autoptr(Settings) settings = NULL;
 	g_autoptr(GError) error = NULL;
@@ -53,7 +84,7 @@ int cmd_init(int argc, char **argv)
 		return cli_fail(error);
 	name = session_choice_name(&error);
 	settings = name ? settings_get(STACKS_IF_ASKED, &error) : NULL;
-	if (!settings)
+	if (!settings || !set_history(&settings->init, history, &error))
 		return cli_fail(error);
 	if (!target_choice_given())
 		return cli_usage("say what to profile, with " TARGET_CHOICE_WORDS);

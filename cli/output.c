@@ -8,10 +8,11 @@
 /* In fewer columns than this, no table has room for its numbers and a name. */
 #define MIN_WIDTH 40
 #define MAX_WIDTH 10000
+#define MAX_LAST_NS (87600 * 3600 * 1000000000ULL)
 
 /* As typed. They last as long as the process. */
 static struct report_options given;
-static char *top, *width, *from, *to;
+static char *top, *width, *last, *from, *to;
 static gboolean histogram, quiet, no_source, unfold, bottom_up;
 
 #define TEXT(name, letter, variable, help, value)                                        \
@@ -33,6 +34,17 @@ static gboolean histogram, quiet, no_source, unfold, bottom_up;
 			"FILE"                                                                              \
 	}
 #define FORMAT(formats) TEXT("format", 0, given.format, formats, "FORMAT")
+#define SPAN_OPTIONS                                                                             \
+	TEXT("last", 0, last, "Only this much at the end, as 1m", "TIME"),                       \
+		TEXT("from", 0, from,                                                            \
+		     "Only from 2s after the start, -60s before the end, or 14:05 by the clock", \
+		     "TIME"),                                                                    \
+		TEXT("to", 0, to, "Only until then", "TIME")
+
+const GOptionEntry output_span_options[] = {
+	SPAN_OPTIONS,
+	G_OPTION_ENTRY_NULL,
+};
 
 const GOptionEntry output_file_options[] = {
 	OUTPUT,
@@ -74,8 +86,7 @@ const GOptionEntry output_filter_options[] = {
 	LIST("thread", given.threads, "Only this thread, by name or tid", "PATTERN"),
 	LIST("region", given.regions, "Only ticks inside this timer", "PATTERN"),
 	LIST("label", given.labels, "Only ticks with this label, as in cpu=3", "KEY=PATTERN"),
-	TEXT("from", 0, from, "Only from this long after the start", "TIME"),
-	TEXT("to", 0, to, "Only until this long after the start", "TIME"),
+	SPAN_OPTIONS,
 	LIST("hide", given.hide, "Show a code module as one row", "MODULE"),
 	LIST("api", given.api, "Show only the functions by which it was entered", "MODULE"),
 	LIST("show", given.show, "Show all its functions, despite --hide and --api", "MODULE"),
@@ -95,10 +106,29 @@ static bool parse_top(uint64_t *rows, GError **error)
 	return true;
 }
 
-static bool parse_end(uint64_t *ns, GError **error)
+static bool parse_moment(const char *option, const char *text, struct moment *moment,
+			 GError **error)
 {
-	return value_parse_duration(to, ns, error) &&
-	       (*ns || error_usage(error, "'%s' would leave nothing", to));
+	if (!text || moment_parse(text, moment, error))
+		return true;
+	g_prefix_error(error, "%s: ", option);
+	return false;
+}
+
+static bool parse_span(struct span *span, GError **error)
+{
+	uint64_t ns = 0;
+
+	if (last && (from || to))
+		return error_usage(error, "--last cannot go with --from or --to; for an earlier "
+					  "span, give some like --from -10m --to -9m");
+	if (!value_parse_option("--last", last, value_parse_duration, 1, MAX_LAST_NS,
+				"1ns to 87600h", &ns, error))
+		return false;
+	if (last)
+		span->from = (struct moment){ MOMENT_BEFORE_END, (int64_t)ns };
+	return parse_moment("--from", from, &span->from, error) &&
+	       parse_moment("--to", to, &span->to, error);
 }
 
 static bool parse_values(struct report_options *options, GError **error)
@@ -109,14 +139,9 @@ static bool parse_values(struct report_options *options, GError **error)
 				&columns, error))
 		return false;
 	options->width = columns;
-	if (top && !parse_top(&options->top, error))
-		g_prefix_error(error, "--top: ");
-	else if (from && !value_parse_duration(from, &options->from_ns, error))
-		g_prefix_error(error, "--from: ");
-	else if (to && !parse_end(&options->to_ns, error))
-		g_prefix_error(error, "--to: ");
-	else
-		return true;
+	if (!top || parse_top(&options->top, error))
+		return parse_span(&options->span, error);
+	g_prefix_error(error, "--top: ");
 	return false;
 }
 

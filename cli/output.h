@@ -21,6 +21,8 @@ extern const GOptionEntry output_table_options[];
 extern const GOptionEntry output_page_options[];
 /* --module, --thread, --from, --hide and the other options that choose what is reported */
 extern const GOptionEntry output_filter_options[];
+/* Those of them that select by time. */
+extern const GOptionEntry output_span_options[];
 
 /*
  * Overrides what the caller has put in @options, such as the view and a default path, with what

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <string.h>
 
+#include "browser.h"
 #include "cli.h"
 #include "formats/formats.h"
 #include "input/input.h"
@@ -52,30 +53,51 @@ static void take_function_as_argument(char ***operands, struct report_options *o
 	}
 }
 
+/* Other merges lay their recordings over one another, each from its own start. */
+static bool is_series(char *const *paths, const struct report_options *options)
+{
+	for (char *const *path = paths; *path; path++) {
+		if (g_file_test(*path, G_FILE_TEST_IS_DIR))
+			return true;
+	}
+	return paths[1] && (!span_counts_from_start(&options->span) ||
+			    view_find(options->view, NULL)->build == timeline_build);
+}
+
 int cmd_report(int argc, char **argv)
 {
 	g_autofree char *summaries = view_summaries();
 	g_autofree char *epilogue = g_strconcat("Views:\n", summaries, NULL);
+	gboolean opens = FALSE;
+	const GOptionEntry own_options[] = {
+		{ "open", 0, 0, G_OPTION_ARG_NONE, &opens, "Show the HTML page in your browser",
+		  NULL },
+		G_OPTION_ENTRY_NULL,
+	};
 	const struct cli_syntax syntax = {
-		.operands = "[VIEW] [FILE...]",
-		.summary = "Show a saved profile, by default profctl.pprof. Several are merged.",
+		.operands = "[VIEW] [FILE|FOLDER...]",
+		.summary = "Show a saved profile, by default profctl.pprof. Several are merged,\n"
+			   "as are those in a folder that watch has written.",
 		.epilogue = epilogue,
-		.options = { output_file_options, output_table_options, output_filter_options,
-			     output_page_options, listing_option_entries },
+		.options = { output_file_options, own_options, output_table_options,
+			     output_filter_options, output_page_options, listing_option_entries },
 	};
 	struct report_options options = {};
 	g_autoptr(Profile) profile = NULL;
 	g_autoptr(GError) error = NULL;
 
 	if (!cli_parse(&syntax, &argc, &argv, &error) || !take_view(&argv, &options, &error) ||
-	    !output_options_get(&options, &error) || !listing_options_get(&options, &error))
+	    !output_options_get(&options, &error) || !listing_options_get(&options, &error) ||
+	    (opens && !browser_prepare(&options, &error)))
 		return cli_fail(error);
 	take_function_as_argument(&argv, &options);
 	if (!*argv && !g_file_test(default_files[0], G_FILE_TEST_EXISTS))
 		return cli_usage("no file was named, and there is no %s here", default_files[0]);
 
-	profile = input_read_all(*argv ? argv : default_files, &error);
-	if (!profile || !report_write(profile, &options, &error))
+	argv = *argv ? argv : default_files;
+	profile = is_series(argv, &options) ? input_read_series(argv, &options.span, &error) :
+					      input_read_all(argv, &error);
+	if (!profile || !(opens ? browser_show : report_write)(profile, &options, &error))
 		return cli_fail(error);
 	return EXIT_SUCCESS;
 }

@@ -3,6 +3,7 @@
 #ifndef INPUT_INPUT_H
 #define INPUT_INPUT_H
 
+#include "base/span.h"
 #include "profile/profile.h"
 
 /*
@@ -13,5 +14,11 @@ struct profile *input_read(const char *path, GError **error);
 
 /* Reads files and merges them. There is at least one path, and NULL follows the last. */
 struct profile *input_read_all(char *const *paths, GError **error);
+
+/*
+ * The same, but on one axis of time, and a path may be a folder that watch has written. Of those
+ * files only the ones that @span needs are opened. It then becomes dates, which hold for the result.
+ */
+struct profile *input_read_series(char *const *paths, struct span *span, GError **error);
 
 #endif

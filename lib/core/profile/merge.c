@@ -8,6 +8,13 @@
 #include "profile/timers.h"
 
 #define VARIOUS "(various)"
+#define TOO_LARGE "their values are too large to add up"
+
+/* Where a recording lies in a sequence. */
+struct placing {
+	uint64_t offset_ns;
+	bool is_one_slice; /* it has no slices of its own */
+};
 
 /* The copies made so far, by the index of the original. */
 struct copier {
@@ -17,6 +24,7 @@ struct copier {
 	const struct label_set **label_sets;
 	GArray *lines;
 	GPtrArray *stack;
+	const struct placing *placing;
 };
 
 bool magnitudes_add(uint64_t *sums, const int64_t *values, size_t count)
@@ -62,13 +70,31 @@ static struct location *copy_location(struct copier *copier, const struct locati
 	return *copy;
 }
 
+static const struct label_set *copy_labels(const struct copier *copier, const struct label_set *set)
+{
+	g_autoptr(GArray) labels = g_array_new(false, false, sizeof(struct label));
+	const struct placing *placing = copier->placing;
+	const struct label *time = label_set_find(set, LABEL_TIME);
+	struct label placed = { .key = LABEL_TIME };
+
+	if (!placing || (time ? time->text != NULL : !placing->is_one_slice))
+		return profile_labels(copier->to, set->labels, set->count);
+	placed.number = (int64_t)((time ? time->number : 0) + placing->offset_ns);
+	g_array_append_val(labels, placed);
+	for (const struct label *label = set->labels; label < set->labels + set->count; label++) {
+		if (label != time)
+			g_array_append_val(labels, *label);
+	}
+	return profile_labels(copier->to, (struct label *)labels->data, labels->len);
+}
+
 static void copy_sample(struct copier *copier, const struct sample *sample)
 {
 	const struct label_set **labels = &copier->label_sets[sample->labels->index];
 	const struct stack *stack = sample->stack;
 
 	if (!*labels)
-		*labels = profile_labels(copier->to, sample->labels->labels, sample->labels->count);
+		*labels = copy_labels(copier, sample->labels);
 	g_ptr_array_set_size(copier->stack, (int)stack->depth);
 	for (uint32_t i = 0; i < stack->depth; i++)
 		copier->stack->pdata[i] = copy_location(copier, stack->locations[i]);
@@ -107,9 +133,9 @@ static void append_timeline(struct copier *copier, const struct timeline *from)
 	timeline_finish(to);
 }
 
-/* @timeline may be NULL. */
+/* @timeline and @placing may be NULL. */
 static void copy_contents(struct profile *to, const struct profile *from, const GPtrArray *samples,
-			  const struct timeline *timeline)
+			  const struct timeline *timeline, const struct placing *placing)
 {
 	struct copier copier = {
 		.to = to,
@@ -118,6 +144,7 @@ static void copy_contents(struct profile *to, const struct profile *from, const 
 		.label_sets = g_new0(const struct label_set *, from->label_sets->len),
 		.lines = g_array_new(false, false, sizeof(struct line)),
 		.stack = g_ptr_array_new(),
+		.placing = placing,
 	};
 
 	for (unsigned int i = 0; i < samples->len; i++)
@@ -229,45 +256,74 @@ static void merge_ledgers(struct profile *profile, const struct profile *other)
 	}
 }
 
-bool profile_merge(struct profile *profile, const struct profile *other, GError **error)
+/* @sums are the magnitudes of @profile's values, and stay so. */
+static bool merge(struct profile *profile, uint64_t *sums, const struct profile *other,
+		  const struct placing *placing, GError **error)
 {
-	uint64_t sums[PROFILE_MAX_VALUES] = {};
-	uint64_t weight;
-	bool fits;
+	uint64_t weight = sums[1];
 
 	if (!profile_check_alike(profile, other, error))
 		return false;
-	fits = add_magnitudes(sums, profile);
-	weight = sums[1];
-	if (!fits || !add_magnitudes(sums, other))
-		return error_fail(error, "their values are too large to add up");
+	if (!add_magnitudes(sums, other))
+		return error_fail(error, TOO_LARGE);
 	merge_periods(profile, other, weight, sums[1]);
 	merge_facts(profile, other);
 	merge_ledgers(profile, other);
 	stats_merge(profile, other);
 	copy_notes(profile, other);
-	copy_contents(profile, other, other->samples, other->timeline);
+	copy_contents(profile, other, other->samples, other->timeline, placing);
 	timers_copy(profile, other);
 	return true;
 }
 
+bool profile_merge(struct profile *profile, const struct profile *other, GError **error)
+{
+	uint64_t sums[PROFILE_MAX_VALUES] = {};
+
+	return add_magnitudes(sums, profile) ? merge(profile, sums, other, NULL, error) :
+					       error_fail(error, TOO_LARGE);
+}
+
+/* It has no samples, and does not count as a recording. */
+static struct profile *new_like(const struct profile *profile)
+{
+	struct profile *like = profile_new(profile->kind, profile->value_types, profile->nr_values);
+
+	like->default_value = profile->default_value;
+	like->event = profile_string(like, profile->event);
+	like->engine = profile_string(like, profile->engine);
+	like->scope = profile_string(like, profile->scope);
+	like->command = profile_string(like, profile->command);
+	like->program = profile_string(like, profile->program);
+	like->host = profile_string(like, profile->host);
+	like->kernel_release = profile_string(like, profile->kernel_release);
+	like->period = profile->period;
+	like->mean_period = profile->mean_period;
+	like->recordings = 0;
+	return like;
+}
+
+bool sequence_add(struct sequence *sequence, const struct profile *next, GError **error)
+{
+	struct placing placing = { .is_one_slice = !next->slice_ns };
+
+	if (!sequence->profile) {
+		sequence->profile = new_like(next);
+		sequence->profile->start_ns = next->start_ns;
+		for (unsigned int i = 0; i < next->ledger->len; i++)
+			profile_add_counter(sequence->profile,
+					    g_array_index(next->ledger, struct counter, i).name, 0);
+	}
+	placing.offset_ns = next->start_ns - MIN(next->start_ns, sequence->profile->start_ns);
+	return merge(sequence->profile, sequence->sums, next, &placing, error);
+}
+
 struct profile *profile_extract(const struct profile *profile, const GPtrArray *samples)
 {
-	struct profile *part = profile_new(profile->kind, profile->value_types, profile->nr_values);
+	struct profile *part = new_like(profile);
 
-	part->default_value = profile->default_value;
-	part->event = profile_string(part, profile->event);
-	part->engine = profile_string(part, profile->engine);
-	part->scope = profile_string(part, profile->scope);
-	part->command = profile_string(part, profile->command);
-	part->program = profile_string(part, profile->program);
-	part->host = profile_string(part, profile->host);
-	part->kernel_release = profile_string(part, profile->kernel_release);
-	part->period = profile->period;
-	part->mean_period = profile->mean_period;
-	part->recordings = 0;
 	merge_facts(part, profile);
 	copy_notes(part, profile);
-	copy_contents(part, profile, samples, NULL);
+	copy_contents(part, profile, samples, NULL, NULL);
 	return part;
 }

@@ -14,6 +14,18 @@ bool profile_check_alike(const struct profile *a, const struct profile *b, GErro
  */
 bool profile_merge(struct profile *profile, const struct profile *other, GError **error);
 
+/* Recordings on one axis of time. It starts as zeros, and @profile is the caller's to free. */
+struct sequence {
+	struct profile *profile;
+	uint64_t sums[PROFILE_MAX_VALUES];
+};
+
+/*
+ * As profile_merge(), but time labels count from the start of the first, which must be the earliest.
+ * A recording without slices becomes one, whose width the caller sets. No more follow a failure.
+ */
+bool sequence_add(struct sequence *sequence, const struct profile *next, GError **error);
+
 /* A new profile with just these of its samples, and no ledger or timers, which would not fit. */
 struct profile *profile_extract(const struct profile *profile, const GPtrArray *samples);
 

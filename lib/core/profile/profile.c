@@ -388,3 +388,24 @@ void profile_add_ticks(struct profile *profile, const struct stack *stack,
 
 	profile_add(profile, stack, labels, values);
 }
+
+uint64_t profile_length_ns(const struct profile *profile)
+{
+	const uint64_t most = INT64_MAX / 4;
+	uint64_t last = 0;
+	bool has_times = false;
+
+	for (unsigned int i = 0; i < profile->label_sets->len; i++) {
+		const struct label *time = label_set_find(profile->label_sets->pdata[i],
+							  LABEL_TIME);
+
+		if (!time || time->text || time->number < 0)
+			continue;
+		last = MAX(last, (uint64_t)time->number);
+		has_times = true;
+	}
+	/* The durations of a merge add up, though its recordings may have run at once. */
+	if (!has_times || (last < profile->duration_ns && profile->recordings == 1))
+		return MIN(profile->duration_ns, most);
+	return MIN(last, most) + MIN(profile->slice_ns, most);
+}

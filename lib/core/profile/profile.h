@@ -329,6 +329,9 @@ void profile_remove_notes(struct profile *profile, const char *topic);
 /* Whether a tick stands for nanoseconds, rather than for a number of events. */
 bool profile_measures_time(const struct profile *profile);
 
+/* How long after its start it ends, which is more than its duration if it has gaps. */
+uint64_t profile_length_ns(const struct profile *profile);
+
 /* Whether an offset means the same code in both. They may be of different profiles. */
 bool mapping_same_build(const struct mapping *a, const struct mapping *b);
 

@@ -54,6 +54,24 @@ static bool add_excerpt(struct dump *dump, char *body, size_t size, GError **err
 	return true;
 }
 
+static bool add_slice(struct dump *dump, char *body, size_t size, GError **error)
+{
+	struct profctl_slice *slice = (void *)body;
+
+	if (size < sizeof(*slice) || slice->size < sizeof(*slice) || slice->size > size ||
+	    slice->size % RECORD_ALIGNMENT ||
+	    slice->nr_counts > (size - slice->size) / sizeof(struct profctl_count))
+		return dump_fail(error, "a slice's record has a wrong size");
+	if (slice->end_ns < slice->start_ns || !dump->status.slice_ns)
+		return dump_fail(error, "a slice has no place in time");
+	for (uint32_t i = 0; i < slice->nr_counts; i++) {
+		if (slice_counts(slice)[i].node > dump->nodes->len)
+			return dump_fail(error, "a slice has ticks of an unknown node");
+	}
+	g_ptr_array_add(dump->slices, slice);
+	return true;
+}
+
 static bool add_record(struct dump *dump, struct profctl_record *record, GError **error)
 {
 	size_t size = record->length - sizeof(*record);
@@ -61,9 +79,10 @@ static bool add_record(struct dump *dump, struct profctl_record *record, GError 
 
 	switch (record->type) {
 	case PROFCTL_RECORD_STATUS:
-		if (size < sizeof(dump->status))
+		/* An earlier module's ends with the ledger. */
+		if (size < offsetof(struct profctl_status, history_ns))
 			return dump_fail(error, "the status is too short");
-		memcpy(&dump->status, body, sizeof(dump->status));
+		memcpy(&dump->status, body, MIN(size, sizeof(dump->status)));
 		return true;
 	case PROFCTL_RECORD_MODULE:
 		return add_module(dump, body, size, error);
@@ -71,6 +90,8 @@ static bool add_record(struct dump *dump, struct profctl_record *record, GError 
 		return add_node(dump, body, size, error);
 	case PROFCTL_RECORD_EXCERPT:
 		return add_excerpt(dump, body, size, error);
+	case PROFCTL_RECORD_SLICE:
+		return add_slice(dump, body, size, error);
 	default:
 		return true;
 	}
@@ -100,6 +121,7 @@ struct dump *dump_parse(void *records, size_t length, GError **error)
 	dump->modules = g_ptr_array_new_with_free_func(g_free);
 	dump->nodes = g_ptr_array_new();
 	dump->excerpts = g_ptr_array_new();
+	dump->slices = g_ptr_array_new();
 	return add_records(dump, length, error) ? g_steal_pointer(&dump) : NULL;
 }
 
@@ -110,6 +132,8 @@ void dump_free(struct dump *dump)
 	g_ptr_array_unref(dump->modules);
 	g_ptr_array_unref(dump->nodes);
 	g_ptr_array_unref(dump->excerpts);
+	g_ptr_array_unref(dump->slices);
+	g_free(dump->added_nodes);
 	free(dump->records);
 	g_free(dump);
 }

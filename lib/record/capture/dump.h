@@ -19,12 +19,21 @@ struct dump {
 	struct profctl_status status;
 	/* struct code_module */
 	GPtrArray *modules;
-	/* const struct profctl_node. Node n is at n - 1, and after its parent. */
+	/* struct profctl_node. Node n is at n - 1, and after its parent. */
 	GPtrArray *nodes;
 	/* struct profctl_excerpt, each followed by its bytes. */
 	GPtrArray *excerpts;
+	/* struct profctl_slice, the oldest first. */
+	GPtrArray *slices;
 	void *records;
+	/* NULL, or what holds those of @nodes that are in no record. */
+	struct profctl_node *added_nodes;
 };
+
+static inline const struct profctl_count *slice_counts(const struct profctl_slice *slice)
+{
+	return (const void *)((const char *)slice + slice->size);
+}
 
 /* Takes over @records, which come from malloc(), even on failure. */
 struct dump *dump_parse(void *records, size_t length, GError **error);

@@ -6,6 +6,7 @@
 
 #include "base/progress.h"
 #include "capture/capture.h"
+#include "capture/history.h"
 #include "capture/loader.h"
 #include "capture/modprobe.h"
 #include "capture/refusal.h"
@@ -84,6 +85,8 @@ bool session_init(struct session *session, const struct profctl_options *wanted,
 	if (options->init.event == PROFCTL_EVENT_WALL_TIME &&
 	    !(session->version.features & PROFCTL_FEATURE_WALL_TIME))
 		return refusal_of_feature("--wall", error);
+	if (options->init.history_ns && !(session->version.features & PROFCTL_FEATURE_HISTORY))
+		return refusal_of_feature("--history", error);
 	if (profctl_device_open_target(options, &target)) {
 		session->refusal = errno;
 		return refusal_of_target(errno, options, error);
@@ -253,16 +256,45 @@ static bool settle(struct session *session, GError **error)
 	return true;
 }
 
+static struct profile *read_snapshot(struct session *session, const struct span *span,
+				     GError **error)
+{
+	g_autoptr(Dump) dump = read_dump(session, span ? PROFCTL_DUMP_HISTORY : 0, error);
+	g_autofree char *held_from = NULL;
+	struct profile *profile;
+	bool is_short = false;
+
+	if (!dump || (span && !history_apply(dump, span, &is_short, error)))
+		return NULL;
+	/* Without its slices, a profile has no times. */
+	if (!span && dump->status.history_ns)
+		dump->status.slice_ns = 0;
+	profile = capture_profile(dump, &session->source, error);
+	if (!profile || !is_short)
+		return profile;
+	held_from = date_format((int64_t)profile->start_ns, "%T %Z");
+	profile_add_note(profile, NOTE_WARNING, NULL,
+			 "The history reaches back only to %s; for more, start again with more %s.",
+			 held_from,
+			 dump->status.state & PROFCTL_STATE_SHORT_HISTORY ? "--memory" :
+									    "--history");
+	return profile;
+}
+
 struct profile *session_snapshot(struct session *session, GError **error)
 {
+	return session_snapshot_history(session, NULL, error);
+}
+
+struct profile *session_snapshot_history(struct session *session, const struct span *span,
+					 GError **error)
+{
 	g_autofree char *engine = NULL;
-	g_autoptr(Dump) dump = NULL;
 	struct profile *profile;
 
 	if (!settle(session, error) || !call(session, PROFCTL_IOC_SNAPSHOT, 0, "dump", error))
 		return NULL;
-	dump = read_dump(session, 0, error);
-	profile = dump ? capture_profile(dump, &session->source, error) : NULL;
+	profile = read_snapshot(session, span, error);
 	if (!profile) {
 		session_release(session, false, NULL);
 		return NULL;

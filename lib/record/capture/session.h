@@ -3,6 +3,7 @@
 #ifndef CAPTURE_SESSION_H
 #define CAPTURE_SESSION_H
 
+#include "base/span.h"
 #include "capture/code.h"
 #include "libprofctl/options.h"
 #include "profile/profile.h"
@@ -60,6 +61,9 @@ int session_load_table(struct session *session, uint32_t module, GBytes *table, 
  * @discard them only once the profile is safely written.
  */
 struct profile *session_snapshot(struct session *session, GError **error);
+/* The same, with a @span only for a session that has history: see history_apply(). */
+struct profile *session_snapshot_history(struct session *session, const struct span *span,
+					 GError **error);
 bool session_release(struct session *session, bool discard, GError **error);
 
 #endif

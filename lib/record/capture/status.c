@@ -4,10 +4,13 @@
 #include <unistd.h>
 
 #include "capture/session.h"
+#include "formats/display.h"
 
 /* People see these two only when a session is another user's, and so has to be reached by number. */
 #define NUMBER_COLUMN 1
 #define OWNER_COLUMN 3
+/* And this one only when a session has history. */
+#define HELD_COLUMN (G_N_ELEMENTS(session_columns) - 2)
 
 static const struct column session_columns[] = {
 	{ "session", "Session", .type = COLUMN_TEXT },
@@ -37,6 +40,9 @@ static const struct column session_columns[] = {
 	{ "modules", .type = COLUMN_COUNT },
 	{ "pins", .type = COLUMN_COUNT },
 	{ "flags", "Flags", .type = COLUMN_TEXT, .dispensable = 2 },
+	{ "history_ns", .type = COLUMN_NANOSECONDS },
+	{ "held_ns", .type = COLUMN_NANOSECONDS },
+	{ "whole_ns", .type = COLUMN_NANOSECONDS },
 };
 
 static const char *describe_flags(struct document *document, uint32_t flags)
@@ -95,6 +101,12 @@ static void add_session(struct table *table, const char *name, const struct prof
 	for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
 		table_put_number(table, (int64_t)numbers[i]);
 	table_put_text(table, describe_flags(table->document, status->flags));
+	if (!status->history_ns)
+		return;
+	table_put_number(table, (int64_t)status->history_ns);
+	table_put_number(table, (int64_t)status->held_ns);
+	table_put_number(table, (int64_t)status->whole_ns);
+	g_array_index(table->columns, struct column, HELD_COLUMN).title = "History";
 }
 
 char *status_shortage(const struct profctl_status *status)
@@ -107,6 +119,28 @@ char *status_shortage(const struct profctl_status *status)
 		(double)status->memory / (1 << 20));
 }
 
+static void add_history_notes(struct document *document, const char *name,
+			      const struct profctl_status *status)
+{
+	const char *held = display_number(document, COLUMN_NANOSECONDS, (int64_t)status->held_ns);
+
+	if (status->state & PROFCTL_STATE_SHORT_HISTORY)
+		document_warn(
+			document,
+			"session %s has room for only the last %s of its %s of history; start "
+			"again with more --memory, or a wider --slice",
+			name, held,
+			display_number(document, COLUMN_NANOSECONDS, (int64_t)status->history_ns));
+	if (status->whole_ns < status->held_ns)
+		document_warn(
+			document,
+			"session %s has room for all detail of only the last %s of %s; before "
+			"that its coldest ticks have less, so start again with more --memory",
+			name,
+			display_number(document, COLUMN_NANOSECONDS, (int64_t)status->whole_ns),
+			held);
+}
+
 static void add_notes(struct document *document, const char *name,
 		      const struct profctl_status *status)
 {
@@ -114,12 +148,13 @@ static void add_notes(struct document *document, const char *name,
 
 	if (shortage)
 		document_warn(document, "session %s: %s", name, shortage);
-	if (status->state & PROFCTL_STATE_NEARLY_FULL)
-		document_warn(
-			document,
-			"session %s is nearly full and loses detail; run 'profctl dump --clear', "
-			"or start again with more --memory",
-			name);
+	if (status->history_ns)
+		add_history_notes(document, name, status);
+	else if (status->state & PROFCTL_STATE_NEARLY_FULL)
+		document_warn(document,
+			      "session %s is nearly full, so its coldest ticks lose detail; run "
+			      "'profctl dump --clear', or start again with more --memory",
+			      name);
 	if (status->state & PROFCTL_STATE_TARGET_EXITED)
 		document_hint(document, "the target of session %s has exited; its ticks are kept",
 			      name);

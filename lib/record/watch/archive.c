@@ -11,10 +11,9 @@
 
 #include "base/clock.h"
 #include "base/outfile.h"
+#include "input/folder.h"
 #include "profile/pprof.h"
 
-#define NAME_PATTERN "????????T??????.???Z.pprof"
-#define ENDING ".pprof"
 #define UNSENT ".unsent"
 
 /* What a file takes up at least, so that the limit on size holds for many small ones too. */
@@ -39,27 +38,7 @@ struct archive {
 
 static char *path_of(const struct archive *archive, int64_t start_ms, const char *suffix)
 {
-	g_autoptr(GDateTime) start = g_date_time_new_from_unix_utc(start_ms / 1000);
-	g_autofree char *seconds = g_date_time_format(start, "%Y%m%dT%H%M%S");
-
-	return g_strdup_printf("%s/%s.%03dZ" ENDING "%s", archive->folder, seconds,
-			       (int)(start_ms % 1000), suffix);
-}
-
-/* Negative for a name that is not ours. */
-static int64_t start_of(const char *name)
-{
-	g_autoptr(GDateTime) start = NULL;
-	g_autofree char *text = NULL;
-
-	if (!g_pattern_match_simple(NAME_PATTERN, name))
-		return -1;
-	text = g_strndup(name, strlen(name) - strlen(ENDING));
-	start = g_date_time_new_from_iso8601(text, NULL);
-	if (!start)
-		return -1;
-	return g_date_time_to_unix(start) * 1000 +
-	       (g_date_time_get_microsecond(start) + 500) / 1000;
+	return folder_path_of(archive->folder, start_ms, suffix);
 }
 
 static void remove_file(const struct archive *archive, int64_t start_ms, const char *suffix)
@@ -88,42 +67,27 @@ static void append_entry(struct archive *archive, int64_t start_ms)
 		g_queue_push_tail(&archive->unsent, entry);
 }
 
-static int compare_times(const void *left, const void *right)
-{
-	int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
-
-	return (a > b) - (a < b);
-}
-
 /* As after a crash, or once the user has moved a profile away. */
-static void remove_lone_mark(const struct archive *archive, const char *name)
+static void remove_if_lone_mark(const char *name, void *data)
 {
-	g_autofree char *profile = g_strndup(name, strlen(name) - strlen(UNSENT));
+	const struct archive *archive = data;
+	g_autofree char *profile = NULL;
 
-	if (start_of(profile) >= 0 && faccessat(archive->fd, profile, F_OK, 0))
+	if (!g_str_has_suffix(name, UNSENT))
+		return;
+	profile = g_strndup(name, strlen(name) - strlen(UNSENT));
+	if (folder_start_of(profile) >= 0 && faccessat(archive->fd, profile, F_OK, 0))
 		unlinkat(archive->fd, name, 0);
 }
 
 static bool read_folder(struct archive *archive, GError **error)
 {
-	g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(int64_t));
-	g_autoptr(GDir) listing = g_dir_open(archive->folder, 0, error);
-	const char *name;
+	g_autoptr(GArray) starts = folder_list(archive->folder, remove_if_lone_mark, archive,
+					       error);
 
-	if (!listing)
-		return false;
-	while ((name = g_dir_read_name(listing))) {
-		int64_t start_ms = start_of(name);
-
-		if (start_ms >= 0)
-			g_array_append_val(starts, start_ms);
-		else if (g_str_has_suffix(name, UNSENT))
-			remove_lone_mark(archive, name);
-	}
-	g_array_sort(starts, compare_times);
-	for (unsigned int i = 0; i < starts->len; i++)
+	for (unsigned int i = 0; starts && i < starts->len; i++)
 		append_entry(archive, g_array_index(starts, int64_t, i));
-	return true;
+	return starts;
 }
 
 static bool take_folder(struct archive *archive, GError **error)
@@ -263,7 +227,8 @@ static struct entry *find_oldest_unsent(struct archive *archive, const char *pat
 {
 	struct entry *oldest = g_queue_peek_head(&archive->unsent);
 
-	return oldest && oldest->start_ms == start_of(strrchr(path, '/') + 1) ? oldest : NULL;
+	return oldest && oldest->start_ms == folder_start_of(strrchr(path, '/') + 1) ? oldest :
+										       NULL;
 }
 
 char *archive_read_note(const char *path)

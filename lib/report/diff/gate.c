@@ -31,7 +31,7 @@ static bool check_gate_filters(const struct diff *diff, enum side side, GError *
 static bool is_filtered(const struct report_options *options)
 {
 	return options->modules || options->functions || options->processes || options->threads ||
-	       options->regions || options->labels || options->from_ns || options->to_ns;
+	       options->regions || options->labels || span_is_given(&options->span);
 }
 
 /* The length of any other recording is its user's choice, and a filter asks about only a part. */

@@ -171,6 +171,35 @@ static bool narrow_by_any_labels(struct selection *selection, bool *passes, GErr
 	return true;
 }
 
+bool filters_place_span(const struct profile *profile, uint64_t slice_ns,
+			struct report_options *options, GError **error)
+{
+	const struct span span = options->span;
+	struct period recording = { .start = (int64_t)MIN(profile->start_ns, INT64_MAX / 4) },
+		      place;
+	int64_t length = (int64_t)profile_length_ns(profile);
+	int64_t slice = (int64_t)MIN(slice_ns, (uint64_t)length);
+
+	options->span = (struct span){};
+	if (!span_is_given(&span))
+		return true;
+	if (span_counts_from_start(&span)) {
+		options->from_ns = span.from.ns;
+		options->to_ns = span.to.ns;
+		return true;
+	}
+	recording.end = recording.start + length;
+	if (!span_place(&span, recording, &place, error))
+		return false;
+	place = period_of_middles((struct period){ place.start, MIN(place.end, recording.end) },
+				  slice);
+	options->from_ns = MAX(place.start - slice / 2 - recording.start, 0);
+	if (span.to.kind && place.end < recording.end)
+		options->to_ns = MAX(place.end - slice / 2 - recording.start, 1);
+	options->needs_times = true;
+	return true;
+}
+
 /* A slice belongs to the span in which it starts, so adjoining spans share no tick. */
 static bool narrow_by_time(struct selection *selection, bool *passes, GError **error)
 {
@@ -178,7 +207,7 @@ static bool narrow_by_time(struct selection *selection, bool *passes, GError **e
 	const GPtrArray *sets = selection->profile->label_sets;
 	bool labelled = false;
 
-	if (!options->from_ns && !options->to_ns)
+	if (!options->from_ns && !options->to_ns && !options->needs_times)
 		return true;
 	for (unsigned int i = 0; i < sets->len; i++) {
 		const struct label *time = label_set_find(sets->pdata[i], LABEL_TIME);
@@ -188,8 +217,8 @@ static bool narrow_by_time(struct selection *selection, bool *passes, GError **e
 		passes[i] &= time && start >= options->from_ns &&
 			     (!options->to_ns || start < options->to_ns);
 	}
-	return labelled || error_fail(error, "the profile has no times for --from and --to to "
-					     "select by; record it with --by time");
+	return labelled || error_fail(error, "the profile has no times for --last, --from and --to "
+					     "to select by; " FILTERS_HOW_TO_GET_TIMES);
 }
 
 bool *filters_pick_labels(struct selection *selection, GError **error)

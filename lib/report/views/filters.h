@@ -26,4 +26,10 @@ struct choice {
 bool *filters_pick(struct selection *selection, const struct choice *choice, char *const *patterns,
 		   bool otherwise);
 
+#define FILTERS_HOW_TO_GET_TIMES "record it with --by time, or dump a session that has --history"
+
+/* Turns @options->span into offsets in @profile, for slices of this width or with 0 for events. */
+bool filters_place_span(const struct profile *profile, uint64_t slice_ns,
+			struct report_options *options, GError **error);
+
 #endif

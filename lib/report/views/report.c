@@ -9,6 +9,7 @@
 #include "formats/display.h"
 #include "formats/formats.h"
 #include "timers/samples.h"
+#include "views/filters.h"
 #include "views/head.h"
 
 /* On a terminal, more rows would only push the hottest out of sight. */
@@ -43,9 +44,7 @@ static bool make_plan(const struct report_options *options, struct plan *plan, G
 	if (plan->view->argument && !plan->view->optional && !options->argument)
 		return error_usage(error, "the view %s needs a %s", plan->view->name,
 				   plan->view->argument);
-	if (options->to_ns && options->to_ns <= options->from_ns)
-		return error_usage(error, "--to must be later than --from");
-	return true;
+	return span_check(&options->span, error);
 }
 
 static bool refuse_terminal(const struct format *format, GError **error)
@@ -124,6 +123,14 @@ static bool print_document(const struct plan *plan, struct selection *selection,
 	return true;
 }
 
+static bool print_timeline(const struct plan *plan, const struct profile *profile,
+			   struct report_options options, const struct output *output,
+			   GError **error)
+{
+	return filters_place_span(profile, 0, &options, error) &&
+	       plan->format->write_timeline(profile, &options, output, error);
+}
+
 bool report_print(const struct profile *profile, const struct report_options *options, FILE *stream,
 		  GError **error)
 {
@@ -138,7 +145,7 @@ bool report_print(const struct profile *profile, const struct report_options *op
 	if (plan.format->binary && output.terminal)
 		return refuse_terminal(plan.format, error);
 	if (plan.format->write_timeline)
-		return plan.format->write_timeline(profile, options, &output, error);
+		return print_timeline(&plan, profile, *options, &output, error);
 
 	unfolded.unfold = true;
 	if (plan.view->of_machine_code || plan.format->of_machine_code)

@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 
+#include "base/span.h"
 #include "profile/profile.h"
 
 struct document;
@@ -54,8 +55,11 @@ struct report_options {
 	char **regions;
 	char **labels; /* KEY=PATTERN */
 	bool whole_names; /* a pattern that names nothing does not fall back on parts of names */
+	struct span span;
+	/* Where that lies after the profile's start, as filters_place_span() finds. */
 	uint64_t from_ns;
 	uint64_t to_ns;
+	bool needs_times; /* though those two leave nothing out */
 
 	/* Code modules to show with every function, as one row, or by the functions entered. */
 	char **show;

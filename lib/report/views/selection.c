@@ -172,7 +172,8 @@ struct selection *selection_new(const struct profile *profile, const struct repo
 	g_autofree bool *labels_pass = NULL;
 
 	selection->profile = profile;
-	selection->options = options;
+	selection->own_options = *options;
+	selection->options = &selection->own_options;
 	selection->most_rows = options->top ?: REPORT_ALL_ROWS;
 	selection->samples = g_ptr_array_new();
 	selection->passing = g_ptr_array_new();
@@ -182,7 +183,8 @@ struct selection *selection_new(const struct profile *profile, const struct repo
 	frames_build(selection);
 	filters_mark_code(selection);
 
-	if (!choose_measure(selection, error))
+	if (!choose_measure(selection, error) ||
+	    !filters_place_span(profile, profile->slice_ns, &selection->own_options, error))
 		return NULL;
 	labels_pass = filters_pick_labels(selection, error);
 	if (!labels_pass)

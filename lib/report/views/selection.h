@@ -89,12 +89,13 @@ struct selection {
 	double trials; /* independent observations behind @base; 0 if that is not known */
 
 	uint64_t most_rows; /* for views that shorten their own tables */
+	struct report_options own_options; /* what @options points to */
 	struct frame_table *table;
 	struct folding *folding;
 	struct tally *frame_tallies; /* see code_tally_frames() */
 };
 
-/* @profile and @options must outlive the result. */
+/* @profile, and what @options point to, must outlive the result. */
 struct selection *selection_new(const struct profile *profile, const struct report_options *options,
 				GError **error);
 void selection_free(struct selection *selection);

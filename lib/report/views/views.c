@@ -19,6 +19,7 @@ static const struct view views[] = {
 	{ "pcs", "Offsets in the code", .build = pcs_build, .of_machine_code = true },
 	{ "ticks", "A table of offsets for each module", ticks_build, .head = HEAD_FULL,
 	  .of_machine_code = true },
+	{ "timeline", "The load over time, and what was hottest when", .build = timeline_build },
 	{ "waits", "What threads wait for, if recorded with --wall or --off-cpu",
 	  .build = waits_build },
 	{ "stats", "Times, peak memory, faults, switches and I/O of each process",

@@ -53,6 +53,7 @@ bool lines_build(struct selection *selection, struct document *document, GError 
 bool pcs_build(struct selection *selection, struct document *document, GError **error);
 bool processes_build(struct selection *selection, struct document *document, GError **error);
 bool threads_build(struct selection *selection, struct document *document, GError **error);
+bool timeline_build(struct selection *selection, struct document *document, GError **error);
 bool waits_build(struct selection *selection, struct document *document, GError **error);
 bool stats_build(struct selection *selection, struct document *document, GError **error);
 bool cpus_build(struct selection *selection, struct document *document, GError **error);
