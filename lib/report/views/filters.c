@@ -100,7 +100,10 @@ GPtrArray *selection_find_frames(const struct selection *selection, const char *
 	g_autofree bool *picked = g_new0(bool, frames->len);
 	GPtrArray *found = g_ptr_array_new();
 
-	pattern_pick(pattern, STEM_OF_FUNCTION, false, candidates, frames->len, picked);
+	if (selection->subject)
+		picked[selection->subject->index] = true;
+	else
+		pattern_pick(pattern, STEM_OF_FUNCTION, false, candidates, frames->len, picked);
 	for (unsigned int i = 0; i < frames->len; i++) {
 		if (picked[i])
 			g_ptr_array_add(found, frames->pdata[i]);

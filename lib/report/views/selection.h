@@ -90,6 +90,8 @@ struct selection {
 
 	uint64_t most_rows; /* for views that shorten their own tables */
 	struct report_options own_options; /* what @options points to */
+	/* If the caller sets it, this frame stands in for whatever options->argument matches. */
+	const struct frame *subject;
 	struct frame_table *table;
 	struct folding *folding;
 	struct tally *frame_tallies; /* see code_tally_frames() */
