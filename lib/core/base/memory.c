@@ -14,9 +14,18 @@
 
 #define CRASH_STACK_SIZE (64 << 10)
 
+static void (*before_dying)(void);
+
+void memory_before_dying(void (*call)(void))
+{
+	before_dying = call;
+}
+
 /* It allocates nothing, and drops what stdio has not yet written to standard output. */
 static G_GNUC_NORETURN void give_up(void)
 {
+	if (before_dying)
+		before_dying();
 	outfile_abandon_all();
 	progress_abandon();
 	fputs("profctl: out of memory; free some, raise 'ulimit -v', or give fewer or smaller "
@@ -42,6 +51,8 @@ static void handle_crash(int number)
 {
 	if (errno == ENOMEM)
 		give_up();
+	if (before_dying)
+		before_dying();
 	raise(number);
 }
 

@@ -8,4 +8,7 @@
  */
 void memory_exit_when_exhausted(void);
 
+/* Has @call, which must be safe in a signal handler, run before such an end or a crash. */
+void memory_before_dying(void (*call)(void));
+
 #endif

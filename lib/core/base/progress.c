@@ -12,11 +12,12 @@
 #define WRAP_OFF "\033[?7l"
 #define WRAP_ON "\033[?7h"
 
-/* Guards the two variables below and the line itself. */
+/* Guards the variables below and the line itself. */
 static GMutex lock;
 /* 0 while no work is under way. */
 static gint64 next_draw_us;
 static bool drawn;
+static bool is_muted;
 
 static bool is_due(void)
 {
@@ -48,7 +49,7 @@ static void draw(const char *text)
 void progress_update(const char *format, ...)
 {
 	g_mutex_lock(&lock);
-	if (is_due()) {
+	if (!is_muted && is_due()) {
 		g_autofree char *text = NULL;
 		va_list args;
 
@@ -72,6 +73,14 @@ void progress_clear(void)
 	progress_abandon();
 	drawn = false;
 	next_draw_us = 0;
+	g_mutex_unlock(&lock);
+}
+
+void progress_mute(bool muted)
+{
+	progress_clear();
+	g_mutex_lock(&lock);
+	is_muted = muted;
 	g_mutex_unlock(&lock);
 }
 

@@ -19,6 +19,9 @@ void progress_clear(void);
 /* The same for a process about to end, perhaps from within progress_update(): it takes no lock. */
 void progress_abandon(void);
 
+/* For as long as something else draws on the whole terminal. */
+void progress_mute(bool muted);
+
 /*
  * A recorder blocks SIGINT and SIGTERM, so that they cannot cost the profile. A wait that may never
  * end asks here whether one is pending, and then gives up.
