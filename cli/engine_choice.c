@@ -33,11 +33,23 @@ static struct engine *open_either(GError **error)
 	return engine;
 }
 
+static const char *chosen_name(void)
+{
+	const char *inherited = g_getenv(ENGINE_VARIABLE);
+
+	return given ?: inherited && *inherited ? inherited : "auto";
+}
+
+bool engine_choice_is_auto(void)
+{
+	return !g_ascii_strcasecmp(chosen_name(), "auto");
+}
+
 struct engine *engine_choice_open(GError **error)
 {
-	const char *name = given ?: g_getenv(ENGINE_VARIABLE) ?: "";
+	const char *name = chosen_name();
 
-	if ((!given && !*name) || !g_ascii_strcasecmp(name, "auto"))
+	if (engine_choice_is_auto())
 		return open_either(error);
 	if (!g_ascii_strcasecmp(name, "module"))
 		return engine_open_module(error);

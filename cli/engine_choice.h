@@ -7,6 +7,8 @@
 
 extern const GOptionEntry engine_choice_options[];
 
+bool engine_choice_is_auto(void);
+
 /* The one that was asked for; else the module or, saying so, perf events. */
 struct engine *engine_choice_open(GError **error);
 
