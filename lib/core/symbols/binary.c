@@ -67,9 +67,9 @@ static void read_segments(struct binary *binary)
 static struct binary *binary_at(struct elf_file *file, const char *path,
 				struct debug_search *search)
 {
-	struct binary *binary = g_new0(struct binary, 1);
+	struct binary *binary = g_rc_box_new0(struct binary);
 
-	binary->search = search;
+	binary->search = debug_search_ref(search);
 	binary->file = file;
 	binary->path = g_strdup(path);
 	binary->has_code = elf_file_has_code(file);
@@ -92,10 +92,15 @@ struct binary *binary_find(const char *build_id, const char *path, struct debug_
 	return file ? binary_at(file, path, search) : NULL;
 }
 
-void binary_free(struct binary *binary)
+struct binary *binary_ref(struct binary *binary)
 {
-	if (!binary)
-		return;
+	return g_rc_box_acquire(binary);
+}
+
+static void clear_binary(void *data)
+{
+	struct binary *binary = data;
+
 	source_lines_close(binary->lines);
 	function_table_free(binary->functions);
 	g_array_unref(binary->segments);
@@ -104,7 +109,13 @@ void binary_free(struct binary *binary)
 	elf_file_close(binary->debug);
 	elf_file_close(binary->file);
 	g_free(binary->path);
-	g_free(binary);
+	debug_search_free(binary->search);
+}
+
+void binary_free(struct binary *binary)
+{
+	if (binary)
+		g_rc_box_release_full(binary, clear_binary);
 }
 
 const struct elf_file *binary_file(const struct binary *binary)

@@ -13,7 +13,7 @@
 
 struct binary;
 
-/* Takes over @file. @search must outlive the result. */
+/* Takes over @file, and holds on to @search. */
 struct binary *binary_new(struct elf_file *file, struct debug_search *search);
 
 /*
@@ -21,6 +21,9 @@ struct binary *binary_new(struct elf_file *file, struct debug_search *search);
  * result has no bytes.
  */
 struct binary *binary_find(const char *build_id, const char *path, struct debug_search *search);
+
+/* It then takes one more binary_free() to end it. */
+struct binary *binary_ref(struct binary *binary);
 
 /* NULL is fine. */
 void binary_free(struct binary *binary);

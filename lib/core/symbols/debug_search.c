@@ -50,7 +50,7 @@ static void add_copies(GPtrArray *paths, const GPtrArray *more)
 
 struct debug_search *debug_search_new(void)
 {
-	struct debug_search *search = g_new0(struct debug_search, 1);
+	struct debug_search *search = g_rc_box_new0(struct debug_search);
 
 	search->folders = g_strsplit(g_getenv(DEBUG_FOLDERS_VARIABLE) ?: SYSTEM_DEBUG_FOLDER, ":",
 				     0);
@@ -60,16 +60,26 @@ struct debug_search *debug_search_new(void)
 	return search;
 }
 
-void debug_search_free(struct debug_search *search)
+struct debug_search *debug_search_ref(struct debug_search *search)
 {
-	if (!search)
-		return;
+	return g_rc_box_acquire(search);
+}
+
+static void clear_search(void *data)
+{
+	struct debug_search *search = data;
+
 	g_strfreev(search->folders);
 	g_hash_table_unref(search->added);
 	g_hash_table_unref(search->added_dwo);
 	g_ptr_array_unref(search->added_packages);
 	g_clear_error(&search->server_error);
-	g_free(search);
+}
+
+void debug_search_free(struct debug_search *search)
+{
+	if (search)
+		g_rc_box_release_full(search, clear_search);
 }
 
 const GError *debug_search_server_error(const struct debug_search *search)

@@ -15,6 +15,9 @@ struct debug_search;
 
 struct debug_search *debug_search_new(void);
 
+/* It then takes one more debug_search_free() to end it. */
+struct debug_search *debug_search_ref(struct debug_search *search);
+
 /* NULL is fine. */
 void debug_search_free(struct debug_search *search);
 
