@@ -2,7 +2,7 @@
 /* Names from executables, libraries and the vDSO. */
 #include "arch/isa.h"
 #include "base/progress.h"
-#include "symbols/binary.h"
+#include "symbols/binary_cache.h"
 #include "symbols/symbolizer.h"
 
 /* A wider bucket holds so many lines that giving its ticks to one would mislead. */
@@ -176,9 +176,10 @@ static void name_from_file(struct symbolizer *symbolizer, struct mapping *mappin
 			   struct elf_file *file)
 {
 	GPtrArray *locations = symbolizer_locations(symbolizer, mapping);
-	g_autoptr(Binary) binary = file ? binary_new(file, symbolizer->search) : NULL;
+	g_autoptr(Binary) binary = file ? binary_cache_get(file, symbolizer->search) : NULL;
 
-	if (!file || (mapping->build_id[0] && g_strcmp0(file->build_id, mapping->build_id)))
+	if (!binary ||
+	    (mapping->build_id[0] && g_strcmp0(binary_file(binary)->build_id, mapping->build_id)))
 		symbolizer_name_build_id(symbolizer, mapping);
 	else if (locations)
 		name_from_binary(symbolizer, mapping, locations, binary);

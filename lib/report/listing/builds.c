@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/clock.h"
+#include "symbols/binary_cache.h"
 
 struct builds {
 	struct debug_search *search;
@@ -106,7 +107,7 @@ static struct binary *search(struct builds *builds, const struct mapping *mappin
 		g_clear_pointer(&file, elf_file_close);
 	if (!file && *mapping->build_id)
 		file = debug_search_code(builds->search, mapping->build_id, "");
-	return file ? binary_new(file, builds->search) : NULL;
+	return file ? binary_cache_get(file, builds->search) : NULL;
 }
 
 struct binary *builds_find(struct builds *builds, const struct mapping *mapping, GError **error)
