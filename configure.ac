@@ -88,6 +88,7 @@ AS_IF([test "$enable_tools" = yes], [
 		libnl-genl-3.0
 		libprotobuf-c
 		libzstd
+		ncursesw >= 6.1
 		zlib
 	]), [], [AC_MSG_NOTICE([$DEPS_PKG_ERRORS])
 		 PROFCTL_MISSING([a library], [--disable-tools])])
