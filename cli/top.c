@@ -55,8 +55,9 @@ static const char *const report_names[] = {
 };
 
 static const char *const setting_names[] = {
-	"rate",	  "wall", "off-cpu", "event",  "period", "depth",      "kernel-verbose", "by",
-	"bucket", "only", "range",   "memory", "no-pin", "no-scripts", "hooks",		 NULL,
+	"rate",	  "wall",	    "off-cpu",	  "event", "period",
+	"depth",  "kernel-verbose", "bucket",	  "only",  "range",
+	"memory", "no-pin",	    "no-scripts", "hooks", NULL,
 };
 
 static void pick_options(GArray *picked, const GOptionEntry *entries, const char *const *names)
@@ -205,8 +206,8 @@ static bool show_recording(const struct top_options *options, GError **error)
 
 	if (!settings)
 		return false;
-	if (settings->init.flags & PROFCTL_BY_TIME)
-		return error_usage(error, "--by: top has no use for times; give thread or cpu");
+	/* An interval has so few ticks that the tab of threads costs next to nothing. */
+	settings->init.flags |= PROFCTL_BY_THREAD;
 	top_block_signals();
 	source = top_recording_open(settings, error);
 	if (!source)

@@ -32,6 +32,9 @@ static struct profile *take(struct top_source *source, GError **error)
 	if (!profile || !engine->ops->release(engine, true, error))
 		return NULL;
 	binary_cache_sweep(IDLE_INTERVALS);
+	/* No later sweep would let go of its files. */
+	if (source->state == TOP_ENDED)
+		binary_cache_stop();
 	profile->scope = profile_string(profile, recording->scope);
 	return g_steal_pointer(&profile);
 }

@@ -25,6 +25,8 @@ static struct profile *take(struct top_source *source, GError **error)
 	source->state = top_state_of(&status);
 	/* Each dump names all of the session's files, so the others are done with. */
 	binary_cache_sweep(status.flags & PROFCTL_NO_PIN ? 0 : 1);
+	if (source->state == TOP_ENDED)
+		binary_cache_stop();
 	interval = baseline_advance(watched->baseline, dump);
 	if (interval)
 		interval->start_ns = clock_ns(CLOCK_REALTIME) - interval->duration_ns;

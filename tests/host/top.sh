@@ -104,7 +104,7 @@ press W x.svg Enter
 assert_screen 'the ending chooses the format' 'Wrote x.svg'
 assert_contains 'here a picture' "$(<x.svg)" '<svg'
 
-press 5 Down Right
+press 6 Down Right
 assert_screen 'the cursor moves over a flame graph' 'Total 16.0% \(160 ms\), self 0.0%: entry'
 press Enter
 assert_screen 'Enter zooms in' '\[entry {73}\]' '\[hot {40}\]' '!\[main'
@@ -115,11 +115,11 @@ press c
 assert_screen 'and leads to its calls' 'Callers of warm'
 press '?'
 assert_screen '? lists the keys' 'Up Down' 'Ctrl-C +Quit' 'intervals'
-press 5
+press 6
 terminal resize-window -x 120 -y 40
 assert_screen 'it grows with the terminal' '\[all {115}\]' $'(\n'"$LINE){38}"$'\n\\? help'
 terminal resize-window -x 5 -y 2
-press 1 Enter Enter Enter i '?' 5 Down Enter 1
+press 1 Enter Enter Enter i '?' 6 Down Enter 1
 assert_screen 'it survives a tiny one' '\[1 Fu'
 terminal resize-window -x 80 -y 24
 assert_screen 'and comes back' "$CURSOR 640" 'q quit'
@@ -165,6 +165,8 @@ touch spin
 assert_screen 'and follows what it does' "$CURSOR spin_main"
 run profctl top --pid $spinner --last 100ms --view programs
 assert_matches 'without a terminal it prints once' "$status $out" '^0 Ledger'
+press 5 Enter
+assert_screen 'a thread has its functions' "Threads > lifetime $spinner" "$CURSOR spin_main"
 press p
 assert_screen 'p pauses' Paused spin_main 'p go on'
 paused=$screen
@@ -179,7 +181,7 @@ assert_screen 'and then old ticks leave it' Live ' 0 ticks' '!spin_main'
 kill -CONT $spinner
 press C-z
 await Stopped
-press fg Enter
+type_command fg
 assert_screen 'it counts on after Ctrl-Z' Live "$CURSOR spin_main"
 kill $spinner
 assert_screen 'the last ticks outlast the target' Ended 'has exited'

@@ -11,7 +11,8 @@
 /* Enough to zoom into, and few enough to search at each key. */
 #define MAX_BOXES 20000
 
-bool content_has_label(const struct profile *profile, const char *key, const char *text)
+/* Whether any sample has a label with this @key and, unless that is NULL, this @text. */
+static bool has_label(const struct profile *profile, const char *key, const char *text)
 {
 	for (unsigned int i = 0; i < profile->label_sets->len; i++) {
 		const struct label *label = label_set_find(profile->label_sets->pdata[i], key);
@@ -22,21 +23,13 @@ bool content_has_label(const struct profile *profile, const char *key, const cha
 	return false;
 }
 
-/* The view of report that comes closest. */
-static const char *view_name(const struct profile *profile, const struct page *page)
-{
-	static const char *const names[] = {
-		[PAGE_FUNCTIONS] = "functions", [PAGE_PROGRAMS] = "processes",
-		[PAGE_MODULES] = "modules",	[PAGE_THREADS] = "processes",
-		[PAGE_FLAME] = "tree",		[PAGE_CALLS] = "callers",
-		[PAGE_SOURCE] = "source",	[PAGE_DISASM] = "disasm",
-		[PAGE_FACTS] = "ledger",	[PAGE_HELP] = "ledger",
-	};
-
-	if (page->kind == PAGE_THREADS && content_has_label(profile, LABEL_TID, NULL))
-		return "threads";
-	return names[page->kind];
-}
+/* The views of report that come closest. */
+static const char *const view_names[] = {
+	[PAGE_FUNCTIONS] = "functions", [PAGE_PROGRAMS] = "processes", [PAGE_MODULES] = "modules",
+	[PAGE_PROCESSES] = "processes", [PAGE_THREADS] = "threads",    [PAGE_FLAME] = "tree",
+	[PAGE_CALLS] = "callers",	[PAGE_SOURCE] = "source",      [PAGE_DISASM] = "disasm",
+	[PAGE_FACTS] = "ledger",	[PAGE_HELP] = "ledger",
+};
 
 static void narrow(char ***filter, char **room, char *pattern)
 {
@@ -46,12 +39,11 @@ static void narrow(char ***filter, char **room, char *pattern)
 	*filter = room;
 }
 
-static void set_options(struct content *content, const struct profile *profile,
-			const struct page *page)
+static void set_options(struct content *content, const struct page *page)
 {
 	struct report_options *options = &content->options;
 
-	options->view = view_name(profile, page);
+	options->view = view_names[page->kind];
 	options->unfold |= view_find(options->view, NULL)->of_machine_code;
 	options->sort = page->by_total ? "total_percent" : NULL;
 	options->top = 0;
@@ -68,7 +60,7 @@ static void set_options(struct content *content, const struct profile *profile,
 static bool check_process(const struct profile *profile, const char *process, GError **error)
 {
 	return !process || !process[strspn(process, "0123456789")] ||
-	       content_has_label(profile, LABEL_PROCESS, process) ||
+	       has_label(profile, LABEL_PROCESS, process) ||
 	       error_fail(error, "%s has no ticks just now", process);
 }
 
@@ -127,13 +119,19 @@ static bool build(struct content *content, const struct profile *profile, const 
 	if (!content->selection || (view->argument && !find_subject(content, page, error)))
 		return false;
 	content->document = view_build(view, content->selection, error);
+	if (!content->document)
+		return false;
+	if (page->kind == PAGE_THREADS && has_label(profile, LABEL_PID, NULL) &&
+	    !has_label(profile, LABEL_TID, NULL))
+		document_warn(
+			content->document,
+			"the profile does not tell threads apart; record it with --by thread");
 	if (page->kind == PAGE_FLAME) {
 		content->flame = flame_new();
 		flame_add_run(content->flame, AFTER, content->selection, NULL, NULL);
 		flame_lay_out(content->flame, MAX_BOXES, 0);
 	}
-	return content->document &&
-	       document_arrange(content->document, content->options.sort, REPORT_ALL_ROWS, 0, NULL);
+	return document_arrange(content->document, content->options.sort, REPORT_ALL_ROWS, 0, NULL);
 }
 
 struct content *content_new(const struct profile *profile, const struct page *page,
@@ -142,7 +140,7 @@ struct content *content_new(const struct profile *profile, const struct page *pa
 	struct content *content = g_new0(struct content, 1);
 
 	content->options = *options;
-	set_options(content, profile, page);
+	set_options(content, page);
 	build(content, profile, page, &content->refusal);
 	return content;
 }

@@ -29,7 +29,4 @@ void content_free(struct content *content);
 typedef struct content Content;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Content, content_free)
 
-/* Whether any sample has a label with this @key and, unless that is NULL, this @text. */
-bool content_has_label(const struct profile *profile, const char *key, const char *text);
-
 #endif

@@ -5,6 +5,7 @@
 
 #include "top/cursor.h"
 #include "top/styled.h"
+#include "views/head.h"
 
 /* Sets @page->function. False if the cursor is on none, or on a mark such as "[stack broken]". */
 static bool take_function(const struct browser *browser, struct page *page)
@@ -41,6 +42,21 @@ static bool is_same_function(const struct page *a, const struct page *b)
 	       !g_strcmp0(a->function.module, b->function.module);
 }
 
+/* Such as where a missing source file was looked for. The line for notes would cut off the remedy. */
+static void tell_warning_of_view(struct browser *browser)
+{
+	const struct content *content = browser->content;
+	g_autoptr(Document) head = document_new("");
+	const GPtrArray *warnings;
+
+	if (!content || !content->document)
+		return;
+	head_add_notes(content->selection, head);
+	warnings = content->document->warnings;
+	if (warnings->len > head->warnings->len)
+		browser_say(browser, "Warning: %s", (char *)warnings->pdata[head->warnings->len]);
+}
+
 static bool open_function(struct browser *browser, enum page_kind kind)
 {
 	const struct page *from = browser_page(browser);
@@ -62,6 +78,7 @@ static bool open_function(struct browser *browser, enum page_kind kind)
 	else
 		page->title = g_strdup_printf("%s of %s", part, page->function.name);
 	browser_open(browser, g_steal_pointer(&page));
+	tell_warning_of_view(browser);
 	return true;
 }
 
@@ -99,7 +116,7 @@ static void open_task(struct browser *browser, const struct sheet_line *row)
 	g_autofree char *shown = styled_escape(name ?: "");
 	struct page *page;
 
-	if (!id && (!name || browser_page(browser)->kind == PAGE_THREADS)) {
+	if (!id && (!name || browser_page(browser)->kind != PAGE_PROGRAMS)) {
 		browser_say(browser, "These ticks are not known to be of any process.");
 		return;
 	}
@@ -149,6 +166,7 @@ void descend(struct browser *browser)
 		open_function(browser, PAGE_CALLS);
 		break;
 	case PAGE_PROGRAMS:
+	case PAGE_PROCESSES:
 	case PAGE_THREADS:
 		open_task(browser, row);
 		break;

@@ -48,7 +48,7 @@ void feed_take(struct feed *feed)
 {
 	struct profile *interval = take_interval(feed);
 
-	feed->passed_over = !interval && !feed->failure;
+	feed->passed_over = interval || feed->failure ? 0 : feed->passed_over + 1;
 	if (!interval)
 		return;
 	window_add(&feed->window, interval);

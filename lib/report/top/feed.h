@@ -13,7 +13,7 @@ struct feed {
 	uint64_t every_ns;
 	uint64_t due_ns; /* CLOCK_MONOTONIC */
 	bool has_news; /* for the owner to reset: the window has changed */
-	bool passed_over; /* the last interval could not be told */
+	unsigned int passed_over; /* the last so many intervals could not be told */
 	GError *failure; /* what ended it */
 };
 

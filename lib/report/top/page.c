@@ -31,20 +31,12 @@ void page_free(struct page *page)
 
 bool page_find_tab(const char *view, enum page_kind *kind, GError **error)
 {
-	static const struct {
-		const char *view;
-		enum page_kind kind;
-	} tabs[] = {
-		{ "functions", PAGE_FUNCTIONS }, { "programs", PAGE_PROGRAMS },
-		{ "modules", PAGE_MODULES },	 { "processes", PAGE_THREADS },
-		{ "threads", PAGE_THREADS },	 { "flame", PAGE_FLAME },
-	};
+	static const char *const views[NR_TABS] = { "functions", "programs", "modules",
+						    "processes", "threads",  "flame" };
 
-	for (size_t i = 0; i < G_N_ELEMENTS(tabs); i++) {
-		if (!view || !g_ascii_strcasecmp(view, tabs[i].view)) {
-			*kind = tabs[i].kind;
+	for (*kind = 0; *kind < NR_TABS; (*kind)++) {
+		if (!view || !g_ascii_strcasecmp(view, views[*kind]))
 			return true;
-		}
 	}
 	return error_usage(error,
 			   "--view: unknown view '%s'; give functions, programs, modules, "

@@ -10,7 +10,8 @@ enum page_kind {
 	PAGE_FUNCTIONS,
 	PAGE_PROGRAMS,
 	PAGE_MODULES,
-	PAGE_THREADS, /* or processes, in a profile that does not tell threads apart */
+	PAGE_PROCESSES,
+	PAGE_THREADS,
 	PAGE_FLAME,
 	/* Of one function. */
 	PAGE_CALLS,

@@ -82,17 +82,8 @@ static void add_status(GPtrArray *lines, const struct browser *browser)
 	add_line(lines, line);
 }
 
-static const char *tab_title(const struct browser *browser, enum page_kind tab)
-{
-	static const char *const titles[] = { "Functions", "Programs", "Modules", "Processes",
-					      "Flame graph" };
-
-	G_STATIC_ASSERT(G_N_ELEMENTS(titles) == NR_TABS);
-	if (tab == PAGE_THREADS && browser->profile &&
-	    content_has_label(browser->profile, LABEL_TID, NULL))
-		return "Threads";
-	return titles[tab];
-}
+static const char *const tab_titles[NR_TABS] = { "Functions", "Programs", "Modules",
+						 "Processes", "Threads",  "Flame" };
 
 static void add_tabs(GPtrArray *lines, const struct browser *browser)
 {
@@ -101,7 +92,7 @@ static void add_tabs(GPtrArray *lines, const struct browser *browser)
 	for (enum page_kind tab = 0; tab < NR_TABS; tab++) {
 		bool is_open = tab == browser_page(browser)->kind;
 		g_autofree char *title = g_strdup_printf(is_open ? "[%u %s]" : " %u %s ", tab + 1,
-							 tab_title(browser, tab));
+							 tab_titles[tab]);
 
 		text_append_styled(line, is_open ? STYLE_BOLD : STYLE_PLAIN, title,
 				   &browser->output);
@@ -118,7 +109,7 @@ static void add_trail(GPtrArray *lines, const struct browser *browser)
 
 	for (unsigned int i = browser->pages->len - 1; i--;) {
 		const struct page *page = browser->pages->pdata[i];
-		const char *title = i ? page->title : tab_title(browser, page->kind);
+		const char *title = i ? page->title : tab_titles[page->kind];
 		bool fits = text_width(title) + text_width(trail->str) + strlen(" ... >  > ") <=
 			    browser->columns;
 
@@ -219,9 +210,9 @@ static const char *enter_words(const struct page *page)
 {
 	static const char *const words[PAGE_HELP + 1] = {
 		[PAGE_FUNCTIONS] = "calls",   [PAGE_PROGRAMS] = "functions",
-		[PAGE_MODULES] = "functions", [PAGE_THREADS] = "functions",
-		[PAGE_FLAME] = "zoom",	      [PAGE_CALLS] = "go down",
-		[PAGE_SOURCE] = "assembly",
+		[PAGE_MODULES] = "functions", [PAGE_PROCESSES] = "functions",
+		[PAGE_THREADS] = "functions", [PAGE_FLAME] = "zoom",
+		[PAGE_CALLS] = "go down",     [PAGE_SOURCE] = "assembly",
 	};
 
 	return words[page->kind];

@@ -14,6 +14,9 @@
 #include "top/signals.h"
 #include "top/terminal.h"
 
+/* With no screen to say so on, waiting for an interval that can be told must have an end. */
+#define MAX_PASSED_OVER 10
+
 enum {
 	WATCH_SIGNALS,
 	WATCH_KEYS,
@@ -68,6 +71,10 @@ static bool fill_window(struct top *top, GError **error)
 		} else if (asked & SIGNALS_END || !feed_timeout_ms(feed)) {
 			feed_take(feed);
 		}
+		if (feed->passed_over == MAX_PASSED_OVER)
+			return error_fail(
+				error,
+				"the session's counts go backwards in every interval; try a shorter --every, or 'profctl dump'");
 	}
 	return pass_on_failure(feed, error) &&
 	       (feed->has_news || error_fail(error, "no whole interval was counted; try again"));

@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+$(UNIT)/top: tests/lib/sketch.c
