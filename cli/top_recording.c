@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <unistd.h>
 
+#include "cli.h"
 #include "engine_choice.h"
 #include "symbols/binary_cache.h"
 #include "target/proc.h"
@@ -36,6 +37,9 @@ static struct profile *take(struct top_source *source, GError **error)
 	if (source->state == TOP_ENDED)
 		binary_cache_stop();
 	profile->scope = profile_string(profile, recording->scope);
+	/* It would be that of the first target alone. */
+	if (status.state & PROFCTL_STATE_MORE_TARGETS)
+		profile->command = profile_string(profile, "");
 	return g_steal_pointer(&profile);
 }
 
@@ -79,14 +83,17 @@ static bool start_without_privilege(struct top_recording *recording,
 			return false;
 		engine_close(recording->engine);
 		recording->engine = perf;
-		if (start(perf, settings, NULL))
+		if (start(perf, settings, NULL)) {
+			cli_message("using perf events: the kernel module refuses this target");
 			return true;
+		}
 	}
 	if (target_choice_given())
 		return false;
 	add_own_processes(settings);
 	if (!settings->init.nr_targets || !start(recording->engine, settings, NULL))
 		return false;
+	cli_message("watching your own processes; run with sudo for the system");
 	recording->scope = g_strdup("your processes");
 	return true;
 }

@@ -62,6 +62,14 @@ static void describe_ticks(GString *text, const struct profile *profile)
 	}
 }
 
+/* Among several targets, the command is only that of the first. */
+static const char *name_target(const struct profile *profile)
+{
+	bool is_one_process = g_regex_match_simple("^(process \\d+)?$", profile->scope, 0, 0);
+
+	return is_one_process && *profile->command ? profile->command : profile->scope;
+}
+
 static void add_status(GPtrArray *lines, const struct browser *browser)
 {
 	const struct profile *profile = browser->profile;
@@ -71,7 +79,7 @@ static void add_status(GPtrArray *lines, const struct browser *browser)
 	unsigned int width;
 
 	if (profile) {
-		display_text(subject, *profile->command ? profile->command : profile->scope);
+		display_text(subject, name_target(profile));
 		describe_ticks(figures, profile);
 	}
 	width = MAX(room_beside(browser, strlen(state) + 2 + text_width(figures->str)),
