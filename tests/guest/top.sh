@@ -8,9 +8,10 @@
 "$LIFETIME" spin=600000 &
 spinner=$!
 at_exit "kill -KILL $spinner"
+look_delay=0.2
 open_terminal 80 24
 
-type_command 'profctl top --every 200ms --rate 200'
+type_command 'profctl top --every 200ms --rate 200 --no-stacks'
 assert_screen 'without a target it shows the system' 'Live  system' spin_main
 kill -KILL "$(foreground_pid)"
 check 'its session does not outlast SIGKILL' eventually no_session

@@ -20,6 +20,11 @@ assert_restored() {
 		"010 $(<modes.before)"
 }
 
+# shellcheck disable=SC2317 # eventually calls it
+has_ended() {
+	! grep -qs '^State:.[^Z]' "/proc/$1/status"
+}
+
 gcc -O2 -g -o app "$TMP/src/app.c"
 main=$(frame app '<hot>')
 {
@@ -188,6 +193,12 @@ assert_screen 'the last ticks outlast the target' Ended 'has exited'
 press C-c
 assert_screen 'Ctrl-C ends it' "$ENDED"
 assert_restored 'and the terminal is as it was'
+
+type_command "(trap '' HUP; exec profctl top --pid $$)"
+await 'q quit'
+orphan=$(foreground_pid)
+terminal kill-server
+check 'it ends with its terminal, even if SIGHUP is ignored' eventually has_ended "${orphan:?}"
 
 may_count system && scope=system || scope='your processes'
 run profctl top --every 100ms

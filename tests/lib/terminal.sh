@@ -3,6 +3,8 @@
 # A terminal to type into and read from: tmux, with a server of the test's own.
 
 screen=''
+# Between two looks at the screen. In an emulated guest each look takes time from the program.
+look_delay=0.02
 
 terminal() {
 	tmux -u -f /dev/null -S "$TMP/tmux" "$@"
@@ -41,7 +43,7 @@ await() {
 
 	until shows "$@"; do
 		[ $SECONDS -lt $deadline ] || return
-		sleep 0.02
+		sleep "$look_delay"
 	done
 }
 
