@@ -3,6 +3,7 @@
 #include "base/outfile.h"
 #include "diff/parts.h"
 #include "formats/formats.h"
+#include "pictures/filter_note.h"
 
 #define PAGE_ROWS 500
 
@@ -44,6 +45,8 @@ static bool print(const struct diff *diff, const struct format *format, FILE *st
 
 	diff_add_notes(diff, document);
 	diff_add_facts(diff, document);
+	if (format->write_comparison)
+		filter_note_add(options, document);
 	diff_add_tables(diff, document, format->write_document == text_write);
 	if (!document_arrange(document, options->sort, options->top,
 			      format->write_comparison ? PAGE_ROWS : REPORT_ALL_ROWS, error))

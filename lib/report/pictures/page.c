@@ -9,6 +9,7 @@
 #include "formats/html.h"
 #include "listing/listing.h"
 #include "pictures/assets.h"
+#include "pictures/filter_note.h"
 #include "pictures/palette.h"
 #include "views/head.h"
 
@@ -186,6 +187,7 @@ bool page_write(struct selection *selection, const struct output *output, GError
 			     .stream = output->stream };
 
 	head_build(selection, document, HEAD_FULL);
+	filter_note_add(selection->options, document);
 	if (!page_add_tables(selection, document, error))
 		return false;
 	if (!selection->options->listing.no_source &&

@@ -7,6 +7,7 @@
 #include "formats/html.h"
 #include "formats/text.h"
 #include "pictures/assets.h"
+#include "pictures/filter_note.h"
 #include "pictures/palette.h"
 #include "views/head.h"
 
@@ -255,6 +256,7 @@ bool svg_write(struct selection *selection, const struct output *output, GError 
 	g_autoptr(Flame) flame = flame_new();
 
 	head_build(selection, document, HEAD_NORMAL);
+	filter_note_add(selection->options, document);
 	flame_add_run(flame, AFTER, selection, NULL, NULL);
 	svg_write_flame(flame, document, output);
 	return true;
