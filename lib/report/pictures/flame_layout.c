@@ -225,14 +225,6 @@ static void add_run_totals(const struct flame *flame, unsigned int index, struct
 	}
 }
 
-/* Where nothing tells chance from change, the difference is shown as it is. */
-static enum verdict verdict_of(const struct change *change)
-{
-	if (!isnan(change->delta.low) || change->delta.value == 0)
-		return change->verdict;
-	return change->delta.value > 0 ? VERDICT_MORE : VERDICT_LESS;
-}
-
 static void judge_boxes(struct flame *flame)
 {
 	g_autofree struct cost *costs = g_new0(struct cost, flame->shown);
@@ -245,7 +237,7 @@ static void judge_boxes(struct flame *flame)
 	costs_estimate(all, flame->shown, flame->design, COLOR_RISK);
 	for (unsigned int i = 0; i < flame->shown; i++) {
 		if (!flame_box(flame, i)->unmatched)
-			flame_box(flame, i)->verdict = verdict_of(&costs[i].change);
+			flame_box(flame, i)->verdict = costs[i].change.verdict;
 	}
 }
 
