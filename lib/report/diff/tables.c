@@ -131,12 +131,15 @@ static void add_figures(const struct diff *diff, struct document *document)
 	}
 }
 
+/* A change that may be chance says less about a row than its size does. */
 static double importance(const struct diff_row *row)
 {
 	const struct change *change = &row->cost.change;
+	bool may_be_chance = change->verdict == VERDICT_INCONCLUSIVE && !isnan(change->delta.low);
 
-	return row->unmatched ? fmax(change->means[BEFORE], change->means[AFTER]) :
-				fabs(change->delta.value);
+	if (row->unmatched || may_be_chance)
+		return fmax(change->means[BEFORE], change->means[AFTER]);
+	return fabs(change->delta.value);
 }
 
 static int compare_rows(const void *left, const void *right)
