@@ -8,8 +8,6 @@
 #include "profile/hash.h"
 #include "profile/waits.h"
 
-/* In characters. Templates make names of many kilobytes, and an SVG repeats them for each box. */
-#define MAX_NAME_LENGTH 1000
 #define NO_LABEL UINT32_MAX
 
 static guint stack_hash(const void *key)
@@ -29,25 +27,29 @@ static gboolean stack_equal(const void *left, const void *right)
 	return a->depth == b->depth && !memcmp(a->labels, b->labels, a->depth * sizeof(*a->labels));
 }
 
-/* A label, and the whole name that tells it from others that begin alike. */
 struct keyed_label {
 	struct flame_label label;
-	const char *whole_name;
 	uint32_t index;
 };
 
 static guint label_hash(const void *key)
 {
-	const struct keyed_label *keyed = key;
+	const struct flame_label *label = key;
 
-	return hash_pointer(hash_pointer(0, keyed->label.name.module), keyed->whole_name);
+	return hash_pointer(hash_pointer(0, label->name.module), label->name.function);
 }
 
 static gboolean label_equal(const void *left, const void *right)
 {
-	const struct keyed_label *a = left, *b = right;
+	const struct flame_label *a = left, *b = right;
 
-	return a->label.name.module == b->label.name.module && a->whole_name == b->whole_name;
+	return a->name.module == b->name.module && a->name.function == b->name.function;
+}
+
+static void label_free(void *label)
+{
+	g_free(((struct flame_label *)label)->brief.text);
+	g_free(label);
 }
 
 struct flame *flame_new(void)
@@ -55,7 +57,7 @@ struct flame *flame_new(void)
 	struct flame *flame = g_new0(struct flame, 1);
 
 	flame->boxes = g_array_new(false, false, sizeof(struct flame_box));
-	flame->labels = g_ptr_array_new_with_free_func(g_free);
+	flame->labels = g_ptr_array_new_with_free_func(label_free);
 	flame->stacks = g_ptr_array_new();
 	flame->costs = g_array_new(false, false, sizeof(struct flame_cost));
 	flame->runs = g_array_new(false, false, sizeof(struct flame_run));
@@ -120,26 +122,23 @@ static const char *intern_for_display(struct flame *flame, const char *text)
 	g_autoptr(GString) shown = g_string_new(NULL);
 
 	display_text(shown, text ?: "");
-	if (g_utf8_strlen(shown->str, -1) > MAX_NAME_LENGTH) {
-		g_string_truncate(shown, g_utf8_offset_to_pointer(shown->str, MAX_NAME_LENGTH) -
-						 shown->str);
-		g_string_append(shown, "…");
-	}
 	return g_string_chunk_insert_const(flame->strings, shown->str);
 }
 
-static uint32_t find_label(struct flame *flame, struct flame_name name, enum code_kind kind)
+/* @frame is NULL for a mark that is in no stack of the profile. */
+static uint32_t find_label(struct flame *flame, struct flame_name name, const struct frame *frame,
+			   enum code_kind kind)
 {
 	struct keyed_label key = {
-		.label = { { intern_for_display(flame, name.module),
-			     intern_for_display(flame, name.function), name.unmatched },
-			   kind },
-		.whole_name = g_string_chunk_insert_const(flame->strings, name.function),
+		.label.name = { intern_for_display(flame, name.module),
+				intern_for_display(flame, name.function), name.unmatched },
+		.label.kind = kind,
 		.index = flame->labels->len,
 	};
 	struct keyed_label *found = g_hash_table_lookup(flame->known_labels, &key);
 
 	if (!found) {
+		key.label.brief = brief_name_of(name.function, frame);
 		found = g_memdup2(&key, sizeof(key));
 		g_hash_table_add(flame->known_labels, found);
 		g_ptr_array_add(flame->labels, found);
@@ -199,7 +198,7 @@ static uint32_t find_state_label(struct flame *flame, unsigned int state)
 {
 	g_autofree char *name = g_strdup_printf("[%s]", state_name(state));
 
-	return find_label(flame, (struct flame_name){ .function = name },
+	return find_label(flame, (struct flame_name){ .function = name }, NULL,
 			  CODE_RUNNING + state - PROFCTL_THREAD_RUNNING);
 }
 
@@ -232,7 +231,7 @@ void flame_add_run(struct flame *flame, enum side side, struct selection *select
 			uint32_t *label = &label_of[frame->index];
 
 			if (*label == NO_LABEL)
-				*label = find_label(flame, (namer ?: own_name)(frame, data),
+				*label = find_label(flame, (namer ?: own_name)(frame, data), frame,
 						    kind_of(frame));
 			draft->labels[marks +
 				      (flame->bottom_up ? level : frames.depth - 1 - level)] =

@@ -12,6 +12,7 @@
 #define PICTURES_FLAME_H
 
 #include "diff/statistics.h"
+#include "formats/brief_name.h"
 #include "profile/arena.h"
 #include "views/selection.h"
 
@@ -40,6 +41,7 @@ typedef struct flame_name (*flame_namer)(const struct frame *frame, void *data);
 /* What the boxes of one function share. The names are ready for display. */
 struct flame_label {
 	struct flame_name name;
+	struct brief_name brief;
 	enum code_kind kind;
 };
 

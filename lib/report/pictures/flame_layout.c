@@ -24,7 +24,11 @@ struct sweep {
 	bool is_trimmed;
 };
 
-static const struct flame_label root_label = { { .module = "", .function = "all" }, CODE_OTHER };
+static const struct flame_label root_label = {
+	.name = { .module = "", .function = "all" },
+	.brief = { .text = "all" },
+	.kind = CODE_OTHER,
+};
 
 static unsigned int shared_depth(const struct flame_stack *a, const struct flame_stack *b)
 {

@@ -27,6 +27,8 @@
 #define MAX_PARAGRAPH_LINES 4
 #define MAX_WARNINGS 10
 #define MAX_BOXES 20000
+/* Templates make names of many kilobytes, and each box repeats its own. */
+#define MAX_TOOLTIP_COLUMNS 1000
 
 #define INK "class=\"ink\" fill=\"#1c2128\""
 #define FAINT "class=\"faint\" fill=\"#5f6875\""
@@ -174,13 +176,24 @@ static void describe_change(GString *text, const struct flame *flame, const stru
 static char *make_tooltip(const struct flame *flame, const struct flame_box *box)
 {
 	const struct flame_name *name = &box->label->name;
-	g_autoptr(GString) text = g_string_new(name->function);
+	bool fits = !*text_fit(name->function, MAX_TOOLTIP_COLUMNS);
+	g_autoptr(GString) text = g_string_new(fits ? name->function : box->label->brief.text);
 
 	if (*name->module)
 		g_string_append_printf(text, " (%s)", name->module);
 	g_string_append_c(text, '\n');
 	(flame_compares(flame) ? describe_change : describe_share)(text, flame, box);
 	return g_markup_escape_text(text->str, -1);
+}
+
+static char *fit_name(const struct brief_name *name, unsigned int columns)
+{
+	g_autofree char *method = NULL;
+
+	if (!name->method || !*text_fit(name->text, columns))
+		return shorten(name->text, columns);
+	method = g_strconcat("…", name->text + name->method, NULL);
+	return shorten(method, columns);
 }
 
 static void draw_box(struct canvas *canvas, const struct flame *flame, const struct flame_box *box)
@@ -198,7 +211,7 @@ static void draw_box(struct canvas *canvas, const struct flame *flame, const str
 			       tooltip, x, y, width - fmin(1, width / 4), ROW - 1,
 			       palette_color(flame, box));
 	if (columns >= 3) {
-		g_autofree char *name = shorten(box->label->name.function, columns);
+		g_autofree char *name = fit_name(&box->label->brief, columns);
 
 		draw_text(canvas, x + PADDING, y, "", name);
 	}
