@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "formats/brief_name.h"
 #include "formats/display.h"
 #include "views/code.h"
 
@@ -167,10 +168,12 @@ struct table *listing_add_table(struct listing *listing, const struct frame *fra
 {
 	const struct selection *selection = listing->selection;
 	bool calls = whole->total.weight != whole->self.weight;
+	g_autofree char *brief = listing->for_page ? brief_name_of(frame->name, frame).text : NULL;
 	g_autoptr(GString) title = g_string_new(NULL);
 	struct table *table;
 
-	g_string_printf(title, "%s in %s, %s: self ", frame->name, frame->module->name, place);
+	g_string_printf(title, "%s in %s, %s: self ", brief ?: frame->name, frame->module->name,
+			place);
 	describe_amount(title, listing, whole->self);
 	if (calls) {
 		g_string_append(title, ", total ");

@@ -16,6 +16,7 @@ struct listing {
 
 	const struct tally *tallies; /* by frame */
 	GPtrArray *subjects; /* the frames that were asked for, the hottest first */
+	bool for_page;
 	uint64_t room; /* for so many more functions */
 	unsigned int listed;
 	unsigned int omitted; /* for lack of room */

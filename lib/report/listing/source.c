@@ -9,6 +9,7 @@
 #define DEFAULT_CONTEXT 5
 #define PAGE_FUNCTIONS 5
 #define PAGE_CANDIDATES 50
+#define PAGE_HINTS 3
 
 /* A line that has ticks. All but @tally is the key; where the line is not known, @number is 0. */
 struct ticked_line {
@@ -280,8 +281,7 @@ static bool suits_page(struct listing *listing, const struct ticked_line *line)
 	return line->number && source_file_is_code(source_files_get(listing->files, line->file));
 }
 
-static bool list_subject(struct listing *listing, const struct subject *subject, bool for_page,
-			 GError **error)
+static bool list_subject(struct listing *listing, const struct subject *subject, GError **error)
 {
 	struct ticked_line *const *line = (struct ticked_line *const *)subject->lines->pdata;
 	struct ticked_line *const *end = line + subject->lines->len;
@@ -299,7 +299,7 @@ static bool list_subject(struct listing *listing, const struct subject *subject,
 
 		while (line < end && (*line)->file == (*first)->file)
 			line++;
-		if (for_page && !suits_page(listing, *first))
+		if (listing->for_page && !suits_page(listing, *first))
 			continue;
 		excerpt = (struct excerpt){
 			.listing = listing,
@@ -328,20 +328,38 @@ bool source_build(struct selection *selection, struct document *document, GError
 		const struct subject *subject = &g_array_index(subjects, struct subject, i);
 		g_autoptr(GError) refusal = NULL;
 
-		list_subject(listing, subject, false, &refusal);
+		list_subject(listing, subject, &refusal);
 		listing_count(listing, subject->frame, refusal);
 	}
 	return listing_finish(listing, error);
+}
+
+/* Once for each module in @hinted, whose files tend to move together. */
+static void hint_at_missing_file(struct listing *listing, const struct subject *subject,
+				 GHashTable *hinted)
+{
+	const struct ticked_line *line = subject->lines->pdata[0];
+	const struct module *module = subject->frame->module;
+	const struct source_file *file;
+
+	if (!line->number || module->mapping->kind != MAPPING_FILE ||
+	    g_hash_table_size(hinted) == PAGE_HINTS)
+		return;
+	file = source_files_get(listing->files, line->file);
+	if (file->error && g_hash_table_add(hinted, (void *)module))
+		document_hint(listing->document, "%s", file->error->message);
 }
 
 bool listing_add_hottest_source(struct selection *selection, struct document *document,
 				GError **error)
 {
 	g_autoptr(Listing) listing = listing_new(selection, document, error);
+	g_autoptr(GHashTable) hinted = g_hash_table_new(NULL, NULL);
 	g_autoptr(GArray) subjects = NULL;
 
 	if (!listing)
 		return false;
+	listing->for_page = true;
 	g_ptr_array_set_size(listing->subjects, MIN(listing->subjects->len, PAGE_CANDIDATES));
 	subjects = tally_subjects(listing);
 	for (unsigned int i = 0; i < subjects->len && listing->listed < PAGE_FUNCTIONS; i++) {
@@ -349,8 +367,8 @@ bool listing_add_hottest_source(struct selection *selection, struct document *do
 		g_autoptr(GError) refusal = NULL;
 
 		if (!suits_page(listing, subject->lines->pdata[0]))
-			continue;
-		if (list_subject(listing, subject, true, &refusal))
+			hint_at_missing_file(listing, subject, hinted);
+		else if (list_subject(listing, subject, &refusal))
 			listing->listed++;
 		else
 			listing_warn(listing, "%s", refusal->message);

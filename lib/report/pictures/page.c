@@ -119,7 +119,7 @@ static void write_source(const struct page *page)
 {
 	const struct document *source = page->source;
 
-	if (!source || (!source->tables->len && !source->warnings->len))
+	if (!source || (!source->tables->len && !source->warnings->len && !source->hints->len))
 		return;
 	fputs("<section id=\"source\">\n<h2>Source</h2>\n", page->stream);
 	html_write_facts(source, page->stream);
