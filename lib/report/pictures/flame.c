@@ -95,7 +95,7 @@ static enum code_kind kind_by_name(const char *name)
 	return *name == '[' ? CODE_OTHER : CODE_PROGRAM;
 }
 
-static enum code_kind kind_of(const struct frame *frame)
+enum code_kind flame_kind_of(const struct frame *frame)
 {
 	if (!frame->module)
 		return CODE_OTHER;
@@ -202,11 +202,38 @@ static uint32_t find_state_label(struct flame *flame, unsigned int state)
 			  CODE_RUNNING + state - PROFCTL_THREAD_RUNNING);
 }
 
+static const char *program_of(const struct sample *sample)
+{
+	const struct label *label = label_set_find(sample->labels, LABEL_PROCESS);
+
+	return label ? label->text : NULL;
+}
+
+static bool has_several_programs(const struct selection *selection)
+{
+	const char *first = NULL;
+
+	for (unsigned int i = 0; i < selection->samples->len; i++) {
+		const char *program = program_of(selection->samples->pdata[i]);
+
+		first = first ?: program;
+		if (program && program != first)
+			return true;
+	}
+	return false;
+}
+
+static uint32_t find_program_label(struct flame *flame, const char *program)
+{
+	return find_label(flame, (struct flame_name){ .function = program }, NULL, CODE_OTHER);
+}
+
 void flame_add_run(struct flame *flame, enum side side, struct selection *selection,
 		   flame_namer namer, void *data)
 {
 	g_autofree uint32_t *label_of = g_new(uint32_t, selection->frames->len);
 	bool by_state = !strcmp(selection->profile->event, PROFILE_EVENT_WALL_TIME);
+	bool by_program = !namer && has_several_programs(selection);
 	uint32_t state_labels[PROFCTL_THREAD_BLOCKED + 1] = {};
 	unsigned int earlier_costs = flame->costs->len;
 
@@ -219,20 +246,25 @@ void flame_add_run(struct flame *flame, enum side side, struct selection *select
 	for (unsigned int i = 0; i < selection->samples->len; i++) {
 		const struct sample *sample = selection->samples->pdata[i];
 		struct frames frames = selection_stack(selection, sample);
-		unsigned int state = by_state ? state_of(sample->labels) : 0, marks = state != 0;
+		unsigned int state = by_state ? state_of(sample->labels) : 0;
+		const char *program = by_program ? program_of(sample) : NULL;
+		unsigned int marks = (program != NULL) + (state != 0);
 		struct flame_stack *draft =
 			arena_take(&flame->arena, sizeof(*draft) + (marks + frames.depth) *
 									   sizeof(*draft->labels));
 
-		*draft = (struct flame_stack){ .depth = marks + frames.depth };
-		draft->labels[0] = state_labels[state];
+		*draft = (struct flame_stack){ .marks = marks, .depth = marks + frames.depth };
+		if (program)
+			draft->labels[0] = find_program_label(flame, program);
+		if (state)
+			draft->labels[marks - 1] = state_labels[state];
 		for (unsigned int level = 0; level < frames.depth; level++) {
 			const struct frame *frame = frames.frames[level];
 			uint32_t *label = &label_of[frame->index];
 
 			if (*label == NO_LABEL)
 				*label = find_label(flame, (namer ?: own_name)(frame, data), frame,
-						    kind_of(frame));
+						    flame_kind_of(frame));
 			draft->labels[marks +
 				      (flame->bottom_up ? level : frames.depth - 1 - level)] =
 				*label;

@@ -79,6 +79,7 @@ struct flame_stack {
 	double totals[NR_SIDES];
 	unsigned int last_cost; /* how many costs the flame had once it had this stack's latest */
 	unsigned int position; /* once sorted */
+	unsigned int marks; /* how many labels, of its program and state, come before its frames */
 	unsigned int depth;
 	uint32_t labels[]; /* their indexes, from the root on */
 };
@@ -126,7 +127,10 @@ void flame_free(struct flame *flame);
 typedef struct flame Flame;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Flame, flame_free)
 
-/* Keeps no reference to @selection. Without a @namer, frames match by their names. */
+/*
+ * Keeps no reference to @selection. Without a @namer, frames match by their names, and where
+ * several programs ran, each has a root.
+ */
 void flame_add_run(struct flame *flame, enum side side, struct selection *selection,
 		   flame_namer namer, void *data);
 
@@ -135,6 +139,8 @@ void flame_lay_out(struct flame *flame, unsigned int max_boxes, double min_share
 
 /* A sentence on the boxes that were left out, or NULL if none was. The caller frees it. */
 char *flame_describe_omitted(const struct flame *flame);
+
+enum code_kind flame_kind_of(const struct frame *frame);
 
 /* Means per run. */
 double flame_total(const struct flame *flame, const struct flame_box *box, enum side side);

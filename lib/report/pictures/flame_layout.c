@@ -139,9 +139,8 @@ static void close_boxes(struct sweep *sweep, unsigned int depth, unsigned int en
 static void charge_stack(struct sweep *sweep, const struct flame_stack *stack)
 {
 	struct flame_box *last = &sweep->open[sweep->depth];
-	struct flame_box *innermost = sweep->flame->bottom_up ?
-					      &sweep->open[1 + (last->kind > CODE_OTHER)] :
-					      last;
+	struct flame_box *innermost = sweep->flame->bottom_up ? &sweep->open[1 + stack->marks] :
+								last;
 
 	for (enum side side = BEFORE; side < NR_SIDES; side++) {
 		last->sums[side].ticks = stack->ticks[side];
