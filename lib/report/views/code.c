@@ -97,7 +97,7 @@ static void add_tally_row(struct table *table, const struct selection *selection
 	table_put_bar(table, tally->self);
 }
 
-static const char *describe_names(const struct mapping *mapping)
+const char *code_describe_names(const struct mapping *mapping)
 {
 	static const char *const words[] = {
 		[NAMES_NONE] = "none",	       [NAMES_RANGES] = "ranges",
@@ -138,7 +138,7 @@ struct table *code_add_modules(struct selection *selection, struct document *doc
 		bool is_file = mapping->kind == MAPPING_FILE || mapping->kind == MAPPING_UNKNOWN;
 
 		add_tally_row(table, selection, ranked->tally);
-		table_put_text(table, describe_names(mapping));
+		table_put_text(table, code_describe_names(mapping));
 		table_put_text(table, module->name);
 		table_put_text(table, is_file ? mapping->path : NULL);
 		table_put_text(table, module->several_builds ? NULL : mapping->build_id);

@@ -14,4 +14,7 @@ const struct tally *code_tally_frames(struct selection *selection);
 struct table *code_add_modules(struct selection *selection, struct document *document);
 struct table *code_add_functions(struct selection *selection, struct document *document);
 
+/* The column Names of the table of modules. May be NULL. */
+const char *code_describe_names(const struct mapping *mapping);
+
 #endif
