@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# The HTML page and the SVG flame graph in Chromium. This makes the files, and lib/page.js uses them.
+# The HTML page and the SVG flame graph in Chromium, or in the browser that is its argument. This
+# makes the files, and lib/page.js uses them.
 . tests/lib/common.sh
 set -e
 
@@ -35,11 +36,48 @@ END
 } | "$WORKLOADS/sketch" >large.pprof
 "$WORKLOADS/sketch" </dev/null >empty.pprof
 
-for name in app odd large empty; do
+"$WORKLOADS/sketch" >build.pprof <<END
+/bin/cc!main;/bin/cc!parse;/bin/cc!hash 40 pid=1 process=cc
+/bin/cc!main;/bin/cc!emit;/bin/cc!hash 10 pid=2 process=cc
+/bin/as!main;/bin/as!hash 20 pid=3 process=as
+/bin/as!main;/bin/as!fn%400x40 30 pid=3 process=as
+END
+
+arguments=$(printf 'std%%3A%%3Apair<int,char%%3E,%.0s' {1..1000})int
+tree="$app!std%3A%3A_Rb_tree<$arguments%3E%3A%3A"
+"$WORKLOADS/sketch" >long.pprof <<END
+$app!main;${tree}_M_insert($arguments) 80
+$app!main;${tree}_M_erase($arguments) 20
+END
+
+"$WORKLOADS/sketch" >wall.pprof <<END
+@event wall-time
+$app!main;$app!load 20 $main state=running
+$app!main;$app!load 30 $main state=blocked reason=disk call=read
+$app!main;$app!work 50 tid=8 thread=worker state=blocked reason=lock call=futex waker=main waker_function=unlock
+END
+
+seq 200 >hot.c
+printf '%s\n' "$app!hot@$TMP/hot.c:"{1..200}' 1' "$app!hot@$TMP/hot.c:150 500" "$app!moved@$TMP/gone.c:1 100" |
+	"$WORKLOADS/sketch" >source.pprof
+
+printf '%s\n' "$app!main;$app!"{'steady 1000','parse 100'} | "$WORKLOADS/sketch" >before.pprof
+printf '%s\n' "$app!main;$app!"{'steady 1000','parse 400',rare{1..30}' 1'} | "$WORKLOADS/sketch" >after.pprof
+
+for name in app odd large empty build; do
 	profctl report $name.pprof -o $name.html
 	profctl report $name.pprof -o $name.svg
 done
-profctl report app.pprof --from 1s --to 3s -o span.html
-profctl report app.pprof --bottom-up -o bottom-up.html
+for name in long wall source; do
+	profctl report $name.pprof -o $name.html
+done
+profctl report long.pprof --module app -o long.svg
+profctl report app.pprof --function fib --from 1s --to 3s -o filtered.html
+profctl report app.pprof --bottom-up --sort total --top 1 -o options.html
+events=$ROOT/tests/data/events-1.pprof
+profctl report "$events" -o events.html
+profctl report "$events" --function tidy -o tidy.pprof
+profctl diff before.pprof after.pprof --module app -o diff.html
+profctl diff tidy.pprof "$events" -o unjudged.html
 
-HOME=$TMP node "$ROOT/tests/lib/page.js"
+HOME=$TMP node "$ROOT/tests/lib/page.js" "${1:-chromium}"

@@ -6,7 +6,7 @@
 "use strict";
 
 const fs = require("fs");
-const { Browser } = require("./browser.js");
+const { Chromium } = require("./chromium.js");
 
 async function importTrace(text) {
 	const { TraceModel } = await import("devtools://devtools/bundled/models/trace/trace.js");
@@ -35,7 +35,7 @@ async function importTrace(text) {
 }
 
 async function main(scratch, ...traces) {
-	const browser = await Browser.start(scratch);
+	const browser = await Chromium.start(scratch);
 	const loaded = new Promise(resolve => { browser.loaded = resolve; });
 	const quote = cell => `"${String(cell ?? "").replaceAll('"', '""')}"`;
 

@@ -1,39 +1,5 @@
 // SPDX-License-Identifier: MIT
-// What the page's scripts share: the types of the data, numbers as text, and the tooltip.
-"use strict";
-
-/**
- * An array for each field, with an entry for each box. The root is first, a parent comes before
- * its children, and siblings are in order from the left. In a comparison, amounts are per run.
- * @typedef {object} BoxColumns
- * @property {number[]} parent -1 for the root
- * @property {number[]} label
- * @property {string[]} color
- * @property {number[]} width
- * @property {number[]} total
- * @property {number[]} self
- * @property {number[]} [ticks]
- * @property {number[]} [totalBefore]
- * @property {number[]} [selfBefore]
- */
-
-/**
- * @typedef {object} FlameData
- * @property {string} unit "nanoseconds", "bytes", or what is counted
- * @property {number} base the amount that is 100%
- * @property {boolean} partial the narrowest boxes were left out
- * @property {{meaning: string, color: string}[]} legend
- * @property {[string, string][]} labels function and module
- * @property {BoxColumns} boxes
- */
-
-/**
- * @typedef {object} TimelineData
- * @property {number} start nanoseconds from the start of the recording to the first column
- * @property {number} step nanoseconds a column
- * @property {number} untimed the amount that has no time
- * @property {{name: string, tid?: number, columns: number[]}[]} lanes
- */
+// What the page's scripts share: elements, collections, numbers as text, and the tooltip.
 
 /**
  * @param {string} id
@@ -58,11 +24,123 @@ function element(tag, className, ...children) {
 }
 
 /**
+ * @param {string} className
+ * @param {(string | Node)[]} children
+ * @param {() => void} action
+ * @returns {HTMLElement}
+ */
+function button(className, children, action) {
+	const made = element("button", className, ...children);
+
+	made.addEventListener("click", action);
+	return made;
+}
+
+/**
+ * @param {HTMLElement} toggle
+ * @param {boolean} isPressed
+ */
+function setPressed(toggle, isPressed) {
+	toggle.setAttribute("aria-pressed", String(isPressed));
+}
+
+/**
+ * @template {any[]} Inputs
+ * @template Result
+ * @param {(...inputs: Inputs) => Result} compute
+ * @returns {(...inputs: Inputs) => Result} it computes only if the inputs are not the last ones
+ */
+function remember(compute) {
+	/** @type {{inputs: Inputs, result: Result} | undefined} */
+	let last;
+
+	return (...inputs) => {
+		if (!last || last.inputs.some((input, index) => input !== inputs[index]))
+			last = { inputs, result: compute(...inputs) };
+		return last.result;
+	};
+}
+
+/**
+ * @template Key, Value
+ * @param {Map<Key, Value>} map
+ * @param {Key} key
+ * @param {() => Value} make gives the value for a key that is new
+ * @returns {Value}
+ */
+function obtain(map, key, make) {
+	let value = map.get(key);
+
+	if (value === undefined)
+		map.set(key, value = make());
+	return value;
+}
+
+/**
+ * @template Item
+ * @param {Item[]} items
+ * @param {(item: Item) => unknown} keyOf
+ * @returns {Item[][]}
+ */
+function groupBy(items, keyOf) {
+	/** @type {Map<unknown, Item[]>} */
+	const groups = new Map();
+
+	for (const item of items)
+		obtain(groups, keyOf(item), () => []).push(item);
+	return [...groups.values()];
+}
+
+/**
+ * @param {number} number
+ * @param {number} low
+ * @param {number} high
+ * @returns {number}
+ */
+function clamp(number, low, high) {
+	return Math.min(Math.max(number, low), high);
+}
+
+/**
  * @param {number[]} numbers
  * @returns {number}
  */
 function sum(numbers) {
 	return numbers.reduce((total, number) => total + number, 0);
+}
+
+/** @returns {Amount} */
+function noAmount() {
+	return { weight: 0, ticks: 0 };
+}
+
+/**
+ * @param {Amount} total
+ * @param {Amount} amount
+ */
+function addAmount(total, amount) {
+	total.weight += amount.weight;
+	total.ticks += amount.ticks;
+}
+
+/**
+ * @param {Amount[]} amounts
+ * @returns {Amount}
+ */
+function sumAmounts(amounts) {
+	const total = noAmount();
+
+	for (const amount of amounts)
+		addAmount(total, amount);
+	return total;
+}
+
+/**
+ * @param {number} number
+ * @returns {string} whole, and with commas
+ */
+function formatWhole(number) {
+	return String(Math.round(number)).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
 /**
@@ -71,7 +149,7 @@ function sum(numbers) {
  * @returns {string}
  */
 function formatCount(count, noun) {
-	return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+	return `${formatWhole(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /**
@@ -88,7 +166,7 @@ function formatScaled(value, step, units) {
 		value /= step;
 	const whole = unit === 0 || Math.abs(value) >= 999.5;
 
-	return `${whole ? Math.round(value).toLocaleString("en") : value.toPrecision(3)} ${units[unit]}`;
+	return `${whole ? formatWhole(value) : value.toPrecision(3)} ${units[unit]}`;
 }
 
 /**
@@ -96,12 +174,31 @@ function formatScaled(value, step, units) {
  * @param {string} unit
  * @returns {string}
  */
-function formatAmount(amount, unit) {
+function formatNumber(amount, unit) {
 	if (unit === "nanoseconds")
 		return amount ? formatScaled(amount, 1000, ["ns", "us", "ms", "s"]) : "0";
 	if (unit === "bytes")
 		return formatScaled(amount, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
-	return `${Math.round(amount).toLocaleString("en")} ${unit}`;
+	return formatWhole(amount);
+}
+
+/**
+ * @param {number} amount
+ * @param {string} unit
+ * @returns {string} as from formatNumber(), but a count says of what
+ */
+function formatAmount(amount, unit) {
+	const number = formatNumber(amount, unit);
+
+	return unit === "nanoseconds" || unit === "bytes" ? number : `${number} ${unit}`;
+}
+
+/**
+ * @param {number} nanoseconds
+ * @returns {string} exact, and as --from takes it
+ */
+function formatSeconds(nanoseconds) {
+	return `${(nanoseconds / 1e9).toFixed(9).replace(/\.?0+$/, "")}s`;
 }
 
 /**
@@ -126,7 +223,7 @@ function showTooltip(event, lines) {
 	const tooltip = byId("tooltip"), gap = 14;
 	const { clientWidth, clientHeight } = document.documentElement;
 
-	tooltip.replaceChildren(...lines.map(line => element("div", "", line)));
+	tooltip.replaceChildren(...lines.filter(Boolean).map(line => element("div", "", line)));
 	tooltip.hidden = false;
 	const { offsetWidth, offsetHeight } = tooltip;
 	const fitsBelow = event.clientY + gap + offsetHeight < clientHeight;

@@ -1,66 +1,120 @@
 // SPDX-License-Identifier: MIT
-// The flame graph's boxes, and what can be said of them. A box is its index; 0 is the root.
-// Stacks are thousands deep, so nothing here recurses.
+// The flame graph's boxes. Bottom-up, a compiler's profile has hundreds of thousands, so a box
+// finds its children only when they are asked for. Stacks are thousands deep: nothing recurses.
 
 /**
- * @typedef {object} Matches
- * @property {Uint8Array} boxes 1 for each box that matches
- * @property {number[]} outermost those with no match above them, the widest first
- * @property {number} functions
+ * A distinct way down the graph, and the amount that took it.
+ * @typedef {object} Path
+ * @property {number} node
+ * @property {number[]} marks the functions that stand for its program and state
+ * @property {number[]} frames the outermost first
+ * @property {number} weight
+ * @property {number} ticks
  */
 
+/**
+ * @typedef {object} Box
+ * @property {Func} func
+ * @property {Box | null} parent
+ * @property {number} depth
+ * @property {number} left
+ * @property {number} width
+ * @property {Path[]} paths those that pass through it
+ * @property {Box[]} [children] the widest first
+ */
+
+/**
+ * What the boxes of a graph mean.
+ * @typedef {object} Reading
+ * @property {Path[]} paths
+ * @property {boolean} bottomUp the paths are to be taken from their innermost frames on
+ * @property {boolean} partial not every frame is in them
+ * @property {string} caption
+ * @property {LegendKey[]} legend
+ * @property {(box: Box) => string} colorOf
+ * @property {(paths: Path[]) => string} describeTotal
+ * @property {(box: Box) => string} describeSelf
+ */
+
+/** @type {Func} */
+const EVERYTHING = {
+	index: -1, key: "", hash: 0, name: "all", brief: "all",
+	data: { scope: "", method: "all", module: "" },
+};
+
 class FlameTree {
-	/** @param {FlameData} data */
-	constructor(data) {
-		const { parent, width } = data.boxes;
-		const filled = new Float64Array(parent.length);
+	/**
+	 * @param {Functions} functions
+	 * @param {Reading} reading
+	 */
+	constructor(functions, reading) {
+		const { paths } = reading, width = sumAmounts(paths).weight;
 
-		this.data = data;
-		this.parent = parent;
-		this.width = width;
-		this.left = new Float64Array(parent.length);
-		this.depth = new Uint32Array(parent.length);
-		/** @type {number[][]} */
-		this.children = parent.map(() => []);
-		for (let box = 1; box < parent.length; box++) {
-			this.left[box] = this.left[parent[box]] + filled[parent[box]];
-			this.depth[box] = this.depth[parent[box]] + 1;
-			filled[parent[box]] += width[box];
-			this.children[parent[box]].push(box);
+		this.functions = functions;
+		this.reading = reading;
+		/** @type {Box} */
+		this.root = { func: EVERYTHING, parent: null, depth: 0, left: 0, width, paths };
+	}
+
+	/**
+	 * @param {Path} path
+	 * @param {number} step from 0, under the root
+	 * @returns {number | undefined} a function
+	 */
+	functionAt({ marks, frames }, step) {
+		const level = step - marks.length;
+
+		if (level < 0)
+			return marks[step];
+		if (level >= frames.length)
+			return undefined;
+		return frames[this.reading.bottomUp ? frames.length - 1 - level : level];
+	}
+
+	/**
+	 * @param {Box} box
+	 * @returns {Box[]}
+	 */
+	childrenOf(box) {
+		if (box.children)
+			return box.children;
+		/** @type {Map<number, Box>} */
+		const byFunction = new Map();
+		let left = box.left;
+
+		for (const path of box.paths) {
+			const index = this.functionAt(path, box.depth);
+
+			if (index === undefined)
+				continue;
+			const child = obtain(byFunction, index, () => ({
+				func: this.functions.all[index], parent: box, depth: box.depth + 1,
+				left, width: 0, paths: [],
+			}));
+
+			child.width += path.weight;
+			child.paths.push(path);
 		}
+		box.children = [...byFunction.values()].filter(child => child.width > 0)
+			.sort((a, b) => b.width - a.width || (a.func.name < b.func.name ? -1 : 1));
+		for (const child of box.children) {
+			child.left = left;
+			left += child.width;
+		}
+		return box.children;
 	}
 
 	/**
-	 * @param {number} box
-	 * @returns {[string, string]} function and module
-	 */
-	label(box) {
-		return this.data.labels[this.data.boxes.label[box]];
-	}
-
-	/**
-	 * @param {number} box
-	 * @returns {number[]} the boxes above it, the nearest first
-	 */
-	ancestors(box) {
-		const found = [];
-
-		for (let above = this.parent[box]; above >= 0; above = this.parent[above])
-			found.push(above);
-		return found;
-	}
-
-	/**
-	 * @param {number} box
+	 * @param {Box} box
 	 * @param {number} minWidth
-	 * @returns {number[]} the box and those below it that are wide enough, the deepest last
+	 * @returns {Box[]} the box and those below it that are wide enough, the deepest last
 	 */
 	subtree(box, minWidth) {
 		const found = [box];
 
 		for (const next of found) {
-			for (const child of this.children[next]) {
-				if (this.width[child] < minWidth)
+			for (const child of this.childrenOf(next)) {
+				if (child.width < minWidth)
 					break;
 				found.push(child);
 			}
@@ -69,107 +123,127 @@ class FlameTree {
 	}
 
 	/**
-	 * @param {number} box
+	 * @param {Box} box
 	 * @param {number} step -1 for the left, 1 for the right
-	 * @returns {number | undefined}
+	 * @returns {Box | undefined}
 	 */
 	sibling(box, step) {
-		const siblings = box ? this.children[this.parent[box]] : [];
+		const siblings = box.parent ? this.childrenOf(box.parent) : [];
 
 		return siblings[siblings.indexOf(box) + step];
 	}
 
 	/**
-	 * A name matches if it holds the query as text or as a regular expression: "operator[]" and
-	 * "^mem" both do what was meant.
-	 * @param {string} query
-	 * @returns {Matches}
+	 * @param {string} route from routeTo(), perhaps in another graph
+	 * @returns {Box} as far as it leads in this one
 	 */
-	search(query) {
-		const text = query.toLowerCase(), pattern = parsePattern(query);
-		const labels = this.data.labels.map(([name], label) => label > 0 &&
-			(name.toLowerCase().includes(text) || Boolean(pattern?.test(name))));
-		const boxes = Uint8Array.from(this.data.boxes.label, label => Number(labels[label]));
-		const covered = new Uint8Array(boxes.length), outermost = [];
+	follow(route) {
+		let box = this.root;
 
-		for (let box = 1; box < boxes.length; box++) {
-			covered[box] = covered[this.parent[box]] | boxes[box];
-			if (boxes[box] && !covered[this.parent[box]])
-				outermost.push(box);
+		for (const key of route.split(".")) {
+			const child = this.childrenOf(box).find(({ func }) => func.key === key);
+
+			if (!child)
+				break;
+			box = child;
 		}
-		return { boxes, outermost, functions: labels.filter(Boolean).length };
+		return box;
 	}
 
 	/**
-	 * @param {number} before
-	 * @param {number} after
+	 * @param {Uint8Array} wanted by function
+	 * @returns {Path[]} those that pass through any
+	 */
+	pathsThrough(wanted) {
+		/** @type {(index: number) => number} */
+		const isWanted = index => wanted[index];
+
+		return this.root.paths.filter(path => path.marks.some(isWanted) || path.frames.some(isWanted));
+	}
+
+	/**
+	 * @param {Uint8Array} wanted by function
+	 * @returns {Generator<Box, void>} their boxes that have no other above them, the widest first
+	 */
+	* boxesOf(wanted) {
+		const leading = new Set(this.pathsThrough(wanted));
+		const waiting = [this.root];
+
+		for (let box; (box = waiting.pop());) {
+			if (wanted[box.func.index]) {
+				yield box;
+				continue;
+			}
+			for (const child of this.childrenOf(box)) {
+				if (child.paths.some(path => leading.has(path)))
+					insertByWidth(waiting, child);
+			}
+		}
+	}
+
+	/**
+	 * @param {Uint8Array} wanted by function
 	 * @returns {string}
 	 */
-	describeChange(before, after) {
-		const { unit } = this.data;
-		const amounts = `${formatAmount(before, unit)} → ${formatAmount(after, unit)} a run`;
+	describeMatches(wanted) {
+		const { partial } = this.reading, paths = this.pathsThrough(wanted);
+		const present = new Uint8Array(wanted.length);
 
-		if (!before || !after)
-			return before === after ? amounts : `${amounts} (${before ? "gone" : "new"})`;
-		const percent = (100 * (after / before - 1)).toFixed(1);
-
-		return `${amounts} (${after >= before ? "+" : ""}${percent}%)`;
+		if (!paths.length)
+			return partial ? "No match among the frames kept" : "No match";
+		for (const { marks, frames } of paths) {
+			for (const index of marks)
+				present[index] = wanted[index];
+			for (const index of frames)
+				present[index] = wanted[index];
+		}
+		return `${formatCount(present.filter(Boolean).length, "function")}: ` +
+			`${partial ? "at least " : ""}${this.reading.describeTotal(paths)}`;
 	}
 
 	/**
-	 * @param {number[]} boxes none of them below another
-	 * @returns {string}
-	 */
-	describeTotal(boxes) {
-		const { total, totalBefore, ticks } = this.data.boxes;
-		/** @type {(column: number[]) => number} */
-		const add = column => sum(boxes.map(box => column[box]));
-
-		if (totalBefore)
-			return this.describeChange(add(totalBefore), add(total));
-		return [
-			formatShare(add(total), this.data.base),
-			...(ticks ? [formatCount(add(ticks), "tick")] : []),
-			formatAmount(add(total), this.data.unit),
-		].join(", ");
-	}
-
-	/**
-	 * @param {number} box
+	 * @param {Box} box
 	 * @returns {string[]}
 	 */
-	describe(box) {
-		const { unit, base, boxes: { self, selfBefore } } = this.data;
-		const [name, module] = this.label(box);
-		const own = selfBefore ? this.describeChange(selfBefore[box], self[box]) :
-			`${formatShare(self[box], base)}, ${formatAmount(self[box], unit)}`;
-
-		return [name, module, `Total ${this.describeTotal([box])}`, `Self ${own}`]
-			.filter(Boolean);
-	}
-
-	/**
-	 * @param {Matches} matches
-	 * @returns {string}
-	 */
-	describeMatches({ functions, outermost }) {
-		const { partial } = this.data;
-
-		if (!functions)
-			return partial ? "No match among the boxes kept" : "No match";
-		return `${formatCount(functions, "function")}: ${partial ? "at least " : ""}` +
-			this.describeTotal(outermost);
+	describeFigures(box) {
+		return [`Total ${this.reading.describeTotal(box.paths)}`, `Self ${this.reading.describeSelf(box)}`];
 	}
 }
 
 /**
- * @param {string} query
- * @returns {RegExp | null} null if it is no regular expression
+ * @param {Box} box
+ * @returns {Box[]} from the root down to the box itself
  */
-function parsePattern(query) {
-	try {
-		return new RegExp(query, "i");
-	} catch {
-		return null;
+function lineage(box) {
+	const found = [box];
+
+	for (let above = box.parent; above; above = above.parent)
+		found.push(above);
+	return found.reverse();
+}
+
+/**
+ * @param {Box} box
+ * @returns {string} "" for the root
+ */
+function routeTo(box) {
+	return lineage(box).slice(1).map(({ func }) => func.key).join(".");
+}
+
+/**
+ * @param {Box[]} boxes the narrowest first
+ * @param {Box} box
+ */
+function insertByWidth(boxes, box) {
+	let low = 0, high = boxes.length;
+
+	while (low < high) {
+		const middle = (low + high) >> 1;
+
+		if (boxes[middle].width <= box.width)
+			low = middle + 1;
+		else
+			high = middle;
 	}
+	boxes.splice(low, 0, box);
 }

@@ -6,143 +6,165 @@
 const ROW_HEIGHT = 20;
 const MIN_BOX_WIDTH = 1;
 const MIN_NAMED_WIDTH = 24;
+const MIN_SCOPE_WIDTH = 36;
+const MEAN_LETTER_WIDTH = 6.5;
 
-const SPARE_ROWS = 10;
+const SPARE_ROWS = 4;
 
 class FlameView {
-	/** @param {FlameTree} tree */
-	constructor(tree) {
+	/**
+	 * @param {Address} address
+	 * @param {FlameTree} tree
+	 */
+	constructor(address, tree) {
+		this.address = address;
 		this.tree = tree;
 		this.graph = byId("graph");
-		this.input = /** @type {HTMLInputElement} */ (byId("search"));
-		this.zoomed = 0;
-		this.cursor = 0;
-		this.pixelsAcross = 0;
-		/** @type {Matches | null} */
-		this.matches = null;
-		this.nextMatch = 0;
+		this.search = new SearchField(address, tree.functions, () => this.visitMatch());
+		this.zoomed = this.cursor = tree.root;
+		/** @type {Func | undefined} */
+		this.chosen = undefined;
+		/** @type {Generator<Box, void> | null} the boxes that "n" has yet to visit */
+		this.tour = null;
+		/** @type {WeakMap<Element, Box>} */
+		this.boxOf = new WeakMap();
 
-		for (const { meaning, color } of tree.data.legend) {
-			const swatch = element("i", "");
-
-			swatch.style.background = color;
-			byId("legend").append(element("span", "", swatch, meaning));
-		}
 		this.listenToMouse();
 		this.listenToKeys();
-		this.moveTo(0);
 		window.addEventListener("resize", () => this.draw());
 		this.graph.addEventListener("scroll", () => this.draw());
 	}
 
 	/**
+	 * Catches up with the address.
+	 * @param {FlameTree} tree
+	 */
+	update(tree) {
+		const zoomed = tree.follow(this.address.get("zoom"));
+		const chosen = tree.functions.byKey.get(this.address.get("function"));
+		const { matches } = this.search;
+		const isMoved = zoomed !== this.zoomed;
+
+		this.search.update(tree);
+		if (tree !== this.tree || chosen !== this.chosen || matches !== this.search.matches)
+			this.tour = null;
+		Object.assign(this, { tree, zoomed, chosen });
+		if (isMoved)
+			this.cursor = zoomed;
+
+		byId("legend").replaceChildren(...tree.reading.legend.map(drawLegendKey));
+		byId("caption").textContent = tree.root.width > 0 ? tree.reading.caption :
+			"There are no samples to draw.";
+		byId("reset").toggleAttribute("disabled", zoomed === tree.root);
+		byId("current").hidden = !(tree.root.width > 0);
+		this.describeCursor();
+		this.draw();
+		if (isMoved)
+			this.scrollToCursor();
+	}
+
+	/**
 	 * @param {Event} event
-	 * @returns {number | undefined}
+	 * @returns {Box | undefined}
 	 */
 	boxAt(event) {
-		const { box } = /** @type {HTMLElement} */ (event.target).dataset;
-
-		return box === undefined ? undefined : Number(box);
+		return this.boxOf.get(/** @type {Element} */ (event.target).closest(".box") ?? this.graph);
 	}
 
 	listenToMouse() {
 		this.graph.addEventListener("click", event => {
-			const box = this.boxAt(event);
-
 			hideTooltip();
-			if (box !== undefined)
-				this.zoom(box);
+			this.choose(this.boxAt(event));
 		});
 		this.graph.addEventListener("mousemove", event => {
 			const box = this.boxAt(event);
 
-			if (box === undefined)
-				hideTooltip();
+			if (box)
+				showTooltip(event, [box.func.brief, box.func.data.module, ...this.tree.describeFigures(box)]);
 			else
-				showTooltip(event, this.tree.describe(box));
+				hideTooltip();
 		});
 		this.graph.addEventListener("mouseleave", hideTooltip);
 		byId("reset").addEventListener("click", () => {
-			this.zoom(0);
-			this.graph.focus();
+			this.address.set({ zoom: "" });
+			this.graph.focus({ preventScroll: true });
 		});
 	}
 
 	listenToKeys() {
-		const { tree, input } = this;
-		const reset = () => {
-			this.search("");
-			this.zoom(0);
-		};
-
 		bindKeys(this.graph, {
-			ArrowUp: () => this.moveTo(tree.parent[this.cursor]),
+			ArrowUp: () => this.moveTo(this.cursor.parent),
 			ArrowDown: () => this.moveTo(this.childTowardZoom()),
-			ArrowLeft: () => this.moveTo(tree.sibling(this.cursor, -1)),
-			ArrowRight: () => this.moveTo(tree.sibling(this.cursor, 1)),
-			Enter: () => this.zoom(this.cursor),
-			Backspace: () => this.zoom(Math.max(tree.parent[this.zoomed], 0)),
-			Escape: reset,
+			ArrowLeft: () => this.moveTo(this.tree.sibling(this.cursor, -1)),
+			ArrowRight: () => this.moveTo(this.tree.sibling(this.cursor, 1)),
+			Enter: () => this.choose(this.cursor),
+			Backspace: () => this.address.set({ zoom: routeTo(this.zoomed.parent ?? this.zoomed) }),
+			Escape: () => this.address.set({ zoom: "", search: "", function: "" }),
 			n: () => this.visitMatch(),
 		});
-		bindKeys(input, {
-			Enter: () => this.visitMatch(),
-			Escape: () => {
-				this.search("");
-				this.graph.focus();
-			},
-		});
-		input.addEventListener("input", () => this.search(input.value));
-		document.addEventListener("keydown", event => {
-			if (event.key === "/" && event.target !== input) {
-				event.preventDefault();
-				input.focus();
-				input.select();
-			}
-		});
 	}
 
-	/** @returns {number | undefined} the child on the way to the zoomed box, or the widest */
+	/** @returns {Box | undefined} the child on the way to the zoomed box, or the widest */
 	childTowardZoom() {
-		const { tree, zoomed, cursor } = this;
-
-		return [zoomed, ...tree.ancestors(zoomed)].find(box => tree.parent[box] === cursor) ??
-			tree.children[cursor][0];
+		return lineage(this.zoomed).find(box => box.parent === this.cursor) ??
+			this.tree.childrenOf(this.cursor)[0];
 	}
 
-	/** @returns {number} how much of the profile a pixel stands for */
-	pixel() {
-		return this.tree.width[this.zoomed] / Math.max(this.graph.clientWidth, 1);
+	/**
+	 * @param {Box} zoomed
+	 * @returns {number} the least width that is drawn under it
+	 */
+	leastWidth(zoomed) {
+		return MIN_BOX_WIDTH * zoomed.width / Math.max(this.graph.clientWidth, 1);
 	}
 
-	/** @param {number} box */
-	zoom(box) {
-		this.zoomed = box;
-		this.moveTo(box);
+	/**
+	 * Zooms to the box, and chooses its function.
+	 * @param {Box | undefined} box
+	 */
+	choose(box) {
+		if (box)
+			this.address.set({ zoom: routeTo(box), function: box.func.data.module && box.func.key });
 	}
 
 	/**
 	 * Moves the cursor, and zooms if the box cannot be seen otherwise.
-	 * @param {number | undefined} box
+	 * @param {Box | null | void} box
 	 */
 	moveTo(box) {
-		const { tree, graph } = this;
+		let { zoomed } = this;
 
-		if (box === undefined || box < 0)
+		if (!box)
 			return;
-		if (box !== this.zoomed && !tree.ancestors(this.zoomed).includes(box)) {
-			if (!tree.ancestors(box).includes(this.zoomed))
-				this.zoomed = tree.parent[box];
-			if (tree.width[box] < MIN_BOX_WIDTH * this.pixel())
-				this.zoomed = box;
+		if (!lineage(zoomed).includes(box)) {
+			if (!lineage(box).includes(zoomed))
+				zoomed = box.parent ?? box;
+			if (box.width < this.leastWidth(zoomed))
+				zoomed = box;
 		}
+		this.zoomed = zoomed;
 		this.cursor = box;
-		byId("current").replaceChildren(
-			...tree.describe(box).map(part => element("span", "", part, " ")));
-		byId("reset").toggleAttribute("disabled", this.zoomed === 0);
-		this.draw();
+		this.address.set({ zoom: routeTo(zoomed) }, "replaceState");
+		this.scrollToCursor();
+		this.graph.querySelector(".cursor")?.scrollIntoView({ block: "nearest" });
+	}
 
-		const top = tree.depth[box] * ROW_HEIGHT;
+	/** Goes to the next box that the search has found, or else that the chosen function has. */
+	visitMatch() {
+		const wanted = this.search.matches ?? (this.chosen && this.tree.functions.only(this.chosen));
+		let box = this.tour?.next().value;
+
+		if (!box && wanted) {
+			this.tour = this.tree.boxesOf(wanted);
+			box = this.tour.next().value;
+		}
+		if (box)
+			this.graph.focus({ preventScroll: true });
+		this.moveTo(box);
+	}
+
+	scrollToCursor() {
+		const { graph } = this, top = this.cursor.depth * ROW_HEIGHT;
 
 		if (top < graph.scrollTop || top + ROW_HEIGHT > graph.scrollTop + graph.clientHeight) {
 			graph.scrollTop = top - graph.clientHeight / 2;
@@ -150,79 +172,78 @@ class FlameView {
 		}
 	}
 
-	/** @param {string} query */
-	search(query) {
-		if (this.input.value !== query)
-			this.input.value = query;
-		this.matches = query ? this.tree.search(query) : null;
-		this.nextMatch = 0;
-		byId("matched").textContent = this.matches && this.tree.describeMatches(this.matches);
-		this.draw();
-	}
+	describeCursor() {
+		const { func } = this.cursor;
 
-	visitMatch() {
-		const boxes = this.matches?.outermost;
-
-		if (!boxes?.length)
-			return;
-		this.graph.focus();
-		this.moveTo(boxes[this.nextMatch++ % boxes.length]);
+		byId("current").replaceChildren(element("b", "name", ...drawName(func)),
+			...[func.data.module, ...this.tree.describeFigures(this.cursor)].filter(Boolean)
+				.map(part => element("span", "", part)));
 	}
 
 	/**
-	 * @param {number} box
+	 * @param {Box} box
+	 * @param {number} pixelsAcross
 	 * @returns {HTMLElement}
 	 */
-	drawBox(box) {
-		const { tree, zoomed, matches } = this;
-		const above = tree.depth[box] < tree.depth[zoomed];
-		const left = above ? 0 : (tree.left[box] - tree.left[zoomed]) / tree.width[zoomed];
-		const share = above ? 1 : tree.width[box] / tree.width[zoomed];
-		const named = share * this.pixelsAcross >= MIN_NAMED_WIDTH;
-		const drawn = element("div", "box", named ? tree.label(box)[0] : "");
+	drawBox(box, pixelsAcross) {
+		const { zoomed, search: { matches } } = this;
+		const above = box.depth < zoomed.depth;
+		const left = above ? 0 : (box.left - zoomed.left) / zoomed.width;
+		const share = above ? 1 : box.width / zoomed.width;
+		const name = fitName(box.func, share * pixelsAcross);
+		const drawn = element("div", name.length ? "box name" : "box", ...name);
 
-		drawn.dataset.box = String(box);
+		this.boxOf.set(drawn, box);
 		drawn.classList.toggle("above", above);
-		drawn.classList.toggle("thin", !named);
 		drawn.classList.toggle("cursor", box === this.cursor);
+		drawn.classList.toggle("chosen", box.func === this.chosen);
 		if (matches)
-			drawn.classList.add(matches.boxes[box] ? "match" : "other");
-		drawn.style.top = `${tree.depth[box] * ROW_HEIGHT}px`;
+			drawn.classList.add(matches[box.func.index] ? "match" : "other");
+		drawn.style.top = `${box.depth * ROW_HEIGHT}px`;
 		drawn.style.left = `${100 * left}%`;
 		drawn.style.width = `${100 * share}%`;
-		drawn.style.setProperty("--fill", tree.data.boxes.color[box]);
+		drawn.style.backgroundColor = this.tree.reading.colorOf(box);
 		return drawn;
 	}
 
 	draw() {
 		const { tree, graph, zoomed } = this;
-		const below = tree.subtree(zoomed, MIN_BOX_WIDTH * this.pixel());
-		const rows = tree.depth[below[below.length - 1]] + 1;
+		const below = zoomed.width > 0 ? tree.subtree(zoomed, this.leastWidth(zoomed)) : [];
+		const boxes = lineage(zoomed).slice(0, -1).concat(below);
 
-		byId("boxes").style.height = `${rows * ROW_HEIGHT}px`;
-		this.pixelsAcross = graph.clientWidth;
+		byId("boxes").style.height = `${boxes.length && (boxes[boxes.length - 1].depth + 1) * ROW_HEIGHT}px`;
 
-		const first = graph.scrollTop / ROW_HEIGHT - SPARE_ROWS;
-		const last = (graph.scrollTop + graph.clientHeight) / ROW_HEIGHT + SPARE_ROWS;
+		const { scrollTop, clientHeight, clientWidth } = graph;
+		const first = scrollTop / ROW_HEIGHT - SPARE_ROWS;
+		const last = (scrollTop + clientHeight) / ROW_HEIGHT + SPARE_ROWS;
 		const drawn = document.createDocumentFragment();
 
-		for (const box of tree.ancestors(zoomed).reverse().concat(below)) {
-			if (tree.depth[box] >= first && tree.depth[box] <= last)
-				drawn.append(this.drawBox(box));
+		for (const box of boxes) {
+			if (box.depth >= first && box.depth <= last)
+				drawn.append(this.drawBox(box, clientWidth));
 		}
 		byId("boxes").replaceChildren(drawn);
 	}
 }
 
 /**
- * @param {HTMLElement} target
- * @param {Record<string, () => void>} actions by key
+ * @param {Func} func
+ * @param {number} pixels
+ * @returns {HTMLElement[]} the parts of its name that are worth drawing in so many
  */
-function bindKeys(target, actions) {
-	target.addEventListener("keydown", event => {
-		if (!(event.key in actions) || event.ctrlKey || event.altKey || event.metaKey)
-			return;
-		event.preventDefault();
-		actions[event.key]();
-	});
+function fitName(func, pixels) {
+	const hasRoomForScope = pixels >= MEAN_LETTER_WIDTH * func.data.method.length + MIN_SCOPE_WIDTH;
+
+	return pixels < MIN_NAMED_WIDTH ? [] : drawName(func).slice(hasRoomForScope ? 0 : -1);
+}
+
+/**
+ * @param {LegendKey} key
+ * @returns {HTMLElement}
+ */
+function drawLegendKey({ meaning, color }) {
+	const swatch = element("i", "");
+
+	swatch.style.background = color;
+	return element("span", "", swatch, meaning);
 }

@@ -6,24 +6,20 @@
  */
 #include "pictures/page.h"
 
+#include <string.h>
+
 #include "formats/html.h"
 #include "listing/listing.h"
 #include "pictures/assets.h"
 #include "pictures/filter_note.h"
-#include "pictures/palette.h"
+#include "profile/waits.h"
+#include "views/code.h"
 #include "views/head.h"
+#include "views/views.h"
+#include "views/waits.h"
 
-#define MAX_BOXES 100000
+#define MAX_COMPARED_BOXES 100000
 #define SHA256_BYTES 32
-
-struct page {
-	const struct document *document;
-	struct flame *flame;
-	json_t *timeline; /* may be NULL */
-	const char *timeline_hint; /* may be NULL */
-	const struct document *source; /* may be NULL */
-	FILE *stream;
-};
 
 static char *policy_hash(const char *text)
 {
@@ -36,12 +32,12 @@ static char *policy_hash(const char *text)
 	return g_base64_encode(digest, size);
 }
 
-static void write_head(const struct page *page)
+static void write_head(const struct document *document, FILE *stream)
 {
 	g_autofree char *script_hash = policy_hash(asset_page_script);
 	g_autofree char *style_hash = policy_hash(asset_page_style);
 
-	fprintf(page->stream,
+	fprintf(stream,
 		"<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
 		"<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none';"
 		" script-src 'sha256-%s'; style-src 'sha256-%s'; base-uri 'none';"
@@ -49,83 +45,88 @@ static void write_head(const struct page *page)
 		"<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
 		"<style>%s</style>\n<title>",
 		script_hash, style_hash, asset_page_style);
-	html_write_text(page->document->title, page->stream);
-	fputs("</title>\n<header><h1>", page->stream);
-	html_write_text(page->document->title, page->stream);
-	fputs("</h1><nav></nav></header>\n", page->stream);
+	html_write_text(document->title, stream);
+	fputs("</title>\n<header><h1>", stream);
+	html_write_text(document->title, stream);
+	fputs("</h1><nav id=\"sections\"></nav></header>\n", stream);
 }
 
-static void write_tables(const struct page *page, bool opening)
+static void write_tables(const struct document *document, bool opening, FILE *stream)
 {
-	for (unsigned int i = 0; i < page->document->tables->len; i++) {
-		const struct table *table = page->document->tables->pdata[i];
+	for (unsigned int i = 0; i < document->tables->len; i++) {
+		const struct table *table = document->tables->pdata[i];
 
 		if (table->opens == opening && !table->programs_only && table->rows->len)
-			html_write_table(table, page->stream);
+			html_write_table(table, stream);
 	}
 }
 
-static void write_overview(const struct page *page)
+static void write_overview(const struct document *document, FILE *stream)
 {
-	fputs("<div id=\"overview\">\n", page->stream);
-	write_tables(page, true);
-	fputs("<section class=\"about\">\n", page->stream);
-	html_write_facts(page->document, page->stream);
-	fputs("</section>\n</div>\n", page->stream);
+	fputs("<div id=\"overview\">\n", stream);
+	write_tables(document, true, stream);
+	fputs("<section class=\"about\">\n", stream);
+	html_write_facts(document, stream);
+	fputs("</section>\n</div>\n", stream);
 }
 
-static void write_timeline(const struct page *page)
-{
-	if (!page->timeline && !page->timeline_hint)
-		return;
-	fputs("<section id=\"timeline\">\n<h2>Timeline</h2>\n", page->stream);
-	if (page->timeline)
-		fputs("<div id=\"lanes\"></div><div id=\"axis\"></div>\n"
-		      "<p id=\"span\" class=\"caption\" role=\"status\"></p>\n",
-		      page->stream);
-	if (page->timeline_hint)
-		fprintf(page->stream, "<p class=\"hint\">%s</p>\n", page->timeline_hint);
-	fputs("</section>\n", page->stream);
-}
+static const char timeline_markup[] =
+	"<section id=\"timeline\">\n<div class=\"toolbar\"><h2>Timeline</h2>"
+	"<output id=\"marked\"></output></div>\n<div id=\"lanes\"></div>\n"
+	"<div id=\"axis\" tabindex=\"0\" role=\"application\" aria-label=\"Time\""
+	" aria-describedby=\"time-keys\"></div>\n"
+	"<p id=\"time-keys\" class=\"caption\">Arrows move, with <kbd>Shift</kbd> they mark a span;"
+	" <kbd>Enter</kbd> shows it alone, <kbd>Esc</kbd> shows all.</p>\n"
+	"<p id=\"span\" class=\"caption\"></p>\n</section>\n";
 
-static const char flame_controls[] =
+static const char direction_markup[] =
+	"<span class=\"switch\"><button id=\"top-down\">Top-down</button>"
+	"<button id=\"bottom-up\">Bottom-up</button></span>\n";
+
+static const char graph_markup[] =
 	"<span id=\"legend\"></span><output id=\"matched\" for=\"search\"></output>\n"
-	"<input id=\"search\" type=\"search\" placeholder=\"Search functions  /\""
-	" aria-label=\"Search functions by text or regular expression\" spellcheck=\"false\">\n"
+	"<span id=\"finder\"><input id=\"search\" type=\"search\" autocomplete=\"off\""
+	" placeholder=\"Search functions  /\" aria-label=\"Search functions\" spellcheck=\"false\">"
+	"<button id=\"pattern\" title=\"Search by regular expression\""
+	" aria-label=\"Search by regular expression\">.*</button></span>\n"
 	"<button id=\"reset\" disabled>Reset zoom</button></div>\n"
-	"<noscript><p class=\"warning\">The graphs need JavaScript."
-	" A flame graph from -o FILE.svg does not.</p></noscript>\n"
+	"<noscript><p class=\"warning\">This page needs JavaScript. The SVG of -o FILE.svg and the"
+	" pages of other views, such as \"report functions\", do not.</p></noscript>\n"
 	"<div id=\"graph\" tabindex=\"0\" role=\"application\" aria-label=\"Flame graph\""
 	" aria-describedby=\"keys\"><div id=\"boxes\"></div></div>\n"
-	"<p id=\"current\" role=\"status\"></p>\n"
-	"<p id=\"keys\" class=\"caption\">Click or <kbd>Enter</kbd> zooms, <kbd>Backspace</kbd>"
-	" zooms out, <kbd>Esc</kbd> resets, arrows move, <kbd>n</kbd> goes to the next match.</p>\n";
+	"<p id=\"current\" role=\"status\"></p>\n<p id=\"caption\" class=\"caption\"></p>\n"
+	"<p id=\"keys\" class=\"caption\">Click or <kbd>Enter</kbd> zooms and chooses,"
+	" <kbd>Backspace</kbd> zooms out, <kbd>Esc</kbd> resets, arrows move,"
+	" <kbd>n</kbd> goes to the next match.</p>\n";
 
-static void write_flame(const struct page *page)
+/* @controls are markup. @omitted may be NULL. */
+static void write_analysis(const struct document *document, const char *controls,
+			   const char *omitted, FILE *stream)
 {
-	g_autofree char *omitted = flame_describe_omitted(page->flame);
-
-	fprintf(page->stream,
-		"<section id=\"flame\">\n<div class=\"toolbar\"><h2>Flame graph</h2>\n%s"
-		"<p class=\"caption\">%s</p>\n",
-		flame_box(page->flame, 0)->width > 0 ? flame_controls : "</div>\n",
-		palette_caption(page->flame));
+	fprintf(stream,
+		"<div id=\"analysis\">\n<section id=\"flame\">\n"
+		"<div class=\"toolbar\"><h2>Flame graph</h2>\n%s%s",
+		controls, graph_markup);
 	if (omitted)
-		fprintf(page->stream, "<p class=\"omitted\">%s</p>\n", omitted);
-	fputs("</section>\n", page->stream);
+		fprintf(stream, "<p class=\"omitted\">%s</p>\n", omitted);
+	fputs("</section>\n<aside id=\"calls\"><div id=\"subject\"></div></aside>\n"
+	      "<div id=\"main-tables\">\n",
+	      stream);
+	write_tables(document, false, stream);
+	fputs("</div>\n</div>\n", stream);
 }
 
-static void write_source(const struct page *page)
+static void write_source(const struct document *source, FILE *stream)
 {
-	const struct document *source = page->source;
-
-	if (!source || (!source->tables->len && !source->warnings->len && !source->hints->len))
+	if (!source->tables->len && !source->warnings->len && !source->hints->len)
 		return;
-	fputs("<section id=\"source\">\n<h2>Source</h2>\n", page->stream);
-	html_write_facts(source, page->stream);
+	fputs("<section id=\"source\">\n<h2>Source</h2>\n"
+	      "<p class=\"warning whole\">These lines keep the figures with which the page opened.</p>\n",
+	      stream);
+	html_write_facts(source, stream);
 	for (unsigned int i = 0; i < source->tables->len; i++)
-		html_write_table(source->tables->pdata[i], page->stream);
-	fputs("</section>\n", page->stream);
+		html_write_table(source->tables->pdata[i], stream);
+	fputs("</section>\n", stream);
 }
 
 /* Without a "<", nothing in a script element can end it. */
@@ -140,64 +141,127 @@ static int write_json_part(const char *part, size_t size, void *stream)
 	return 0;
 }
 
-static void write_scripts(const struct page *page)
+/* Takes @data over. */
+static void write_data(const char *id, json_t *data, FILE *stream)
 {
-	json_auto_t *data = json_pack("{so sO?}", "flame", flame_to_json(page->flame), "timeline",
-				      page->timeline);
-
-	fputs("<script type=\"application/json\" id=\"data\">", page->stream);
-	json_dump_callback(data, write_json_part, page->stream,
-			   JSON_COMPACT | JSON_REAL_PRECISION(15));
-	fprintf(page->stream, "</script>\n<script>%s</script>\n", asset_page_script);
+	fprintf(stream, "<script type=\"application/json\" id=\"%s\">", id);
+	json_dump_callback(data, write_json_part, stream, JSON_COMPACT | JSON_REAL_PRECISION(15));
+	fputs("</script>\n", stream);
+	json_decref(data);
 }
 
-static void write_page(const struct page *page)
+static void begin_page(const struct document *document, FILE *stream)
 {
-	flame_lay_out(page->flame, MAX_BOXES, 0);
-	write_head(page);
-	fputs("<main>\n", page->stream);
-	write_overview(page);
-	if (page->timeline)
-		write_timeline(page);
-	write_flame(page);
-	if (!page->timeline)
-		write_timeline(page);
-	fputs("<div id=\"tables\">\n", page->stream);
-	write_tables(page, false);
-	fputs("</div>\n", page->stream);
-	write_source(page);
-	fputs("</main>\n<div id=\"tooltip\" hidden></div>\n", page->stream);
-	write_scripts(page);
-	fputs("</html>\n", page->stream);
+	write_head(document, stream);
+	fputs("<main>\n", stream);
+	write_overview(document, stream);
+}
+
+static void end_page(FILE *stream)
+{
+	fprintf(stream,
+		"</main>\n<div id=\"tooltip\" hidden></div>\n<script>%s</script>\n</html>\n",
+		asset_page_script);
 }
 
 void page_write_flame(struct flame *flame, const struct document *document,
 		      const struct output *output)
 {
-	write_page(&(struct page){ document, flame, .stream = output->stream });
+	g_autofree char *omitted = NULL;
+
+	flame_lay_out(flame, MAX_COMPARED_BOXES, 0);
+	omitted = flame_describe_omitted(flame);
+	begin_page(document, output->stream);
+	write_analysis(document, "", omitted, output->stream);
+	write_data("comparison", comparison_to_json(flame), output->stream);
+	end_page(output->stream);
+}
+
+/* The script sorts the tables, but a column that none of them has is the user's mistake. */
+static bool check_sort(struct selection *selection, GError **error)
+{
+	g_autoptr(Document) tables = document_new("");
+
+	if (!selection->options->sort)
+		return true;
+	if (profile_has_waits(selection->profile) && selection->measure.ticks)
+		waits_add_longest(selection, tables, 0);
+	code_add_functions(selection, tables);
+	code_add_modules(selection, tables);
+	return threads_build(selection, tables, error) && cpus_build(selection, tables, error) &&
+	       document_arrange(tables, selection->options->sort, 0, REPORT_ALL_ROWS, error);
+}
+
+static bool has_threads(const struct page_samples *samples)
+{
+	for (unsigned int i = 0; i < samples->tasks->len; i++) {
+		if (label_set_find(samples->tasks->pdata[i], LABEL_TID))
+			return true;
+	}
+	return false;
+}
+
+static void add_notes(const struct page_samples *samples, const struct selection *opening,
+		      struct document *document)
+{
+	if (samples->has_gaps)
+		document_warn(document,
+			      "the page has no room for every stack, so the lightest have [frames "
+			      "left out]. Self is exact, and so are the tables' totals as the page "
+			      "opens; other totals may be too low. A filter makes room.");
+	if (opening->measure.ticks && opening->samples->len &&
+	    !(samples->axis.nr_columns && has_threads(samples)))
+		document_hint(document, "record with --by time,thread to see when each thread ran");
+}
+
+static void write_profile(const struct page_samples *samples, struct selection *opening,
+			  const struct document *document, const struct document *source,
+			  FILE *stream)
+{
+	begin_page(document, stream);
+	fputs("<div id=\"values\" class=\"switch\" role=\"group\" aria-label=\"Value\"></div>\n",
+	      stream);
+	if (samples->axis.nr_columns)
+		fputs(timeline_markup, stream);
+	fputs("<div id=\"narrowing\" hidden></div>\n", stream);
+	write_analysis(document, direction_markup, NULL, stream);
+	fputs("<div id=\"tables\"></div>\n", stream);
+	write_source(source, stream);
+	write_data("profile", profile_to_json(samples, opening), stream);
+	fputs("<script type=\"application/json\" id=\"samples\">", stream);
+	page_samples_write(samples, stream);
+	fputs("</script>\n", stream);
+	end_page(stream);
 }
 
 bool page_write(struct selection *selection, const struct output *output, GError **error)
 {
+	const struct profile *profile = selection->profile;
+	struct report_options for_ticks = *selection->options;
 	g_autoptr(Document) document = document_new("report");
 	g_autoptr(Document) source = document_new("source");
-	g_autoptr(Flame) flame = flame_new();
-	json_auto_t *timeline = timeline_to_json(selection);
-	struct page page = { document, flame, timeline, .source = source,
-			     .stream = output->stream };
+	g_autoptr(Selection) ticks = NULL;
+	g_autoptr(PageSamples) samples = NULL;
 
 	head_build(selection, document, HEAD_FULL);
 	filter_note_add(selection->options, document);
-	if (!page_add_tables(selection, document, error))
+	if (!check_sort(selection, error))
 		return false;
 	if (!selection->options->listing.no_source &&
 	    !listing_add_hottest_source(selection, source, error))
 		return false;
-	flame_add_run(flame, AFTER, selection, NULL, NULL);
-	if (selection->measure.ticks && selection->samples->len &&
-	    !(timeline && page_has_label(selection, LABEL_TID)))
-		page.timeline_hint =
-			"Record with <code>--by time,thread</code> to see when each thread ran.";
-	write_page(&page);
+
+	/* The reader may turn to the ticks, whose intervals and waits only their selection knows. */
+	if (!selection->measure.ticks && !strcmp(profile->kind, PROFILE_KIND_TICKS)) {
+		for_ticks.value = profile->value_types[0].name;
+		ticks = selection_new(profile, &for_ticks, error);
+		if (!ticks)
+			return false;
+	}
+	samples = page_samples_new(ticks ?: selection, error);
+	if (!samples)
+		return false;
+	add_notes(samples, selection, document);
+	write_profile(samples, selection, document, source, output->stream);
 	return true;
 }

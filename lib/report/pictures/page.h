@@ -1,22 +1,27 @@
 /* SPDX-License-Identifier: MIT */
-/* The parts from which page.c puts the HTML page together. common.js has the types of the JSON. */
+/* The JSON that page.c puts in the page. data.js has its types. */
 #ifndef PICTURES_PAGE_H
 #define PICTURES_PAGE_H
 
 #include <jansson.h>
 
 #include "pictures/flame.h"
+#include "pictures/page_samples.h"
+
+/* Any bytes, as they are displayed. NULL stays NULL. */
+json_t *text_to_json(const char *text);
+json_t *color_to_json(uint32_t color);
+
+/* @words say what is counted, if @type does not. */
+json_t *unit_to_json(enum column_type type, const char *words);
+
+/* What every function on a page has. Its module may be NULL. */
+json_t *function_to_json(const struct flame_label *label);
 
 /* Of a graph that was laid out. */
-json_t *flame_to_json(const struct flame *flame);
+json_t *comparison_to_json(const struct flame *flame);
 
-/* NULL if no selected sample has a time. */
-json_t *timeline_to_json(const struct selection *selection);
-
-/* Whether any selected sample has a number under this key. */
-bool page_has_label(const struct selection *selection, const char *key);
-
-/* Adds the tables of functions, modules and threads, sorted and shortened. */
-bool page_add_tables(struct selection *selection, struct document *document, GError **error);
+/* What the numbers in @samples stand for. The page opens on the value that @opening measures. */
+json_t *profile_to_json(const struct page_samples *samples, struct selection *opening);
 
 #endif

@@ -1,33 +1,55 @@
 // SPDX-License-Identifier: MIT
 // Brings the page to life. It comes last in the script.
 
-function buildNavigation() {
-	const headings = "main > section h2:not(.source h2), #tables h2";
+/**
+ * @param {string} id
+ * @returns {any}
+ */
+function readData(id) {
+	return JSON.parse(byId(id).textContent ?? "");
+}
 
-	for (const heading of document.querySelectorAll(headings)) {
-		const section = /** @type {HTMLElement} */ (heading.closest("section"));
-		const link = element("a", "", heading.textContent ?? "");
+/** Buttons rather than links, since the fragment of the address has another use. */
+function drawNavigation() {
+	const sections = document.querySelectorAll("#timeline, #flame, #main-tables > *, #tables > *, #source");
+	const shown = /** @type {HTMLElement[]} */ (Array.from(sections)).filter(section => !section.hidden);
 
-		section.id = section.id || section.className;
-		link.setAttribute("href", `#${section.id}`);
-		document.querySelector("nav")?.append(link);
-	}
+	replaceStops(byId("sections"), ...shown.map(section =>
+		button("plain", [section.querySelector("h2")?.textContent?.split(",")[0] ?? ""], () => {
+			section.tabIndex = -1;
+			section.focus({ preventScroll: true });
+			section.scrollIntoView();
+		})));
+}
+
+/**
+ * A long listing scrolls under its headings, and starts at its hottest line.
+ * @param {HTMLTableElement} table
+ */
+function frameListing(table) {
+	const frame = element("div", "scroller");
+	const shareCell = Array.from(table.rows[0].cells).findIndex(cell => cell.textContent === "Share");
+	/** @type {(row: HTMLTableRowElement) => number} */
+	const shareOf = row => Number(row.cells[shareCell].dataset.value ?? 0);
+	const hottest = Array.from(table.rows).reduce((best, row) => shareOf(row) > shareOf(best) ? row : best);
+
+	table.replaceWith(frame);
+	frame.append(table);
+	frame.scrollTop = hottest.offsetTop - frame.clientHeight / 2;
 }
 
 function startPage() {
-	/** @type {{flame: FlameData, timeline: TimelineData | null}} */
-	const data = JSON.parse(byId("data").textContent ?? "");
-	const view = byId("graph") && new FlameView(new FlameTree(data.flame));
+	const address = new Address();
+	const page = byId("comparison") ? new ComparisonPage(address, readData("comparison")) :
+		new ProfilePage(address, new Profile(readData("profile"), readData("samples")));
 
-	if (data.timeline)
-		new TimelineView(data.timeline, data.flame.unit);
-	for (const table of byId("tables").querySelectorAll("table")) {
-		if (view)
-			linkFunctions(table, view);
-		makeSortable(table);
-	}
-	document.querySelectorAll("table").forEach(makeScrollable);
-	buildNavigation();
+	makeOneStop(byId("sections"), "button");
+	address.onChange = () => {
+		page.update();
+		drawNavigation();
+	};
+	address.onChange();
+	byId("source")?.querySelectorAll("table").forEach(frameListing);
 }
 
 startPage();

@@ -3,13 +3,9 @@
 
 #include <math.h>
 
-#define SHADES 4
 #define UNCHANGED 0xd9dce1
 
-static const struct {
-	const char *meaning;
-	uint32_t shades[SHADES];
-} kinds[] = {
+static const struct palette_kind kinds[] = {
 	[CODE_PROGRAM] = { "program", { 0xf9a870, 0xf79a68, 0xfbb67c, 0xf5a383 } },
 	[CODE_LIBRARY] = { "library", { 0xf6d67a, 0xf1cc66, 0xf9df90, 0xedd384 } },
 	[CODE_KERNEL] = { "kernel", { 0x8fbcf0, 0x82b1ea, 0xa1c8f5, 0x9ab8ec } },
@@ -21,16 +17,21 @@ static const struct {
 };
 
 /* The shades deepen where the change reaches these parts of the greater side. */
-static const double steps[SHADES] = { 0, 0.1, 0.25, 0.6 };
-static const uint32_t grown[SHADES] = { 0xf9d9d3, 0xf8bcb0, 0xf59c8b, 0xf07b68 };
-static const uint32_t shrunk[SHADES] = { 0xd3e3f8, 0xb3d0f5, 0x8fb9f0, 0x6ba1ea };
+static const double steps[PALETTE_SHADES] = { 0, 0.1, 0.25, 0.6 };
+static const uint32_t grown[PALETTE_SHADES] = { 0xf9d9d3, 0xf8bcb0, 0xf59c8b, 0xf07b68 };
+static const uint32_t shrunk[PALETTE_SHADES] = { 0xd3e3f8, 0xb3d0f5, 0x8fb9f0, 0x6ba1ea };
+
+const struct palette_kind *palette_of_kind(enum code_kind kind)
+{
+	return &kinds[kind];
+}
 
 static uint32_t color_of_change(const struct flame *flame, const struct flame_box *box)
 {
 	double before = flame_total(flame, box, BEFORE);
 	double after = flame_total(flame, box, AFTER);
 	double change = fabs(after - before);
-	unsigned int shade = SHADES - 1;
+	unsigned int shade = PALETTE_SHADES - 1;
 
 	if (box->verdict == VERDICT_INCONCLUSIVE)
 		return UNCHANGED;
@@ -43,7 +44,7 @@ uint32_t palette_color(const struct flame *flame, const struct flame_box *box)
 {
 	if (flame_compares(flame))
 		return color_of_change(flame, box);
-	return kinds[box->kind].shades[g_str_hash(box->label->name.function) % SHADES];
+	return kinds[box->kind].shades[g_str_hash(box->label->name.function) % PALETTE_SHADES];
 }
 
 unsigned int palette_legend(const struct flame *flame, struct palette_key keys[PALETTE_MAX_KEYS])
@@ -53,8 +54,10 @@ unsigned int palette_legend(const struct flame *flame, struct palette_key keys[P
 
 	G_STATIC_ASSERT(G_N_ELEMENTS(kinds) <= PALETTE_MAX_KEYS);
 	if (flame_compares(flame)) {
-		keys[count++] = (struct palette_key){ "more than before", grown[SHADES - 1] };
-		keys[count++] = (struct palette_key){ "less than before", shrunk[SHADES - 1] };
+		keys[count++] = (struct palette_key){ "more than before",
+						      grown[PALETTE_SHADES - 1] };
+		keys[count++] = (struct palette_key){ "less than before",
+						      shrunk[PALETTE_SHADES - 1] };
 		keys[count++] = (struct palette_key){ "inconclusive", UNCHANGED };
 		return count;
 	}

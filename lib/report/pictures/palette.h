@@ -6,11 +6,19 @@
 #include "pictures/flame.h"
 
 #define PALETTE_MAX_KEYS 8
+#define PALETTE_SHADES 4
+
+struct palette_kind {
+	const char *meaning;
+	uint32_t shades[PALETTE_SHADES];
+};
 
 struct palette_key {
 	const char *meaning;
 	uint32_t color;
 };
+
+const struct palette_kind *palette_of_kind(enum code_kind kind);
 
 /* By the kind of code or the state of the thread, or in a comparison by the change. */
 uint32_t palette_color(const struct flame *flame, const struct flame_box *box);

@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: MIT
+// A table that sorts, draws only its first rows, and is one stop for the Tab key.
+
+const ROWS_AT_FIRST = 50;
+const ROWS_AT_A_TIME = 250;
+// Instances of one template read alike in brief, so a tooltip has the whole name if it can.
+const MAX_TITLE_LENGTH = 1000;
+
+/**
+ * @template Row
+ * @typedef {object} Column
+ * @property {string} key as in CSV, for --sort and the address
+ * @property {string} title
+ * @property {boolean} [numeric]
+ * @property {(row: Row) => string | number | undefined} value what it sorts by
+ * @property {(row: Row) => (string | Node)[]} [draw] by default, the value
+ */
+
+/**
+ * The first column has the names.
+ * @template Row
+ * @typedef {object} Table
+ * @property {Column<Row>[]} columns
+ * @property {Row[]} rows in the order that they have until the reader sorts them
+ * @property {(row: Row) => string} [classOf]
+ * @property {number} [omitted] rows that the page does not have
+ */
+
+class TableView {
+	/**
+	 * @param {Address} address
+	 * @param {HTMLElement} section gets the table as its last children; its id names the table
+	 * @param {{sort?: string, top?: number}} options as on the command line
+	 */
+	constructor(address, section, options = {}) {
+		this.address = address;
+		this.section = section;
+		this.options = options;
+		this.sortKey = `sort-${section.id}`;
+		this.scroller = element("div", "scroller");
+		this.footer = element("p", "omitted");
+		this.limit = options.top || ROWS_AT_FIRST;
+		/** @type {Table<any> | null} */
+		this.table = null;
+		this.sort = "";
+
+		section.append(this.scroller, this.footer);
+		makeOneStop(this.scroller, "tr");
+	}
+
+	/**
+	 * Draws it, unless neither it nor its order has changed.
+	 * @param {Table<any> | null} table null hides the section
+	 */
+	update(table) {
+		const sort = this.address.get(this.sortKey) || (this.options.sort?.toLowerCase() ?? "");
+
+		this.section.hidden = !table;
+		if (table === this.table && sort === this.sort)
+			return;
+		this.table = table;
+		this.sort = sort;
+		this.limit = this.options.top || ROWS_AT_FIRST;
+		this.draw();
+		this.scroller.scrollTop = 0;
+	}
+
+	draw() {
+		const { table } = this;
+
+		if (!table) {
+			this.scroller.replaceChildren();
+			return;
+		}
+		const shown = this.sortRows(table).slice(0, this.limit);
+		const head = element("tr", "", ...table.columns.map(column => this.drawHeading(column)));
+		const body = element("tbody", "");
+
+		for (const row of shown) {
+			body.append(element("tr", table.classOf?.(row) ?? "", ...table.columns.map(
+				({ numeric, value, draw }) => element("td", numeric ? "number" : "",
+					...(draw?.(row) ?? [String(value(row) ?? "")])))));
+		}
+		replaceStops(this.scroller, element("table", "", element("thead", "", head), body));
+		this.drawFooter(table.rows.length - shown.length, table.omitted ?? 0);
+	}
+
+	/**
+	 * @param {number} undrawn
+	 * @param {number} omitted
+	 */
+	drawFooter(undrawn, omitted) {
+		const rest = undrawn + omitted;
+
+		this.footer.replaceChildren(rest ? `and ${formatWhole(rest)} more` : "");
+		if (!undrawn)
+			return;
+		this.footer.append(" ", button("", ["Show more"], () => {
+			const firstNew = this.limit;
+
+			this.limit += ROWS_AT_A_TIME;
+			this.draw();
+			this.scroller.querySelectorAll("tbody tr")[firstNew].querySelector("button")?.focus();
+		}));
+	}
+
+	/**
+	 * Numbers go from large to small and names upward, or the other way after a "-".
+	 * @param {Table<any>} table
+	 * @returns {any[]} with the rows whose cell is empty last
+	 */
+	sortRows({ columns, rows }) {
+		const column = columns.find(({ key }) => key === this.sort.replace(/^-/, ""));
+		const direction = this.sort.startsWith("-") ? -1 : 1;
+		const collator = new Intl.Collator("en", { numeric: true });
+
+		if (!column)
+			return rows;
+		return rows.map(row => ({ row, key: column.value(row) })).sort(({ key: a }, { key: b }) => {
+			if (a === undefined || b === undefined)
+				return Number(a === undefined) - Number(b === undefined);
+			return direction * (column.numeric ? Number(b) - Number(a) : collator.compare(`${a}`, `${b}`));
+		}).map(({ row }) => row);
+	}
+
+	/**
+	 * @param {Column<any>} column
+	 * @returns {HTMLElement}
+	 */
+	drawHeading({ key, title, numeric }) {
+		const heading = element("th", numeric ? "number" : "");
+
+		if (title) {
+			heading.append(button("plain", [title],
+				() => this.address.set({ [this.sortKey]: this.sort === key ? `-${key}` : key })));
+		}
+		if (this.sort === key || this.sort === `-${key}`)
+			heading.setAttribute("aria-sort", (this.sort === key) === !numeric ? "ascending" : "descending");
+		return heading;
+	}
+}
+
+/**
+ * @template Row
+ * @param {Address} address
+ * @param {(row: Row) => Func} funcOf
+ * @returns {Column<Row>} of names that choose their function
+ */
+function functionColumn(address, funcOf) {
+	return {
+		key: "function",
+		title: "Function",
+		value: row => funcOf(row).brief,
+		draw: row => [drawFunctionButton(address, funcOf(row))],
+	};
+}
+
+/**
+ * @param {Address} address
+ * @param {Func} func
+ * @returns {HTMLElement}
+ */
+function drawFunctionButton(address, func) {
+	const drawn = button("plain name", drawName(func), () => {
+		address.set({ function: func.key });
+		byId("subject").scrollIntoView({ block: "nearest" });
+	});
+
+	drawn.title = func.name.length > MAX_TITLE_LENGTH ? func.brief : func.name;
+	return drawn;
+}
