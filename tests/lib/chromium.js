@@ -14,6 +14,7 @@ const FLAGS = [
 	...(process.getuid() === 0 ? ["--no-sandbox"] : []),
 ];
 const KEY_CODES = { Tab: 9, Enter: 13 };
+const KEY_TEXTS = { Enter: "\r" };
 const SHIFT = 8;
 
 class Chromium extends Browser {
@@ -137,7 +138,7 @@ class Chromium extends Browser {
 		const event = { key, modifiers: shift ? SHIFT : 0, windowsVirtualKeyCode: KEY_CODES[key] };
 
 		await this.call("Input.dispatchKeyEvent",
-			{ ...event, type: "keyDown", text: key === "Enter" ? "\r" : undefined });
+			{ ...event, type: "keyDown", text: key.length === 1 ? key : KEY_TEXTS[key] });
 		await this.call("Input.dispatchKeyEvent", { ...event, type: "keyUp" });
 	}
 

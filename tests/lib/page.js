@@ -130,9 +130,10 @@ check("namesakes in two modules stay apart", "build.html", async () => {
 	await page.click("#functions td button", "hash");
 	equal(await page.texts("#subject p"), ["cc", "Total 50.0%, 50 ticks, 50.0 ms", "Self 50.0%, 50 ticks, 50.0 ms"]);
 	equal(await counts("#callers"), ["parse 40", "emit 10"]);
-	await focus("#graph");
-	await page.press("n");
+	await page.click("#subject button");
 	match(await page.text("#current"), /^hashccTotal 40.0%/);
+	await page.press("n");
+	match(await page.text("#current"), /^hashccTotal 10.0%/);
 });
 
 check("programs come first, and an unnamed function has its module", "build.html", async () => {
@@ -204,12 +205,12 @@ check("a link that fits no more is harmless", "app.html#zoom=x.y&function=z&valu
 check("the keyboard reaches everything in few steps", "app.html", async () => {
 	const stops = [];
 
-	while (stops.length < 11) {
+	while (stops.length < 12) {
 		await page.press("Tab");
 		stops.push(await focused());
 	}
 	equal(stops, ["Timeline", "main 7", "axis", "top-down", "bottom-up", "search", "pattern", "graph",
-		"Function", "Function", "Module"]);
+		"Next box", "Function", "Function", "Module"]);
 	await page.press("Shift+Tab", "ArrowDown", "ArrowDown", "Enter");
 	equal([await focused(), await page.text("#subject h2")], ["operator[]", "operator[]"]);
 	await focus("#axis");
@@ -295,6 +296,7 @@ check("a stack 2,000 deep can be reached, with few elements", "large.html", asyn
 });
 
 check("a box narrower than a pixel can be reached", "large.html", async () => {
+	equal(await page.run(() => document.querySelector(".rest").title), "2,000 functions, each too narrow to draw");
 	await search("f1234");
 	await page.press("Enter");
 	equal(await shares("f1234"), [100]);

@@ -223,7 +223,7 @@ function showTooltip(event, lines) {
 	const tooltip = byId("tooltip"), gap = 14;
 	const { clientWidth, clientHeight } = document.documentElement;
 
-	tooltip.replaceChildren(...lines.filter(Boolean).map(line => element("div", "", line)));
+	tooltip.replaceChildren(...lines.map(line => element("div", "", line)));
 	tooltip.hidden = false;
 	const { offsetWidth, offsetHeight } = tooltip;
 	const fitsBelow = event.clientY + gap + offsetHeight < clientHeight;

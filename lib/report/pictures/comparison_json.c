@@ -28,7 +28,7 @@ static json_t *legend_to_json(const struct flame *flame)
 	json_t *legend = json_array();
 
 	for (unsigned int i = 0; i < count; i++)
-		json_array_append_new(legend, json_pack("{ss so}", "meaning", keys[i].meaning,
+		json_array_append_new(legend, json_pack("{s:s,s:o}", "meaning", keys[i].meaning,
 							"color", color_to_json(keys[i].color)));
 	return legend;
 }
@@ -50,7 +50,8 @@ json_t *comparison_to_json(const struct flame *flame)
 		       json_integer(GPOINTER_TO_UINT(g_hash_table_lookup(numbers, box->label))));
 		add_box(boxes, flame, box);
 	}
-	return json_pack("{so sb ss so so so}", "unit", unit_to_json(flame->type, flame->noun),
-			 "partial", flame->omitted > 0, "caption", palette_caption(flame), "legend",
-			 legend_to_json(flame), "functions", functions, "boxes", boxes);
+	return json_pack("{s:o,s:b,s:s,s:o,s:o,s:o}", "unit",
+			 unit_to_json(flame->type, flame->noun), "partial", flame->omitted > 0,
+			 "caption", palette_caption(flame), "legend", legend_to_json(flame),
+			 "functions", functions, "boxes", boxes);
 }

@@ -2,6 +2,7 @@
 // The page of a comparison. Its verdicts take every run, so its tables come ready made, as markup.
 
 const NAME_TITLES = ["Function", "Timer", "Module"];
+const TOTAL_COLUMN = { key: "all", title: "", value: () => "all" };
 
 /** @typedef {{cells: HTMLTableCellElement[], className: string, func?: Func}} MarkupRow */
 
@@ -16,16 +17,24 @@ class ComparisonPage {
 
 		this.address = address;
 		this.tree = tree;
-		this.namesakes = new Map(groupBy(functions.all, ({ name }) => name).map(group => [group[0].name, group]));
+		this.namesakes = new Map(
+			groupBy(functions.all, ({ name }) => name).map(group => [group[0].name, group]));
 		this.flame = new FlameView(address, tree);
-		this.showSubject = remember((/** @type {Func | undefined} */ func) => showSubject(func, !func ? [] :
-			[`Total ${tree.reading.describeTotal(tree.pathsThrough(functions.only(func)))}`]));
+		this.showSubject = remember(this.describeSubject.bind(this));
 		this.tables = Array.from(byId("main-tables").querySelectorAll("section"), section => {
 			const table = this.takeTable(section);
 
 			section.id = section.className;
 			return { table, view: new TableView(address, section) };
 		});
+	}
+
+	/** @param {Func | undefined} func */
+	describeSubject(func) {
+		const { tree } = this, paths = func ? tree.pathsThrough(tree.functions.only(func)) : [];
+		const least = tree.reading.partial ? "at least " : "";
+
+		showSubject(func, [`Total ${least}${tree.reading.describeTotal(paths)}`], this.flame);
 	}
 
 	/**
@@ -47,15 +56,16 @@ class ComparisonPage {
 		}));
 
 		if (nameCell >= 0) {
-			columns[nameCell].draw = ({ cells, func }) =>
-				[func ? drawFunctionButton(this.address, func) : cells[nameCell].textContent ?? ""];
+			columns[nameCell].draw = ({ cells, func }) => [
+				func ? drawFunctionButton(this.address, func) : cells[nameCell].textContent ?? "",
+			];
 		}
-		const names = columns[nameCell] ?? columns[moduleCell];
+		const names = columns[nameCell] ?? columns[moduleCell] ?? TOTAL_COLUMN;
 
 		markup.remove();
 		footer?.remove();
 		return {
-			columns: [names ?? { key: "all", title: "", value: () => "all" }, ...columns.filter(column => column !== names)],
+			columns: [names, ...columns.filter(column => column !== names)],
 			rows,
 			classOf: ({ className }) => className,
 			omitted: Number(footer?.textContent?.replace(/\D/g, "") ?? 0),
@@ -82,7 +92,8 @@ function readColumn(heading, index) {
 		key: title.toLowerCase() || "bar",
 		title,
 		numeric,
-		value: ({ cells }) => (numeric ? cells[index].dataset.value : cells[index].textContent) || undefined,
+		value: ({ cells }) =>
+			(numeric ? cells[index].dataset.value : cells[index].textContent) || undefined,
 		draw: ({ cells }) => Array.from(cells[index].childNodes, child => child.cloneNode(true)),
 	};
 }

@@ -203,10 +203,14 @@ class FlameTree {
 
 	/**
 	 * @param {Box} box
-	 * @returns {string[]}
+	 * @returns {string[]} its module, if it has one, and its figures
 	 */
-	describeFigures(box) {
-		return [`Total ${this.reading.describeTotal(box.paths)}`, `Self ${this.reading.describeSelf(box)}`];
+	describe(box) {
+		return [
+			box.func.data.module,
+			`Total ${this.reading.describeTotal(box.paths)}`,
+			`Self ${this.reading.describeSelf(box)}`,
+		].filter(Boolean);
 	}
 }
 

@@ -5,6 +5,7 @@
 // In pixels.
 const ROW_HEIGHT = 20;
 const MIN_BOX_WIDTH = 1;
+const MIN_REST_WIDTH = 4;
 const MIN_NAMED_WIDTH = 24;
 const MIN_SCOPE_WIDTH = 36;
 const MEAN_LETTER_WIDTH = 6.5;
@@ -24,8 +25,9 @@ class FlameView {
 		this.zoomed = this.cursor = tree.root;
 		/** @type {Func | undefined} */
 		this.chosen = undefined;
-		/** @type {Generator<Box, void> | null} the boxes that "n" has yet to visit */
+		/** @type {{tree: FlameTree, wanted: Uint8Array, rest: Generator<Box, void>} | null} */
 		this.tour = null;
+		this.only = remember((/** @type {Func} */ func) => tree.functions.only(func));
 		/** @type {WeakMap<Element, Box>} */
 		this.boxOf = new WeakMap();
 
@@ -42,12 +44,9 @@ class FlameView {
 	update(tree) {
 		const zoomed = tree.follow(this.address.get("zoom"));
 		const chosen = tree.functions.byKey.get(this.address.get("function"));
-		const { matches } = this.search;
 		const isMoved = zoomed !== this.zoomed;
 
 		this.search.update(tree);
-		if (tree !== this.tree || chosen !== this.chosen || matches !== this.search.matches)
-			this.tour = null;
 		Object.assign(this, { tree, zoomed, chosen });
 		if (isMoved)
 			this.cursor = zoomed;
@@ -80,7 +79,7 @@ class FlameView {
 			const box = this.boxAt(event);
 
 			if (box)
-				showTooltip(event, [box.func.brief, box.func.data.module, ...this.tree.describeFigures(box)]);
+				showTooltip(event, [box.func.brief, ...this.tree.describe(box)]);
 			else
 				hideTooltip();
 		});
@@ -123,8 +122,11 @@ class FlameView {
 	 * @param {Box | undefined} box
 	 */
 	choose(box) {
-		if (box)
-			this.address.set({ zoom: routeTo(box), function: box.func.data.module && box.func.key });
+		if (!box)
+			return;
+		const isMark = !box.func.data.module;
+
+		this.address.set({ zoom: routeTo(box), function: isMark ? "" : box.func.key });
 	}
 
 	/**
@@ -151,12 +153,28 @@ class FlameView {
 
 	/** Goes to the next box that the search has found, or else that the chosen function has. */
 	visitMatch() {
-		const wanted = this.search.matches ?? (this.chosen && this.tree.functions.only(this.chosen));
-		let box = this.tour?.next().value;
+		if (this.search.matches)
+			this.visit(this.search.matches);
+		else if (this.chosen)
+			this.visitFunction(this.chosen);
+	}
 
-		if (!box && wanted) {
-			this.tour = this.tree.boxesOf(wanted);
-			box = this.tour.next().value;
+	/** @param {Func} func */
+	visitFunction(func) {
+		this.visit(this.only(func));
+	}
+
+	/**
+	 * Goes to the widest of their boxes, and on each further call to the next.
+	 * @param {Uint8Array} wanted by function
+	 */
+	visit(wanted) {
+		const { tree, tour } = this;
+		let box = tour?.tree === tree && tour.wanted === wanted ? tour.rest.next().value : undefined;
+
+		if (!box) {
+			this.tour = { tree, wanted, rest: tree.boxesOf(wanted) };
+			box = this.tour.rest.next().value;
 		}
 		if (box)
 			this.graph.focus({ preventScroll: true });
@@ -173,11 +191,8 @@ class FlameView {
 	}
 
 	describeCursor() {
-		const { func } = this.cursor;
-
-		byId("current").replaceChildren(element("b", "name", ...drawName(func)),
-			...[func.data.module, ...this.tree.describeFigures(this.cursor)].filter(Boolean)
-				.map(part => element("span", "", part)));
+		byId("current").replaceChildren(element("b", "name", ...drawName(this.cursor.func)),
+			...this.tree.describe(this.cursor).map(part => element("span", "", part)));
 	}
 
 	/**
@@ -188,9 +203,8 @@ class FlameView {
 	drawBox(box, pixelsAcross) {
 		const { zoomed, search: { matches } } = this;
 		const above = box.depth < zoomed.depth;
-		const left = above ? 0 : (box.left - zoomed.left) / zoomed.width;
-		const share = above ? 1 : box.width / zoomed.width;
-		const name = fitName(box.func, share * pixelsAcross);
+		const { left, width } = above ? zoomed : box;
+		const name = fitName(box.func, pixelsAcross * width / zoomed.width);
 		const drawn = element("div", name.length ? "box name" : "box", ...name);
 
 		this.boxOf.set(drawn, box);
@@ -199,28 +213,62 @@ class FlameView {
 		drawn.classList.toggle("chosen", box.func === this.chosen);
 		if (matches)
 			drawn.classList.add(matches[box.func.index] ? "match" : "other");
-		drawn.style.top = `${box.depth * ROW_HEIGHT}px`;
-		drawn.style.left = `${100 * left}%`;
-		drawn.style.width = `${100 * share}%`;
 		drawn.style.backgroundColor = this.tree.reading.colorOf(box);
+		return this.place(drawn, box.depth, left, width);
+	}
+
+	/**
+	 * Were its narrow children just left out, their room would look like the box's own code.
+	 * @param {Box} box
+	 * @param {number} leastWidth
+	 * @returns {HTMLElement[]} one that stands for them all, if that is wide enough
+	 */
+	drawRest(box, leastWidth) {
+		const narrow = this.tree.childrenOf(box).filter(child => child.width < leastWidth);
+		const width = sum(narrow.map(child => child.width));
+
+		if (width < MIN_REST_WIDTH / MIN_BOX_WIDTH * leastWidth)
+			return [];
+		const drawn = element("div", "rest");
+
+		drawn.title = `${formatCount(narrow.length, "function")}, each too narrow to draw`;
+		return [this.place(drawn, box.depth + 1, narrow[0].left, width)];
+	}
+
+	/**
+	 * @param {HTMLElement} drawn
+	 * @param {number} depth
+	 * @param {number} left
+	 * @param {number} width
+	 * @returns {HTMLElement} the same
+	 */
+	place(drawn, depth, left, width) {
+		drawn.style.top = `${depth * ROW_HEIGHT}px`;
+		drawn.style.left = `${100 * (left - this.zoomed.left) / this.zoomed.width}%`;
+		drawn.style.width = `${100 * width / this.zoomed.width}%`;
 		return drawn;
 	}
 
 	draw() {
 		const { tree, graph, zoomed } = this;
-		const below = zoomed.width > 0 ? tree.subtree(zoomed, this.leastWidth(zoomed)) : [];
-		const boxes = lineage(zoomed).slice(0, -1).concat(below);
+		const leastWidth = this.leastWidth(zoomed);
+		const below = zoomed.width > 0 ? tree.subtree(zoomed, leastWidth) : [];
+		const deepest = below[below.length - 1];
+		const rows = deepest ? deepest.depth + 1 + Math.sign(tree.childrenOf(deepest).length) : 0;
 
-		byId("boxes").style.height = `${boxes.length && (boxes[boxes.length - 1].depth + 1) * ROW_HEIGHT}px`;
+		byId("boxes").style.height = `${rows * ROW_HEIGHT}px`;
 
 		const { scrollTop, clientHeight, clientWidth } = graph;
 		const first = scrollTop / ROW_HEIGHT - SPARE_ROWS;
 		const last = (scrollTop + clientHeight) / ROW_HEIGHT + SPARE_ROWS;
 		const drawn = document.createDocumentFragment();
 
-		for (const box of boxes) {
-			if (box.depth >= first && box.depth <= last)
-				drawn.append(this.drawBox(box, clientWidth));
+		for (const box of lineage(zoomed).slice(0, -1).concat(below)) {
+			if (box.depth < first || box.depth > last)
+				continue;
+			drawn.append(this.drawBox(box, clientWidth));
+			if (box.depth >= zoomed.depth)
+				drawn.append(...this.drawRest(box, leastWidth));
 		}
 		byId("boxes").replaceChildren(drawn);
 	}

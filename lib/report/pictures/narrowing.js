@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: MIT
 // What the reader has narrowed the page to: in the address, and as buttons that take it back.
 
-/** Each key is a label of tasks, and the same in the address. */
-const NARROWING_LABELS = [
-	{ key: "process", title: "Program", option: "--process " },
-	{ key: "pid", title: "Process", option: "--process ", nameKey: "process" },
-	{ key: "tid", title: "Thread", option: "--thread ", nameKey: "thread" },
-	{ key: "cpu", title: "CPU", option: "--label cpu=" },
-];
+/**
+ * Each key is a label of tasks, and the same in the address.
+ * @type {Record<string, {title: string, option: string, nameKey?: string}>}
+ */
+const NARROWING_LABELS = {
+	process: { title: "Program", option: "--process " },
+	pid: { title: "Process", option: "--process ", nameKey: "process" },
+	tid: { title: "Thread", option: "--thread ", nameKey: "thread" },
+	cpu: { title: "CPU", option: "--label cpu=" },
+};
 
 /**
  * @param {Address} address
@@ -16,9 +19,12 @@ const NARROWING_LABELS = [
  */
 function readNarrowing(address, axis) {
 	/** @type {[string, string][]} */
-	const labels = NARROWING_LABELS.map(({ key }) => [key, address.get(key)]);
+	const labels = Object.keys(NARROWING_LABELS).map(key => [key, address.get(key)]);
 
-	return { labels: labels.filter(([, wanted]) => wanted), columns: axis ? readSpan(address, axis) : null };
+	return {
+		labels: labels.filter(([, wanted]) => wanted),
+		columns: axis ? readSpan(address, axis) : null,
+	};
 }
 
 /**
@@ -54,7 +60,30 @@ function formatColumn({ start, step }, column) {
 function drawNarrowingButton(address, key, task, children) {
 	const wanted = String(task[key]);
 
-	return button("plain", children, () => address.set({ [key]: address.get(key) === wanted ? "" : wanted }));
+	return button("plain", children,
+		() => address.set({ [key]: address.get(key) === wanted ? "" : wanted }));
+}
+
+/**
+ * @param {ProfileData} data
+ * @param {Narrowing} narrowing
+ * @returns {{keys: string[], text: string, option: string}[]} its parts, with their keys in the address
+ */
+function describeNarrowing({ tasks, axis }, { labels, columns }) {
+	const parts = labels.map(([key, wanted]) => {
+		const { title, option, nameKey } = NARROWING_LABELS[key];
+		const name = nameKey && tasks.filter(task => String(task[key]) === wanted).pop()?.[nameKey];
+		const text = [title, name, wanted].filter(Boolean).join(" ");
+
+		return { keys: [key], text, option: option + quoteWord(wanted) };
+	});
+
+	if (!columns || !axis)
+		return parts;
+	const [from, to] = columns.map(column => formatColumn(axis, column));
+
+	parts.push({ keys: ["from", "to"], text: `${from} to ${to}`, option: `--from ${from} --to ${to}` });
+	return parts;
 }
 
 /**
@@ -62,20 +91,9 @@ function drawNarrowingButton(address, key, task, children) {
  * @param {ChosenSamples} chosen
  * @param {Narrowing} narrowing
  */
-function showNarrowing(address, { profile: { data }, base, value }, { labels, columns }) {
-	const wanted = new Map(labels), bar = byId("narrowing");
-	const parts = NARROWING_LABELS.filter(({ key }) => wanted.has(key)).map(({ key, title, option, nameKey }) => {
-		const text = String(wanted.get(key));
-		const name = nameKey && data.tasks.filter(task => String(task[key]) === text).pop()?.[nameKey];
+function showNarrowing(address, { profile, base, value }, narrowing) {
+	const parts = describeNarrowing(profile.data, narrowing), bar = byId("narrowing");
 
-		return { keys: [key], text: [title, name, text].filter(Boolean).join(" "), option: option + quoteWord(text) };
-	});
-
-	if (columns && data.axis) {
-		const from = formatColumn(data.axis, columns[0]), to = formatColumn(data.axis, columns[1]);
-
-		parts.push({ keys: ["from", "to"], text: `${from} to ${to}`, option: `--from ${from} --to ${to}` });
-	}
 	bar.hidden = !parts.length;
 	bar.replaceChildren("Only ", ...parts.map(({ keys, text }) => {
 		const chip = button("chip", [text], () => {

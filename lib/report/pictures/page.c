@@ -84,7 +84,7 @@ static const char direction_markup[] =
 	"<button id=\"bottom-up\">Bottom-up</button></span>\n";
 
 static const char graph_markup[] =
-	"<span id=\"legend\"></span><output id=\"matched\" for=\"search\"></output>\n"
+	"<output id=\"matched\" for=\"search\"></output>\n"
 	"<span id=\"finder\"><input id=\"search\" type=\"search\" autocomplete=\"off\""
 	" placeholder=\"Search functions  /\" aria-label=\"Search functions\" spellcheck=\"false\">"
 	"<button id=\"pattern\" title=\"Search by regular expression\""
@@ -94,7 +94,8 @@ static const char graph_markup[] =
 	" pages of other views, such as \"report functions\", do not.</p></noscript>\n"
 	"<div id=\"graph\" tabindex=\"0\" role=\"application\" aria-label=\"Flame graph\""
 	" aria-describedby=\"keys\"><div id=\"boxes\"></div></div>\n"
-	"<p id=\"current\" role=\"status\"></p>\n<p id=\"caption\" class=\"caption\"></p>\n"
+	"<p id=\"current\" role=\"status\"></p>\n<p id=\"legend\"></p>\n"
+	"<p id=\"caption\" class=\"caption\"></p>\n"
 	"<p id=\"keys\" class=\"caption\">Click or <kbd>Enter</kbd> zooms and chooses,"
 	" <kbd>Backspace</kbd> zooms out, <kbd>Esc</kbd> resets, arrows move,"
 	" <kbd>n</kbd> goes to the next match.</p>\n";

@@ -32,7 +32,7 @@ json_t *function_to_json(const struct flame_label *label)
 	const struct brief_name *brief = &label->brief;
 	bool is_whole = !strcmp(brief->text, label->name.function);
 
-	return json_pack("{so* ss% ss so}", "name",
+	return json_pack("{s:o*,s:s%,s:s,s:o}", "name",
 			 is_whole ? NULL : text_to_json(label->name.function), "scope", brief->text,
 			 brief->method, "method", brief->text + brief->method, "module",
 			 text_to_json(label->name.module ?: ""));

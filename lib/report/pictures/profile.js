@@ -51,9 +51,9 @@ class Profile {
 		return new Map(Array.from(texts, text => {
 			const kind = this.data.kinds.findIndex(
 				({ meaning }) => meaning === meaningOf(String(text)));
-			const data = { scope: "", method: nameOf(String(text)), module: "", kind, unlisted: true };
+			const method = nameOf(String(text));
 
-			return [text, this.functions.add(data).index];
+			return [text, this.functions.add({ scope: "", method, module: "", kind }).index];
 		}));
 	}
 

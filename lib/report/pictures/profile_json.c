@@ -45,8 +45,9 @@ static json_t *ticks_to_json(const struct selection *selection)
 	enum column_type type = profile_measures_time(profile) ? COLUMN_NANOSECONDS : COLUMN_COUNT;
 	double ticks = (double)MAX(selection->base.value, 1);
 
-	return json_pack("{so so so si si sf}", "name", text_to_json(profile->value_types[0].name),
-			 "title", text_to_json(profile->event), "unit",
+	return json_pack("{s:o,s:o,s:o,s:i,s:i,s:f}", "name",
+			 text_to_json(profile->value_types[0].name), "title",
+			 text_to_json(profile->event), "unit",
 			 unit_to_json(type, selection->measure.weight_words), "ticks", 0, "weight",
 			 1, "trialsPerTick", selection->trials / ticks);
 }
@@ -59,7 +60,7 @@ static json_t *value_to_json(const struct profile *profile, unsigned int index)
 	/* Other tools use the same names for other things: Go's memory in use is no leak. */
 	const char *title = *profile->kind ? value_title(type->name) : type->name;
 
-	return json_pack("{so so so si}", "name", text_to_json(type->name), "title",
+	return json_pack("{s:o,s:o,s:o,s:i}", "name", text_to_json(type->name), "title",
 			 text_to_json(title), "unit",
 			 unit_to_json(selection_unit_type(type->unit), words), "weight", index);
 }
@@ -80,8 +81,8 @@ static json_t *values_to_json(const struct selection *selection)
 static void add_exact_total(json_t *object, const struct tally *tally)
 {
 	json_object_set_new(object, "total",
-			    json_pack("{sI sI}", "ticks", (json_int_t)tally->total.value, "weight",
-				      (json_int_t)tally->total.weight));
+			    json_pack("{s:I,s:I}", "ticks", (json_int_t)tally->total.value,
+				      "weight", (json_int_t)tally->total.weight));
 }
 
 static json_t *frame_to_json(const struct frame *frame)
@@ -129,7 +130,7 @@ static json_t *modules_to_json(const struct page_samples *samples, struct select
 
 	for (unsigned int i = 0; i < opening->modules->len; i++) {
 		const struct module *module = opening->modules->pdata[i];
-		json_t *object = json_pack("{so ss* sb}", "name", text_to_json(module->name),
+		json_t *object = json_pack("{s:o,s:s*,s:b}", "name", text_to_json(module->name),
 					   "names", code_describe_names(module->mapping),
 					   "unlisted", !module->listed);
 
@@ -167,12 +168,12 @@ static json_t *waits_to_json(const struct page_samples *samples)
 	for (unsigned int i = 0; samples->waits && i < samples->waits->len; i++) {
 		const struct wait_group *group = samples->waits->pdata[i];
 
-		json_array_append_new(waits,
-				      json_pack("{sb ss* so* so* si}", "idle", group->is_idle != 0,
-						"state", state_name(group->state), "reason",
-						text_to_json(group->reason), "call",
-						text_to_json(group->call), "function",
-						samples->function_of[group->frame->index] - 1));
+		json_array_append_new(
+			waits,
+			json_pack("{s:b,s:s*,s:o*,s:o*,s:i}", "idle", group->is_idle != 0, "state",
+				  state_name(group->state), "reason", text_to_json(group->reason),
+				  "call", text_to_json(group->call), "function",
+				  samples->function_of[group->frame->index] - 1));
 	}
 	return waits;
 }
@@ -187,7 +188,7 @@ static json_t *kinds_to_json(void)
 
 		for (unsigned int i = 0; i < PALETTE_SHADES; i++)
 			json_array_append_new(shades, color_to_json(colors->shades[i]));
-		json_array_append_new(kinds, json_pack("{ss so}", "meaning", colors->meaning,
+		json_array_append_new(kinds, json_pack("{s:s,s:o}", "meaning", colors->meaning,
 						       "shades", shades));
 	}
 	return kinds;
@@ -197,7 +198,7 @@ static json_t *axis_to_json(const struct time_axis *axis)
 {
 	if (!axis->nr_columns)
 		return NULL;
-	return json_pack("{sf sf si}", "start", (double)axis->start, "step", (double)axis->step,
+	return json_pack("{s:f,s:f,s:i}", "start", (double)axis->start, "step", (double)axis->step,
 			 "columns", axis->nr_columns);
 }
 
@@ -205,7 +206,7 @@ static json_t *opening_to_json(const struct selection *opening)
 {
 	const struct report_options *options = opening->options;
 
-	return json_pack("{si sb so* sf}", "weight", opening->measure.weight_index, "bottomUp",
+	return json_pack("{s:i,s:b,s:o*,s:f}", "weight", opening->measure.weight_index, "bottomUp",
 			 options->bottom_up, "sort", text_to_json(options->sort), "top",
 			 (double)options->top);
 }
@@ -214,8 +215,9 @@ json_t *profile_to_json(const struct page_samples *samples, struct selection *op
 {
 	const struct selection *selection = samples->selection;
 
-	return json_pack("{so so so so so so so* so sb sb}", "values", values_to_json(selection),
-			 "functions", functions_to_json(samples, opening), "modules",
+	return json_pack("{s:o,s:o,s:o,s:o,s:o,s:o,s:o*,s:o,s:b,s:b}", "values",
+			 values_to_json(selection), "functions",
+			 functions_to_json(samples, opening), "modules",
 			 modules_to_json(samples, opening), "tasks", tasks_to_json(samples->tasks),
 			 "waits", waits_to_json(samples), "kinds", kinds_to_json(), "axis",
 			 axis_to_json(&samples->axis), "opening", opening_to_json(opening),

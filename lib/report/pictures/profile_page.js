@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: MIT
 // The page of a profile. Each step from the address to the screen is redone only if its input changed.
 
-/** @type {[string, string, (tables: ProfileTables) => Table<any> | null][]} id, title and content */
+/** @type {[string, string, (tables: ProfileTables) => Table<any> | null][]} parent, title and content */
 const PROFILE_TABLES = [
-	["modules", "Modules", tables => tables.modules()],
-	["programs", "Programs", tables => tables.programs()],
-	["processes", "Processes", tables => tables.groups(["process", "pid"], "pid")],
-	["threads", "Threads", tables => tables.groups(["thread", "tid", "process", "pid"], "tid")],
-	["cpus", "CPUs", tables => tables.groups(["cpu"], "cpu")],
+	["main-tables", "Waits", tables => tables.waits()],
+	["tables", "Modules", tables => tables.modules()],
+	["tables", "Programs", tables => tables.programs()],
+	["tables", "Processes", tables => tables.groups(["process", "pid"], "pid")],
+	["tables", "Threads", tables => tables.groups(["thread", "tid", "process", "pid"], "tid")],
+	["tables", "CPUs", tables => tables.groups(["cpu"], "cpu")],
 ];
 
 class ProfilePage {
@@ -16,32 +17,27 @@ class ProfilePage {
 	 * @param {Profile} profile
 	 */
 	constructor(address, profile) {
-		const { data } = profile;
-		/** @type {(parent: string, id: string, title: string) => TableView} */
-		const addTable = (parent, id, title) => new TableView(address, addSection(parent, id, title), data.opening);
+		const { axis, opening, values } = profile.data;
 
 		this.address = address;
 		this.profile = profile;
-		this.samplesOf = remember((/** @type {ValueData} */ value) => profile.samplesOf(value));
-		this.tablesOf = remember((/** @type {ValueData} */ value, /** @type {string} */ narrowing) =>
-			this.choose(value, JSON.parse(narrowing)));
-		this.treeOf = remember((/** @type {ChosenSamples} */ chosen, /** @type {boolean} */ bottomUp) =>
-			new FlameTree(profile.functions, readShares(chosen, bottomUp)));
-		this.functionsOf = remember((/** @type {ProfileTables} */ tables, /** @type {Uint8Array | null} */ matches) =>
-			tables.functions(matches));
-		this.callsOf = remember((/** @type {ProfileTables} */ tables, /** @type {Func | undefined} */ func) =>
-			this.findCalls(tables, func));
+		this.samplesOf = remember(profile.samplesOf.bind(profile));
+		this.tablesOf = remember(this.choose.bind(this));
+		this.treeOf = remember(this.growTree.bind(this));
+		this.callsOf = remember(this.findCalls.bind(this));
+		this.functionsOf = remember(
+			(/** @type {ProfileTables} */ tables, /** @type {Uint8Array | null} */ matches) =>
+				tables.functions(matches));
 
-		this.timeline = data.axis && new TimelineView(address, data, data.axis);
+		byId("analysis").classList.add("with-calls");
+		this.timeline = axis && new TimelineView(address, profile.data, axis);
 		this.flame = new FlameView(address, this.treeOf(this.tables().chosen, this.isBottomUp()));
-		this.callers = new TableView(address, addSection("calls", "callers", "Callers"));
-		this.callees = new TableView(address, addSection("calls", "callees", "Callees"));
-		this.tableViews = [
-			{ view: addTable("main-tables", "waits", "Waits"), make: remember((/** @type {ProfileTables} */ tables) => tables.waits()) },
-			...PROFILE_TABLES.map(([id, title, make]) => ({ view: addTable("tables", id, title), make: remember(make) })),
-		];
-		this.functions = addTable("main-tables", "functions", "Functions");
-		this.valueButtons = data.values.length > 1 ? data.values.map(value => this.drawValueButton(value)) : [];
+		this.callers = new TableView(address, addSection("calls", "Callers"));
+		this.callees = new TableView(address, addSection("calls", "Callees"));
+		this.tableViews = PROFILE_TABLES.map(([parent, title, make]) =>
+			({ view: new TableView(address, addSection(parent, title), opening), make: remember(make) }));
+		this.functions = new TableView(address, addSection("main-tables", "Functions"), opening);
+		this.valueButtons = values.length > 1 ? values.map(value => this.drawValueButton(value)) : [];
 		byId("values").append(...this.valueButtons);
 		for (const direction of ["top-down", "bottom-up"])
 			byId(direction).addEventListener("click", () => address.set({ direction, zoom: "" }));
@@ -57,23 +53,32 @@ class ProfilePage {
 	/** @returns {ProfileTables} for the value and the narrowing in the address */
 	tables() {
 		const { data, openingValue } = this.profile;
-		const value = data.values.find(({ name }) => name === this.address.get("value")) ?? openingValue;
+		const value = data.values.find(({ name }) => name === this.address.get("value"));
 
-		// As text, so that an equal narrowing is known for the same.
-		return this.tablesOf(value, JSON.stringify(readNarrowing(this.address, data.axis)));
+		return this.tablesOf(value ?? openingValue, JSON.stringify(readNarrowing(this.address, data.axis)));
 	}
 
 	/**
 	 * @param {ValueData} value
-	 * @param {Narrowing} narrowing
+	 * @param {string} json a Narrowing, as text so that remember() knows an equal one
 	 * @returns {ProfileTables}
 	 */
-	choose(value, narrowing) {
+	choose(value, json) {
+		const narrowing = JSON.parse(json);
 		const chosen = new ChosenSamples(this.profile, value, this.samplesOf(value), narrowing);
 
 		showNarrowing(this.address, chosen, narrowing);
-		byId("source")?.classList.toggle("of-whole", !chosen.isWhole || value !== this.profile.openingValue);
+		byId("source")?.classList.toggle("outdated", !chosen.isAsOpened);
 		return new ProfileTables(this.address, chosen);
+	}
+
+	/**
+	 * @param {ChosenSamples} chosen
+	 * @param {boolean} bottomUp
+	 * @returns {FlameTree}
+	 */
+	growTree(chosen, bottomUp) {
+		return new FlameTree(this.profile.functions, readShares(chosen, bottomUp));
 	}
 
 	/**
@@ -83,9 +88,10 @@ class ProfilePage {
 	 */
 	findCalls(tables, func) {
 		const { chosen } = tables, tally = func && tables.functionTallies[func.index];
+		const figures = !tally ? [] :
+			[`Total ${chosen.describe(tally.total)}`, `Self ${chosen.describe(tally.self)}`];
 
-		showSubject(tally && func, !tally ? [] :
-			[`Total ${chosen.describe(tally.total)}`, `Self ${chosen.describe(tally.self)}`]);
+		showSubject(tally && func, figures, this.flame);
 		return [-1, 1].map(step => func ? tables.neighbours(func, step) : null);
 	}
 
@@ -95,8 +101,8 @@ class ProfilePage {
 	 */
 	drawValueButton(value) {
 		const { weight } = sumAmounts(this.profile.samplesOf(value).filter(({ node }) => node));
-		const drawn = button("", [value.title, " ", element("small", "", formatNumber(weight, value.unit))],
-			() => this.address.set({ value: value.name }));
+		const total = element("small", "", formatNumber(weight, value.unit));
+		const drawn = button("", [value.title, " ", total], () => this.address.set({ value: value.name }));
 
 		drawn.title = `--value ${value.name}`;
 		return drawn;
@@ -104,12 +110,13 @@ class ProfilePage {
 
 	update() {
 		const tables = this.tables(), { chosen } = tables, bottomUp = this.isBottomUp();
-		const { functions, data } = this.profile;
+		const { functions, data: { values } } = this.profile;
 		// Until the reader chooses, the panel has the function that they will ask about first.
-		const subject = functions.byKey.get(this.address.get("function")) ?? tables.functionRows[0]?.func;
+		const subject = functions.byKey.get(this.address.get("function")) ??
+			tables.functionRows[0]?.func;
 		const [callers, callees] = this.callsOf(tables, subject);
 
-		this.valueButtons.forEach((drawn, index) => setPressed(drawn, data.values[index] === chosen.value));
+		this.valueButtons.forEach((drawn, index) => setPressed(drawn, values[index] === chosen.value));
 		setPressed(byId("top-down"), !bottomUp);
 		setPressed(byId("bottom-up"), bottomUp);
 		this.timeline?.update(this.samplesOf(chosen.value), chosen);
@@ -124,13 +131,12 @@ class ProfilePage {
 
 /**
  * @param {string} parent an id
- * @param {string} id
  * @param {string} title
  * @returns {HTMLElement}
  */
-function addSection(parent, id, title) {
+function addSection(parent, title) {
 	const section = element("section", "", element("h2", "", title));
 
-	section.id = id;
+	section.id = title.toLowerCase();
 	return byId(parent).appendChild(section);
 }

@@ -2,6 +2,7 @@
 // The tables of a profile, for the samples that the reader has chosen.
 
 /** @typedef {{task: Task, samples: Sample[], self: Amount}} Group */
+/** @typedef {WaitData & {func: Func, weight: number, threads: number, waker?: string}} Wait */
 
 const STATES = ["running", "runnable", "blocked"];
 
@@ -31,23 +32,22 @@ class ProfileTables {
 	 * @returns {Column<Row>[]} the share, the ticks or else the weight, and with ticks their weight
 	 */
 	amountColumns(key, title, amountOf) {
-		const { unit, ticks } = this.chosen.value, isTime = unit === "nanoseconds";
+		const { unit, ticks } = this.chosen.value;
+		const [suffix, weightTitle] = unit === "nanoseconds" ? ["ns", "Time"] : ["events", "Events"];
 		/** @type {(row: Row) => number} */
-		const value = row => amountOf(row).weight;
-		/** @type {(row: Row) => string[]} */
-		const draw = row => [formatNumber(value(row), unit)];
+		const weightOf = row => amountOf(row).weight;
 		/** @type {Column<Row>} */
 		const share = {
-			key: `${key}_percent`, title: `${title}%`, numeric: true, value,
+			key: `${key}_percent`, title: `${title}%`, numeric: true, value: weightOf,
 			draw: row => this.drawShare(amountOf(row)),
 		};
 
 		if (ticks === undefined)
-			return [share, { key, title, numeric: true, value, draw }];
+			return [share, numberColumn(key, title, unit, weightOf)];
 		return [
 			share,
 			numberColumn(key, title, "", row => amountOf(row).ticks),
-			{ key: `${key}_${isTime ? "ns" : "events"}`, title: isTime ? "Time" : "Events", numeric: true, value, draw },
+			numberColumn(`${key}_${suffix}`, weightTitle, unit, weightOf),
 		];
 	}
 
@@ -72,12 +72,17 @@ class ProfileTables {
 		return [share, margin];
 	}
 
-	/** @returns {Column<Tally>[]} */
-	tallyColumns() {
-		return [
-			...this.amountColumns("self", "Self", (/** @type {Tally} */ { self }) => self),
-			...this.amountColumns("total", "Total", (/** @type {Tally} */ { total }) => total).slice(0, 2),
-		];
+	/** @returns {Column<{self: Amount}>[]} */
+	selfColumns() {
+		return this.amountColumns("self", "Self", ({ self }) => self);
+	}
+
+	/** @returns {Column<{total: Amount}>[]} without the time of ticks, for which there is no room */
+	totalColumns() {
+		/** @type {Column<{total: Amount}>[]} */
+		const columns = this.amountColumns("total", "Total", ({ total }) => total);
+
+		return columns.slice(0, 2);
 	}
 
 	/**
@@ -88,7 +93,8 @@ class ProfileTables {
 		return {
 			columns: [
 				functionColumn(this.address, ({ func }) => func),
-				...this.tallyColumns(),
+				...this.selfColumns(),
+				...this.totalColumns(),
 				{ key: "module", title: "Module", value: ({ func }) => func.data.module },
 			],
 			rows: this.functionRows.filter(({ func }) => !matches || matches[func.index]),
@@ -106,10 +112,7 @@ class ProfileTables {
 			([index, total]) => ({ func: all[index], total }));
 
 		return !rows.length ? null : {
-			columns: [
-				functionColumn(this.address, ({ func }) => func),
-				...this.amountColumns("total", "Total", (/** @type {typeof rows[0]} */ { total }) => total).slice(0, 2),
-			],
+			columns: [functionColumn(this.address, ({ func }) => func), ...this.totalColumns()],
 			rows: rows.sort((a, b) => b.total.weight - a.total.weight),
 			classOf: ({ func }) => func === subject ? "recursion" : "",
 		};
@@ -125,7 +128,8 @@ class ProfileTables {
 		return !rows.length ? null : {
 			columns: [
 				{ key: "module", title: "Module", value: ({ name }) => name },
-				...this.tallyColumns(),
+				...this.selfColumns(),
+				...this.totalColumns(),
 				{ key: "names", title: "Names", value: ({ names }) => names },
 			],
 			rows,
@@ -144,15 +148,15 @@ class ProfileTables {
 		const [name, ...others] = labels.map(
 			key => ({ key, title: LABEL_TITLES[key], value: ({ task }) => task[key] }));
 
-		name.draw = ({ task }) => [task[identity] === undefined ? "[unlabelled]" :
-			drawNarrowingButton(this.address, identity, task, [String(task[name.key] ?? task[identity])])];
+		name.draw = ({ task }) => {
+			const text = String(task[name.key] ?? task[identity]);
+
+			if (task[identity] === undefined)
+				return ["[unlabelled]"];
+			return [drawNarrowingButton(this.address, identity, task, [text])];
+		};
 		return !rows.some(({ task }) => task[identity] !== undefined) ? null : {
-			columns: [
-				name,
-				...this.amountColumns("self", "Self", (/** @type {Group} */ { self }) => self),
-				...this.stateColumns(),
-				...others,
-			],
+			columns: [name, ...this.selfColumns(), ...this.stateColumns(), ...others],
 			rows: rows.sort((a, b) => b.self.weight - a.self.weight),
 		};
 	}
@@ -169,35 +173,35 @@ class ProfileTables {
 	stateColumns() {
 		const { profile, value } = this.chosen;
 
-		return (profile.data.byState && value.ticks !== undefined ? STATES : []).map(state =>
-			numberColumn(`${state}_ns`, state[0].toUpperCase() + state.slice(1), "nanoseconds",
-				({ samples }) => sumAmounts(samples.filter(({ task }) => task.state === state)).weight));
+		if (!profile.data.byState || value.ticks === undefined)
+			return [];
+		return STATES.map(state => numberColumn(
+			`${state}_ns`, state[0].toUpperCase() + state.slice(1), "nanoseconds",
+			({ samples }) => sumAmounts(samples.filter(({ task }) => task.state === state)).weight));
 	}
 
-	/** @returns {Table<WaitData & {samples: Sample[], weight: number}> | null} */
+	/** @returns {Table<Wait> | null} */
 	waits() {
-		const { samples: all, base, profile: { data, functions } } = this.chosen;
-		const waits = groupBy(all.filter(({ wait }) => wait >= 0), ({ wait }) => wait)
-			.map(samples => ({ ...data.waits[samples[0].wait], samples, weight: sumAmounts(samples).weight }))
-			.filter(({ state }) => state !== "running");
+		const { samples, base, profile } = this.chosen;
+		const waits = groupBy(samples.filter(({ wait }) => wait >= 0), ({ wait }) => wait)
+			.map(group => sumWait(profile, group)).filter(({ state }) => state !== "running");
 		// Threads that only idle would bury the waits that hold up some work.
 		const rows = waits.every(({ idle }) => idle) ? waits : waits.filter(({ idle }) => !idle);
 
 		return !rows.length ? null : {
 			columns: [
-				functionColumn(this.address, wait => functions.all[wait.function]),
+				functionColumn(this.address, ({ func }) => func),
 				numberColumn("ns", "Time", "nanoseconds", ({ weight }) => weight),
 				{
-					key: "percent", title: "Share", numeric: true, value: ({ weight }) => weight,
+					key: "percent", title: "Share", numeric: true, value: wait => wait.weight,
 					draw: ({ weight }) => [formatShare(weight, base.weight)],
 				},
-				numberColumn("threads", "Threads", "",
-					({ samples }) => new Set(samples.map(({ task }) => task.tid ?? task.pid)).size),
-				{ key: "state", title: "State", value: ({ state, idle }) => idle ? `${state}, idle` : state },
+				numberColumn("threads", "Threads", "", ({ threads }) => threads),
+				{ key: "state", title: "State", value: ({ state }) => state },
 				{ key: "reason", title: "Reason", value: ({ reason }) => reason },
 				{ key: "call", title: "Call", value: ({ call }) => call },
-				{ key: "waker", title: "Ended by", value: ({ samples }) => describeMainWaker(samples) },
-				{ key: "module", title: "Module", value: wait => data.functions[wait.function].module },
+				{ key: "waker", title: "Ended by", value: ({ waker }) => waker },
+				{ key: "module", title: "Module", value: ({ func }) => func.data.module },
 			],
 			rows: rows.sort((a, b) => b.weight - a.weight),
 		};
@@ -228,13 +232,22 @@ function rankTallies(rows, isListed) {
 }
 
 /**
+ * @param {Profile} profile
  * @param {Sample[]} samples of one wait
- * @returns {string | undefined} who ended most of it
+ * @returns {Wait}
  */
-function describeMainWaker(samples) {
+function sumWait(profile, samples) {
+	const wait = profile.data.waits[samples[0].wait];
 	const wakers = groupByLabels(samples.filter(({ task }) => task.waker), ["waker", "waker_function"])
 		.sort((a, b) => sumAmounts(b).weight - sumAmounts(a).weight);
-	const task = wakers[0]?.[0].task;
+	const main = wakers[0]?.[0].task;
 
-	return task && [task.waker_function, task.waker].filter(Boolean).join(" in ");
+	return {
+		...wait,
+		state: wait.idle ? `${wait.state}, idle` : wait.state,
+		func: profile.functions.all[wait.function],
+		weight: sumAmounts(samples).weight,
+		threads: new Set(samples.map(({ task }) => task.tid ?? task.pid)).size,
+		waker: main && [main.waker_function, main.waker].filter(Boolean).join(" in "),
+	};
 }

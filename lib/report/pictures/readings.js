@@ -40,8 +40,8 @@ function readShares(chosen, bottomUp) {
 		},
 		describeTotal: some => chosen.describe(sumAmounts(some)),
 		describeSelf(box) {
-			const { weight } = sumAmounts(box.paths.filter(
-				({ marks, frames }) => box.depth === marks.length + (bottomUp ? 1 : frames.length)));
+			const { weight } = sumAmounts(box.paths.filter(({ marks, frames }) =>
+				box.depth === marks.length + (bottomUp ? 1 : frames.length)));
 
 			return `${formatShare(weight, base.weight)}, ${formatAmount(weight, value.unit)}`;
 		},
@@ -69,8 +69,8 @@ function readChanges({ boxes, unit, partial, caption, legend }) {
 	const indexOf = box => box.paths[0].node;
 
 	return {
-		paths: lessChildren(boxes.width).map(
-			(weight, node) => ({ node, marks: [], frames: stacks.framesOf(node), weight, ticks: 0 })),
+		paths: lessChildren(boxes.width).map((weight, node) =>
+			({ node, marks: [], frames: stacks.framesOf(node), weight, ticks: 0 })),
 		bottomUp: false,
 		partial,
 		caption,

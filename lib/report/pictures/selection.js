@@ -26,7 +26,7 @@ class ChosenSamples {
 		this.profile = profile;
 		this.value = value;
 		this.tasks = tasks;
-		this.isWhole = passing.length === samples.length;
+		this.isAsOpened = passing.length === samples.length && value === profile.openingValue;
 		/** What is 100%. */
 		this.base = sumAmounts(passing);
 		this.samples = passing.filter(sample => sample.node);
@@ -87,7 +87,7 @@ class ChosenSamples {
 				}
 			}
 		});
-		if (this.isWhole && this.value === this.profile.openingValue)
+		if (this.isAsOpened)
 			subjects.forEach(({ total }, index) => Object.assign(tallies[index].total, total));
 		return tallies;
 	}

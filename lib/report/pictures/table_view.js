@@ -119,7 +119,8 @@ class TableView {
 		return rows.map(row => ({ row, key: column.value(row) })).sort(({ key: a }, { key: b }) => {
 			if (a === undefined || b === undefined)
 				return Number(a === undefined) - Number(b === undefined);
-			return direction * (column.numeric ? Number(b) - Number(a) : collator.compare(`${a}`, `${b}`));
+			return direction *
+				(column.numeric ? Number(b) - Number(a) : collator.compare(`${a}`, `${b}`));
 		}).map(({ row }) => row);
 	}
 
@@ -129,13 +130,13 @@ class TableView {
 	 */
 	drawHeading({ key, title, numeric }) {
 		const heading = element("th", numeric ? "number" : "");
+		const next = this.sort === key ? `-${key}` : key;
+		const isAscending = this.sort === (numeric ? `-${key}` : key);
 
-		if (title) {
-			heading.append(button("plain", [title],
-				() => this.address.set({ [this.sortKey]: this.sort === key ? `-${key}` : key })));
-		}
+		if (title)
+			heading.append(button("plain", [title], () => this.address.set({ [this.sortKey]: next })));
 		if (this.sort === key || this.sort === `-${key}`)
-			heading.setAttribute("aria-sort", (this.sort === key) === !numeric ? "ascending" : "descending");
+			heading.setAttribute("aria-sort", isAscending ? "ascending" : "descending");
 		return heading;
 	}
 }

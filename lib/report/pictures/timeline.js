@@ -46,8 +46,11 @@ class TimelineView {
 	update(samples, chosen) {
 		if (samples !== this.samples)
 			this.drawLanes(samples, chosen.value.unit);
-		for (const { lane, drawn } of this.lanes)
-			drawn.classList.toggle("other", !lane.samples.some(({ task }) => chosen.tasks.has(task)));
+		for (const { lane, drawn } of this.lanes) {
+			const isChosen = lane.samples.some(({ task }) => chosen.tasks.has(task));
+
+			drawn.classList.toggle("other", !isChosen);
+		}
 		this.shadeChosen();
 	}
 
@@ -96,7 +99,8 @@ class TimelineView {
 	drawLaneName({ name, key, task }) {
 		if (!key)
 			return element("span", "", name);
-		return drawNarrowingButton(this.address, key, task, [name, " ", element("small", "", String(task[key]))]);
+		return drawNarrowingButton(this.address, key, task,
+			[name, " ", element("small", "", String(task[key]))]);
 	}
 
 	/**
@@ -272,7 +276,8 @@ function findLanes(samples) {
 function drawBars(columns, full, color) {
 	const path = document.createElementNS(SVG_NAMESPACE, "path");
 	// However little ran, it shows.
-	const outline = Array.from(columns, weight => `V${weight > 0 ? Math.min(1 - weight / full, 0.94) : 1}h1`);
+	const outline = Array.from(columns,
+		weight => `V${weight > 0 ? Math.min(1 - weight / full, 0.94) : 1}h1`);
 
 	path.setAttribute("d", `M0 1${outline.join("")}V1z`);
 	path.style.fill = color;
