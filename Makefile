@@ -18,6 +18,7 @@ make check-debug      run the guest tests on a debug kernel      [T='FILE...']
 make check-packages   install from packages, tarball and clone   [T='FILE...']
 make check-jdks       test --jvm on Java 8, 21 and 25            [T='FILE...']
 make check-runtimes   test other Pythons, Javas, Nodes and Gos   [T='FILE...']
+make check-browsers   test the page in Firefox, on real profiles [T='FILE...']
 make guest            build what tests/vm/run needs              [K='KERNEL...']
 make bench            run the benchmarks                         [BENCH='NAME[:PART]...']
 make fuzz             run the fuzzers                            [FUZZ='NAME...'] [FUZZ_SECONDS=]
@@ -37,9 +38,9 @@ export SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-o
 # For the targets that first install packages and then build: all cores, unless -j says otherwise.
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: all asan-libraries bench check check-debug check-host check-jdks check-runtimes clean demo deps distclean \
-	fuzz fuzz-libraries guest help install kselftests lint lint-inputs modules modules_install \
-	uninstall workloads FORCE
+.PHONY: all asan-libraries bench check check-browsers check-debug check-host check-jdks check-runtimes \
+	clean demo deps distclean fuzz fuzz-libraries guest help install kselftests lint lint-inputs \
+	modules modules_install uninstall workloads FORCE
 .DELETE_ON_ERROR:
 
 # User space
@@ -202,8 +203,12 @@ check-runtimes:
 check-jdks:
 	@$(MAKE) check T='$(or $(T),$(wildcard tests/jdks/*.sh))'
 
+check-browsers:
+	@scripts/install-packages check-browsers
+	@$(MAKE) check T='$(or $(T),$(wildcard tests/browsers/*.sh))'
+
 bench:
-	@scripts/install-packages build guest check check-guest bench
+	@scripts/install-packages build guest check check-guest check-browsers bench
 	@targets=$$(tests/run-bench --targets $(BENCH)) && $(MAKE) -s $(JOBS) $$targets
 	@tests/run-bench $(BENCH)
 
