@@ -77,6 +77,18 @@ check("a click zooms, and the button resets", "app.html", async () => {
 	equal(await shares("sort", "fib"), [50, 40]);
 });
 
+check("a box too narrow for a name is drawn, and answers the mouse", "app.html", async () => {
+	const { x, y, width } = await page.place("#boxes");
+
+	equal(await page.run(() => {
+		const canvas = document.querySelector("canvas");
+
+		return canvas.getContext("2d").getImageData(0.995 * canvas.width, 50, 1, 1).data[3];
+	}), 255);
+	await page.mouse("Moved", x + 0.995 * width, y + 50, false);
+	equal((await page.texts("#tooltip div"))[0], "tiny");
+});
+
 check("keys move and zoom", "app.html", async () => {
 	await page.click(".box", "all");
 	await page.press("ArrowDown", "ArrowDown", "ArrowRight");
@@ -305,7 +317,7 @@ check("a box narrower than a pixel can be reached", "large.html", async () => {
 check("a long table grows on request, and sorts all of its rows", "large.html", async () => {
 	match(await page.text("#functions .omitted"), /^and 1,953 more/);
 	await page.click("#functions .omitted button");
-	equal((await functions()).length, 300);
+	equal((await functions()).length, 150);
 	await page.click("#functions th button", "Function");
 	await page.click("#functions th button", "Function");
 	equal((await functions()).slice(0, 4), ["recurse", "main", "leaf", "f2000"]);

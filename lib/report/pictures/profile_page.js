@@ -120,12 +120,12 @@ class ProfilePage {
 		setPressed(byId("top-down"), !bottomUp);
 		setPressed(byId("bottom-up"), bottomUp);
 		this.timeline?.update(this.samplesOf(chosen.value), chosen);
-		this.flame.update(this.treeOf(chosen, bottomUp));
 		this.callers.update(callers);
 		this.callees.update(callees);
-		this.functions.update(this.functionsOf(tables, this.flame.search.matches));
 		for (const { view, make } of this.tableViews)
 			view.update(make(tables));
+		this.flame.update(this.treeOf(chosen, bottomUp));
+		this.functions.update(this.functionsOf(tables, this.flame.search.matches));
 	}
 }
 

@@ -2,7 +2,7 @@
 // A table that sorts, draws only its first rows, and is one stop for the Tab key.
 
 const ROWS_AT_FIRST = 50;
-const ROWS_AT_A_TIME = 250;
+const ROWS_AT_A_TIME = 100;
 // Instances of one template read alike in brief, so a tooltip has the whole name if it can.
 const MAX_TITLE_LENGTH = 1000;
 
@@ -39,11 +39,15 @@ class TableView {
 		this.sortKey = `sort-${section.id}`;
 		this.scroller = element("div", "scroller");
 		this.footer = element("p", "omitted");
-		this.limit = options.top || ROWS_AT_FIRST;
 		/** @type {Table<any> | null} */
 		this.table = null;
 		this.sort = "";
+		// Asking the element would make the browser lay the page out once for each table.
+		this.isScrolled = false;
 
+		this.scroller.addEventListener("scroll", () => {
+			this.isScrolled = this.scroller.scrollTop > 0;
+		});
 		section.append(this.scroller, this.footer);
 		makeOneStop(this.scroller, "tr");
 	}
@@ -60,47 +64,45 @@ class TableView {
 			return;
 		this.table = table;
 		this.sort = sort;
-		this.limit = this.options.top || ROWS_AT_FIRST;
-		this.draw();
-		this.scroller.scrollTop = 0;
+		if (table)
+			this.draw(table);
+		else
+			this.scroller.replaceChildren();
 	}
 
-	draw() {
-		const { table } = this;
-
-		if (!table) {
-			this.scroller.replaceChildren();
-			return;
-		}
-		const shown = this.sortRows(table).slice(0, this.limit);
+	/** @param {Table<any>} table */
+	draw(table) {
 		const head = element("tr", "", ...table.columns.map(column => this.drawHeading(column)));
 		const body = element("tbody", "");
 
-		for (const row of shown) {
+		this.addRows(table, body, this.sortRows(table), this.options.top || ROWS_AT_FIRST);
+		replaceStops(this.scroller, element("table", "", element("thead", "", head), body));
+		if (this.isScrolled)
+			this.scroller.scrollTop = 0;
+	}
+
+	/**
+	 * @param {Table<any>} table
+	 * @param {HTMLElement} body
+	 * @param {any[]} rows those that it does not have yet
+	 * @param {number} count how many of them to add
+	 */
+	addRows(table, body, rows, count) {
+		const undrawn = rows.slice(count), rest = undrawn.length + (table.omitted ?? 0);
+
+		for (const row of rows.slice(0, count)) {
 			body.append(element("tr", table.classOf?.(row) ?? "", ...table.columns.map(
 				({ numeric, value, draw }) => element("td", numeric ? "number" : "",
 					...(draw?.(row) ?? [String(value(row) ?? "")])))));
 		}
-		replaceStops(this.scroller, element("table", "", element("thead", "", head), body));
-		this.drawFooter(table.rows.length - shown.length, table.omitted ?? 0);
-	}
-
-	/**
-	 * @param {number} undrawn
-	 * @param {number} omitted
-	 */
-	drawFooter(undrawn, omitted) {
-		const rest = undrawn + omitted;
-
-		this.footer.replaceChildren(rest ? `and ${formatWhole(rest)} more` : "");
-		if (!undrawn)
+		this.footer.replaceChildren(...(rest ? [`and ${formatWhole(rest)} more`] : []));
+		if (!undrawn.length)
 			return;
 		this.footer.append(" ", button("", ["Show more"], () => {
-			const firstNew = this.limit;
+			const last = body.lastElementChild;
 
-			this.limit += ROWS_AT_A_TIME;
-			this.draw();
-			this.scroller.querySelectorAll("tbody tr")[firstNew].querySelector("button")?.focus();
+			this.addRows(table, body, undrawn, ROWS_AT_A_TIME);
+			last?.nextElementSibling?.querySelector("button")?.focus();
 		}));
 	}
 
@@ -112,10 +114,11 @@ class TableView {
 	sortRows({ columns, rows }) {
 		const column = columns.find(({ key }) => key === this.sort.replace(/^-/, ""));
 		const direction = this.sort.startsWith("-") ? -1 : 1;
-		const collator = new Intl.Collator("en", { numeric: true });
 
 		if (!column)
 			return rows;
+		const collator = new Intl.Collator("en", { numeric: true });
+
 		return rows.map(row => ({ row, key: column.value(row) })).sort(({ key: a }, { key: b }) => {
 			if (a === undefined || b === undefined)
 				return Number(a === undefined) - Number(b === undefined);
