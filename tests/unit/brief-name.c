@@ -21,6 +21,7 @@ static void short_names_stay_whole(void **state)
 	assert_brief("parse.part.0", NULL, "|parse.part.0");
 	assert_brief("[anon:node]", NULL, "|[anon:node]");
 	assert_brief("Vec<int>::at(std::size_t)", NULL, "Vec<int>::|at(std::size_t)");
+	assert_brief("java.util.Map.get(a.B)", NULL, "java.util.Map.|get(a.B)");
 	assert_brief("net/http.(*conn).serve", NULL, "net/|http.(*conn).serve");
 }
 
@@ -61,7 +62,7 @@ static void the_frame_tells_more(void **state)
 	const struct module module = { .mapping = &mapping };
 	const struct frame frame = { .module = &module, .function = &function };
 
-	assert_brief("java.util.Map.get(a.B)", &frame, "java.util.Map.|get(a.B)");
+	assert_brief("Worker.heavy", &frame, "Worker.|heavy");
 	mapping.kind = MAPPING_FILE;
 	function.unnamed = true;
 	assert_brief("fn@0x1a40", &frame, "|fn@0x1a40 in libz.so.1");

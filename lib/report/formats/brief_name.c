@@ -102,15 +102,16 @@ static void cut_middle(GString *name)
 	g_string_insert(g_string_erase(name, position, last - first), position, "…");
 }
 
-/* In native code a dot starts a compiler's suffix, as in "parse.part.0", and not a method. */
+/* A dot starts a method in scripts and in Java, but a compiler's suffix in "parse.part.0". */
 static size_t find_method(const char *name, bool is_script)
 {
+	bool has_dotted_scopes = is_script || g_str_has_suffix(name, ")");
 	const char *method = name;
 
 	for (const char *part = name; *part; part = skip_part(part)) {
 		if (!strncmp(part, "::", 2) && part[2])
 			method = part + 2;
-		else if ((*part == '/' || (is_script && *part == '.')) && part[1])
+		else if ((*part == '/' || (has_dotted_scopes && *part == '.')) && part[1])
 			method = part + 1;
 	}
 	return method - name;
