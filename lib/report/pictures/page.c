@@ -187,10 +187,12 @@ static bool check_sort(struct selection *selection, GError **error)
 		return true;
 	if (profile_has_waits(selection->profile) && selection->measure.ticks)
 		waits_add_longest(selection, tables, 0);
-	code_add_functions(selection, tables);
+	if (!threads_build(selection, tables, error) || !cpus_build(selection, tables, error))
+		return false;
 	code_add_modules(selection, tables);
-	return threads_build(selection, tables, error) && cpus_build(selection, tables, error) &&
-	       document_arrange(tables, selection->options->sort, 0, REPORT_ALL_ROWS, error);
+	/* A refusal lists the columns of the last table. */
+	code_add_functions(selection, tables);
+	return document_arrange(tables, selection->options->sort, 0, REPORT_ALL_ROWS, error);
 }
 
 static bool has_threads(const struct page_samples *samples)
