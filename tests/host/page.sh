@@ -77,6 +77,7 @@ profctl report app.pprof --bottom-up --sort total --top 1 -o options.html
 events=$ROOT/tests/data/events-1.pprof
 profctl report "$events" -o events.html
 profctl report "$events" --function tidy -o tidy.pprof
+profctl report "$ROOT/tests/data/scripts-1.pprof" -o scripts.html
 profctl diff before.pprof after.pprof --module app -o diff.html
 profctl diff tidy.pprof "$events" -o unjudged.html
 

@@ -262,6 +262,11 @@ check("it opens on the value that was asked for, and the others are a click away
 	equal((await counts("#functions"))[0], "leak_new 4.03 KiB");
 });
 
+check("a script has its own frames, without the interpreter", "scripts.html", async () => {
+	equal((await functions()).slice(0, 2), ["Worker.heavy", "Worker.light"]);
+	equal(await page.texts("#callers td:first-child"), ["serve"]);
+});
+
 check("wall time has a root for each state, and its waits narrow too", "wall.html", async () => {
 	equal(await shares("[blocked]", "[running]"), [80, 20]);
 	equal(await page.texts("#legend span"), ["running", "blocked"]);
