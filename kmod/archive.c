@@ -143,6 +143,9 @@ static void choose(struct move *move, u32 quota)
 	list_for_each_entry_reverse(slice, slices, list) {
 		for (u32 i = 0; i < slice->info.nr_counts && kept < quota; i++)
 			kept += keep_path(move, slice->counts[i].node);
+		if (kept >= quota)
+			return;
+		cond_resched();
 	}
 	for (u32 number = move->used; number && kept < quota; number--) {
 		if (ticks_at(move->from, number))

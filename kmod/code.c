@@ -97,7 +97,7 @@ void profctl_code_drop_table(struct profctl_session *session, struct profctl_cod
 	profctl_blob_put(&codes->unwind_tables, code->recipe_blob);
 	code->unwind_blob = NULL;
 	code->recipe_blob = NULL;
-	code->waits_for_room = false;
+	code->room_wanted = 0;
 }
 
 static int add_ranges(struct profctl_session *session)
@@ -274,8 +274,14 @@ int profctl_code_load_table(struct profctl_session *session, const struct profct
 
 	mutex_lock(&codes->lock);
 	set_unwind_state(codes, code, err ? PROFCTL_TABLE_REFUSED : PROFCTL_TABLE_READY);
-	code->waits_for_room = err && load->length < codes->room / 2;
-	codes->has_refused |= code->waits_for_room;
+	/* What the machine cannot spare, it could not for the next try either. */
+	if (err && load->length < codes->room / 2 &&
+	    profctl_budget_footprint(load->length) > profctl_budget_unclaimed(&session->budget)) {
+		code->room_wanted = profctl_budget_footprint(load->length);
+		codes->has_refused = true;
+	} else {
+		code->room_wanted = 0;
+	}
 	mutex_unlock(&codes->lock);
 
 	/* At once, so that the caller sees which table those stacks want next. */

@@ -71,7 +71,7 @@ enum profctl_standing {
  *	tables overlap for a moment, and must not overwrite the newer epoch with the older.
  * @measured: ticks in it are counted, rather than misses
  * @in_kernel: they go to the kernel's line of the ledger
- * @waits_for_room: its unwind table was refused, but would fit if there were fewer others
+ * @room_wanted: the size of its refused unwind table, if that would fit among fewer others; or 0
  * @unwind_state: changed under codes->lock; READY is stored last, with release semantics
  * @unwind: the unwind table
  * @recipe: NULL, or as constant as @unwind
@@ -85,7 +85,7 @@ enum profctl_standing {
  * @symbols: unloaded kernel text: its functions
  * @symbols_size: their bytes
  * @cold: its place in a list of those that are being collected
- * @standing: user code: changed under both of the session's locks
+ * @standing: changed under both of the session's locks
  * @weight: once it is retired: the ticks of the heaviest node in it, with all below
  * @uid: a file or anonymous code: the user of the process that it was first seen in
  * @size: its own bytes
@@ -102,7 +102,7 @@ struct profctl_code {
 	u64 seen[2];
 	bool measured;
 	bool in_kernel;
-	bool waits_for_room;
+	u32 room_wanted;
 	enum profctl_unwind_state unwind_state;
 	const void *unwind;
 	const struct profctl_recipe *recipe;
@@ -178,6 +178,7 @@ void profctl_codes_unpin_retired(struct profctl_session *session);
 bool profctl_codes_are_crowded_by_retired(struct profctl_session *session);
 void profctl_codes_doom_lightest(struct profctl_session *session);
 void profctl_codes_free_doomed(struct profctl_session *session);
+void profctl_codes_offer_room(struct profctl_session *session);
 
 /* sighting.c */
 struct profctl_sighting *profctl_sighting_new(struct profctl_session *session,

@@ -12,8 +12,7 @@ static bool touched_since(const struct profctl_code *code, u64 epoch)
 }
 
 /* Hides from ticks, and lists, what has a key and has not been looked up since an epoch. */
-static void unhash_cold(struct profctl_session *session, u64 epoch, bool only_user,
-			struct list_head *cold)
+static void unhash_cold(struct profctl_session *session, u64 epoch, struct list_head *cold)
 {
 	struct profctl_codes *codes = &session->codes;
 	struct profctl_code *code, *next;
@@ -24,8 +23,8 @@ static void unhash_cold(struct profctl_session *session, u64 epoch, bool only_us
 	lockdep_assert_held(&codes->lock);
 
 	xa_for_each(&codes->by_id, id, code) {
-		if (touched_since(code, epoch) || hlist_unhashed(&code->hash) ||
-		    (only_user && !profctl_code_is_user(code)))
+		cond_resched();
+		if (touched_since(code, epoch) || hlist_unhashed(&code->hash))
 			continue;
 		hlist_del_init_rcu(&code->hash);
 		list_add(&code->cold, cold);
@@ -35,6 +34,7 @@ static void unhash_cold(struct profctl_session *session, u64 epoch, bool only_us
 	if (!list_empty(cold) && session->on)
 		synchronize_rcu();
 	list_for_each_entry_safe(code, next, cold, cold) {
+		cond_resched();
 		if (!touched_since(code, epoch))
 			continue;
 		list_del(&code->cold);
@@ -58,17 +58,16 @@ static void unlock_and_free(struct profctl_session *session, struct list_head *c
 {
 	struct profctl_code *code, *next;
 
-	list_for_each_entry(code, cold, cold)
+	list_for_each_entry(code, cold, cold) {
 		profctl_code_forget(session, code);
+		cond_resched();
+	}
 	unlock_codes(session);
 
 	list_for_each_entry_safe(code, next, cold, cold) {
 		profctl_code_free(session, code);
 		cond_resched();
 	}
-	/* There may be room again for blanks that found none. */
-	if (session->codes.kernel_jit)
-		profctl_jit_renew_blanks(session);
 }
 
 /* Frees what no table since an epoch has looked up, if it has or had a key, or has been unloaded. */
@@ -79,19 +78,22 @@ void profctl_codes_collect(struct profctl_session *session, u64 oldest_epoch_kep
 	unsigned long id;
 
 	lock_codes(session);
-	unhash_cold(session, oldest_epoch_kept, false, &cold);
+	unhash_cold(session, oldest_epoch_kept, &cold);
 	xa_for_each(&session->codes.by_id, id, code) {
+		cond_resched();
 		if (code->standing != PROFCTL_CODE_CURRENT ||
 		    (code->info.flags & PROFCTL_MODULE_UNLOADED &&
 		     !touched_since(code, oldest_epoch_kept)))
 			list_add(&code->cold, &cold);
 	}
 	unlock_and_free(session, &cold);
+	profctl_codes_offer_room(session);
 }
 
 static bool is_short_of_bytes(const struct profctl_session *session)
 {
-	return profctl_budget_unclaimed(&session->budget) < session->codes.room / CROWDED_DIVISOR;
+	return session->codes.has_refused ||
+	       profctl_budget_unclaimed(&session->budget) < session->codes.room / CROWDED_DIVISOR;
 }
 
 /* Whether so many bytes are much of why the budget is short. */
@@ -108,35 +110,43 @@ static bool is_short_of_pins(const struct profctl_session *session)
 
 bool profctl_codes_are_crowded(const struct profctl_session *session)
 {
-	return session->codes.has_refused || is_short_of_bytes(session) ||
-	       is_short_of_pins(session);
+	return is_short_of_bytes(session) || is_short_of_pins(session);
 }
 
-/* If that frees any unwind table, those that were refused may be asked for again. */
 void profctl_codes_retire(struct profctl_session *session, u64 oldest_epoch_kept)
 {
-	struct profctl_codes *codes = &session->codes;
-	size_t tables_size = codes->unwind_tables.size;
 	struct profctl_code *code;
 	LIST_HEAD(cold);
-	unsigned long id;
 
 	lock_codes(session);
-	unhash_cold(session, oldest_epoch_kept, true, &cold);
+	unhash_cold(session, oldest_epoch_kept, &cold);
 	list_for_each_entry(code, &cold, cold) {
 		code->standing = PROFCTL_CODE_RETIRED;
 		profctl_code_drop_table(session, code);
-	}
-	codes->has_refused = false;
-	xa_for_each(&codes->by_id, id, code) {
-		if (!code->waits_for_room)
-			continue;
-		if (codes->unwind_tables.size < tables_size)
-			profctl_code_drop_table(session, code);
-		else
-			codes->has_refused = true;
+		cond_resched();
 	}
 	unlock_codes(session);
+}
+
+/* To unwind tables that were refused, which may then be asked for again, and to blanks. */
+void profctl_codes_offer_room(struct profctl_session *session)
+{
+	struct profctl_codes *codes = &session->codes;
+	struct profctl_code *code;
+	unsigned long id;
+
+	lock_codes(session);
+	codes->has_refused = false;
+	xa_for_each(&codes->by_id, id, code) {
+		cond_resched();
+		if (code->room_wanted > profctl_budget_unclaimed(&session->budget))
+			codes->has_refused = true;
+		else if (code->room_wanted)
+			profctl_code_drop_table(session, code);
+	}
+	unlock_codes(session);
+	if (codes->kernel_jit)
+		profctl_jit_renew_blanks(session);
 }
 
 struct retired_sums {
@@ -154,6 +164,7 @@ static struct retired_sums sum_retired(struct profctl_codes *codes)
 	lockdep_assert_held(&codes->lock);
 
 	xa_for_each(&codes->by_id, id, code) {
+		cond_resched();
 		if (code->standing != PROFCTL_CODE_RETIRED)
 			continue;
 		sums.count++;
@@ -176,6 +187,7 @@ void profctl_codes_unpin_retired(struct profctl_session *session)
 	xa_for_each(&codes->by_id, id, code) {
 		struct profctl_pin *pin = code->pin;
 
+		cond_resched();
 		if (code->standing != PROFCTL_CODE_RETIRED || !pin)
 			continue;
 		code->pin = NULL;
@@ -208,6 +220,7 @@ void profctl_codes_doom_lightest(struct profctl_session *session)
 	mutex_lock(&codes->lock);
 	retired = sum_retired(codes);
 	xa_for_each(&codes->by_id, id, code) {
+		cond_resched();
 		if (code->standing == PROFCTL_CODE_RETIRED &&
 		    (u64)code->weight * retired.count <= retired.weight)
 			code->standing = PROFCTL_CODE_DOOMED;
@@ -224,6 +237,7 @@ void profctl_codes_free_doomed(struct profctl_session *session)
 
 	lock_codes(session);
 	xa_for_each(&session->codes.by_id, id, code) {
+		cond_resched();
 		if (code->standing == PROFCTL_CODE_DOOMED)
 			list_add(&code->cold, &cold);
 	}

@@ -210,6 +210,7 @@ static int put_history(struct profctl_session *session, struct profctl_dump *dum
 
 		if (err)
 			return err;
+		cond_resched();
 	}
 	return 0;
 }

@@ -129,6 +129,7 @@ void profctl_history_follow(struct profctl_history *history, const u32 *moves)
 				WRITE_ONCE(history->folded_until, slice->info.end_ns);
 			cond_resched();
 		}
+		cond_resched();
 	}
 }
 

@@ -9,6 +9,7 @@
 
 #define SLOTS_PER_NODE 2
 #define CHUNK_BYTES_PER_NODE (sizeof(struct profctl_table_node) + sizeof(atomic64_t))
+#define NODES_PER_PAGE (PAGE_SIZE / CHUNK_BYTES_PER_NODE)
 
 /* A CPU that meets nothing but new stacks takes tens of milliseconds to fill this. */
 #define FIRST_NODES_PER_CPU (8 * PROFCTL_CHUNK_NODES)
@@ -108,6 +109,8 @@ int profctl_table_init(struct profctl_table *table, struct profctl_budget *budge
 
 	table->seed = get_random_u64();
 	table->capacity = size / (CHUNK_BYTES_PER_NODE + SLOTS_PER_NODE * sizeof(*table->index));
+	/* Nodes take whole pages, and the last would go over @size. */
+	table->capacity = rounddown(table->capacity, NODES_PER_PAGE) ?: table->capacity;
 	table->slots = table->capacity * SLOTS_PER_NODE;
 	table->index = profctl_budget_alloc(budget, index_size(table));
 	if (IS_ERR(table->index))

@@ -6,12 +6,19 @@
 #define TIDY_INTERVAL_NS NSEC_PER_SEC
 #define RETRY_NS (10 * NSEC_PER_MSEC)
 
+/* After a discard, the active table may still use the store that has been replaced. */
+static bool has_old_excerpts(struct profctl_session *session)
+{
+	return session->scripts &&
+	       profctl_tally_locked_active(session)->excerpts != session->scripts->excerpts.in_use;
+}
+
 /* A tick that refers to the other store keeps it from being emptied. */
 static bool wants_new_excerpts(struct profctl_session *session)
 {
 	const struct profctl_excerpts *store = profctl_tally_locked_active(session)->excerpts;
 
-	return session->scripts && store == session->scripts->excerpts.in_use &&
+	return session->scripts && !has_old_excerpts(session) &&
 	       (READ_ONCE(store->used) > store->capacity / 4 * 3 || READ_ONCE(store->is_crowded));
 }
 
@@ -30,14 +37,17 @@ static void make_room_for_code(struct profctl_session *session)
 {
 	struct profctl_tally *tally = &session->tally;
 
+	/* The code that threads wait in is in use too. */
+	profctl_charge_open_waits(session, false);
 	profctl_codes_retire(session, session->upkeep.tidied_epoch);
 	profctl_codes_unpin_retired(session);
-	if (!profctl_codes_are_crowded_by_retired(session))
-		return;
-	profctl_archive_weigh_code(session, tally->archive, tally->standby);
-	profctl_codes_doom_lightest(session);
-	profctl_tally_fold(session, (struct profctl_fold){ .has_doomed_code = true });
-	profctl_codes_free_doomed(session);
+	if (profctl_codes_are_crowded_by_retired(session)) {
+		profctl_archive_weigh_code(session, tally->archive, tally->standby);
+		profctl_codes_doom_lightest(session);
+		profctl_tally_fold(session, (struct profctl_fold){ .has_doomed_code = true });
+		profctl_codes_free_doomed(session);
+	}
+	profctl_codes_offer_room(session);
 }
 
 /* Returns whether the tables should turn over, which starts a new span for telling what is cold. */
@@ -47,7 +57,7 @@ static bool tidy(struct profctl_session *session)
 	     for_excerpts = wants_new_excerpts(session);
 
 	if (!for_code && !for_excerpts)
-		return false;
+		return has_old_excerpts(session);
 	profctl_tally_file_previous(session);
 	if (for_code)
 		make_room_for_code(session);
