@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "browser.h"
+#include "open.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -7,7 +7,7 @@
 #include "cli.h"
 #include "formats/formats.h"
 
-bool browser_prepare(struct report_options *options, GError **error)
+bool open_prepare(struct report_options *options, GError **error)
 {
 	const char *name;
 
@@ -56,8 +56,8 @@ static bool start_browser(const char *path, GError **error)
 			  commands[0], failure->message, absolute);
 }
 
-bool browser_show(const struct profile *profile, const struct report_options *options,
-		  GError **error)
+bool open_report(const struct profile *profile, const struct report_options *options,
+		 GError **error)
 {
 	struct report_options to_file = *options;
 	g_autofree char *temporary = NULL;

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 /* report --open. */
-#ifndef CLI_BROWSER_H
-#define CLI_BROWSER_H
+#ifndef CLI_OPEN_H
+#define CLI_OPEN_H
 
 #include "views/report.h"
 
 /* Makes HTML the default format, and refuses what a browser could not show. */
-bool browser_prepare(struct report_options *options, GError **error);
+bool open_prepare(struct report_options *options, GError **error);
 
 /* Writes the report, to a new temporary file unless one is named, and starts the browser on it. */
-bool browser_show(const struct profile *profile, const struct report_options *options,
-		  GError **error);
+bool open_report(const struct profile *profile, const struct report_options *options,
+		 GError **error);
 
 #endif

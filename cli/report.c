@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <string.h>
 
-#include "browser.h"
+#include "open.h"
 #include "cli.h"
 #include "formats/formats.h"
 #include "input/input.h"
@@ -88,7 +88,7 @@ int cmd_report(int argc, char **argv)
 
 	if (!cli_parse(&syntax, &argc, &argv, &error) || !take_view(&argv, &options, &error) ||
 	    !output_options_get(&options, &error) || !listing_options_get(&options, &error) ||
-	    (opens && !browser_prepare(&options, &error)))
+	    (opens && !open_prepare(&options, &error)))
 		return cli_fail(error);
 	take_function_as_argument(&argv, &options);
 	if (!*argv && !g_file_test(default_files[0], G_FILE_TEST_EXISTS))
@@ -97,7 +97,7 @@ int cmd_report(int argc, char **argv)
 	argv = *argv ? argv : default_files;
 	profile = is_series(argv, &options) ? input_read_series(argv, &options.span, &error) :
 					      input_read_all(argv, &error);
-	if (!profile || !(opens ? browser_show : report_write)(profile, &options, &error))
+	if (!profile || !(opens ? open_report : report_write)(profile, &options, &error))
 		return cli_fail(error);
 	return EXIT_SUCCESS;
 }

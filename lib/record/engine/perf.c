@@ -15,7 +15,7 @@
 static const int resources[] = { RLIMIT_NOFILE, RLIMIT_MEMLOCK, RLIMIT_RTPRIO, RLIMIT_NICE };
 
 /* What a snapshot covers besides its table. */
-struct span {
+struct stretch {
 	/* CLOCK_MONOTONIC, or 0 before the first ON. */
 	uint64_t start_ns;
 	uint64_t on_ns;
@@ -41,8 +41,8 @@ struct perf_engine {
 	uint64_t on_since;
 	uint64_t off_at;
 	/* Where things stood when ticks were last discarded, and at the last snapshot. */
-	struct span discarded;
-	struct span snapshot;
+	struct stretch discarded;
+	struct stretch snapshot;
 };
 
 static struct perf_engine *perf_of(struct engine *engine)
@@ -218,7 +218,7 @@ static uint64_t lost_samples(const struct pump_totals *totals)
 }
 
 /* The kernel counts all time or events, even those for which it takes no sample. */
-static uint64_t ticks_due(const struct perf_engine *perf, const struct span *span)
+static uint64_t ticks_due(const struct perf_engine *perf, const struct stretch *span)
 {
 	return span->totals.events.counted / perf->config.period;
 }

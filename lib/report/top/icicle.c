@@ -8,7 +8,7 @@
 #include "pictures/palette.h"
 #include "top/styled.h"
 
-struct span {
+struct columns {
 	const struct flame_box *box;
 	unsigned int start, end;
 };
@@ -20,36 +20,37 @@ static unsigned int column_at(const struct icicle *icicle, double position)
 	return lround(CLAMP(part, 0, 1) * icicle->output->width);
 }
 
-static struct span span_of(const struct icicle *icicle, const struct flame_box *box)
+static struct columns span_of(const struct icicle *icicle, const struct flame_box *box)
 {
 	if (icicle->zoom->width <= 0)
-		return (struct span){ box, 0, icicle->output->width };
-	return (struct span){ box, column_at(icicle, box->left),
-			      column_at(icicle, box->left + box->width) };
+		return (struct columns){ box, 0, icicle->output->width };
+	return (struct columns){ box, column_at(icicle, box->left),
+				 column_at(icicle, box->left + box->width) };
 }
 
 bool icicle_shows(const struct icicle *icicle, const struct flame_box *box)
 {
-	struct span span = span_of(icicle, box);
+	struct columns span = span_of(icicle, box);
 
 	return span.end > span.start;
 }
 
 static int compare_spans(const void *left, const void *right)
 {
-	return (int)((const struct span *)left)->start - (int)((const struct span *)right)->start;
+	return (int)((const struct columns *)left)->start -
+	       (int)((const struct columns *)right)->start;
 }
 
 /* From left to right. */
 static GArray *spans_at(const struct icicle *icicle, unsigned int depth)
 {
-	GArray *spans = g_array_new(false, false, sizeof(struct span));
+	GArray *spans = g_array_new(false, false, sizeof(struct columns));
 
 	for (unsigned int i = 0; i < icicle->flame->shown; i++) {
 		const struct flame_box *box = flame_box(icicle->flame, i);
 
 		if (box->depth == depth && icicle_shows(icicle, box)) {
-			struct span span = span_of(icicle, box);
+			struct columns span = span_of(icicle, box);
 
 			g_array_append_val(spans, span);
 		}
@@ -83,7 +84,7 @@ static char *style_of(const struct icicle *icicle, const struct flame_box *box)
 }
 
 /* Without colours, only its ends tell a box from its neighbour or from a gap. */
-static void append_box(GString *line, const struct icicle *icicle, const struct span *span)
+static void append_box(GString *line, const struct icicle *icicle, const struct columns *span)
 {
 	g_autofree char *style = style_of(icicle, span->box);
 	unsigned int width = span->end - span->start;
@@ -105,7 +106,7 @@ char *icicle_line(const struct icicle *icicle, unsigned int depth)
 	unsigned int column = 0;
 
 	for (unsigned int i = 0; i < spans->len; i++) {
-		const struct span *span = &g_array_index(spans, struct span, i);
+		const struct columns *span = &g_array_index(spans, struct columns, i);
 
 		g_string_append_printf(line, "%*s", (int)(MAX(span->start, column) - column), "");
 		append_box(line, icicle, span);
@@ -150,9 +151,9 @@ const struct flame_box *icicle_beside(const struct icicle *icicle, int direction
 	g_autoptr(GArray) spans = spans_at(icicle, icicle->cursor->depth);
 
 	for (unsigned int i = 0; i < spans->len; i++) {
-		if (g_array_index(spans, struct span, i).box == icicle->cursor &&
+		if (g_array_index(spans, struct columns, i).box == icicle->cursor &&
 		    i + direction < spans->len)
-			return g_array_index(spans, struct span, i + direction).box;
+			return g_array_index(spans, struct columns, i + direction).box;
 	}
 	return icicle->cursor;
 }
