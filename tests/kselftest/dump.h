@@ -3,6 +3,8 @@
 #ifndef KSELFTEST_DUMP_H
 #define KSELFTEST_DUMP_H
 
+#include <stdbool.h>
+
 #include "device.h"
 
 /* It lasts until the test's process ends. Node n is nodes[n - 1]. */
@@ -15,6 +17,8 @@ struct dump {
 	size_t nr_modules;
 	const struct profctl_node **nodes;
 	size_t nr_nodes;
+	const struct profctl_slice **slices;
+	size_t nr_slices;
 };
 
 #define require(condition) ((condition) ? (void)0 : errx(EXIT_FAILURE, "in a dump: %s", #condition))
@@ -69,6 +73,39 @@ static inline const struct profctl_node *on_path(const struct dump *dump,
 	return node;
 }
 
+static inline bool is_balanced(const struct profctl_ledger *ledger)
+{
+	return ledger->taken ==
+	       ledger->user + ledger->kernel + ledger->idle + ledger->miss + ledger->dropped;
+}
+
+/* Each is a ledger of its own, and together they have no more of a node's ticks than it has. */
+static inline void check_slices(const struct dump *dump)
+{
+	uint64_t *sums = calloc(dump->nr_nodes + 1, sizeof(*sums));
+
+	for (size_t i = 0; i < dump->nr_slices; i++) {
+		const struct profctl_slice *slice = dump->slices[i];
+		const struct profctl_count *count = (const void *)((const char *)slice + slice->size);
+		uint64_t counted = 0;
+
+		require(is_balanced(&slice->ledger));
+		require(slice->on_ns <= slice->end_ns - slice->start_ns);
+		require(!i || dump->slices[i - 1]->end_ns <= slice->start_ns);
+		for (const void *end = count + slice->nr_counts; count != end; count++) {
+			require(count->node <= dump->nr_nodes);
+			if (!count->node)
+				continue;
+			sums[count->node] += count->ticks;
+			require(sums[count->node] <= dump->nodes[count->node - 1]->ticks);
+			counted += count->ticks;
+		}
+		require(dump->status.event == PROFCTL_EVENT_WALL_TIME ||
+			counted == slice->ledger.user + slice->ledger.kernel);
+	}
+	free(sums);
+}
+
 static inline void check_dump(const struct dump *dump)
 {
 	const struct profctl_ledger *ledger = &dump->ledger;
@@ -89,13 +126,13 @@ static inline void check_dump(const struct dump *dump)
 			require(module_by_id(dump, node->id));
 		counted += node->ticks;
 	}
-	require(ledger->taken ==
-		ledger->user + ledger->kernel + ledger->idle + ledger->miss + ledger->dropped);
+	require(is_balanced(ledger));
 	require(missed <= ledger->miss);
 	require(ledger->running + ledger->runnable + ledger->blocked ==
 		(dump->status.event == PROFCTL_EVENT_WALL_TIME ? ledger->taken - ledger->idle : 0));
 	require(counted ==
 		(dump->status.flags & PROFCTL_USEKP ? ledger->user + ledger->kernel : 0));
+	check_slices(dump);
 }
 
 static inline void parse_dump(struct dump *dump)
@@ -105,6 +142,7 @@ static inline void parse_dump(struct dump *dump)
 
 	dump->modules = calloc(most, sizeof(*dump->modules));
 	dump->nodes = calloc(most, sizeof(*dump->nodes));
+	dump->slices = calloc(most, sizeof(*dump->slices));
 	for (size_t at = 0; at < dump->length; at += record->length) {
 		record = (const void *)(dump->bytes + at);
 		require(record->length && record->length % 8 == 0);
@@ -116,6 +154,8 @@ static inline void parse_dump(struct dump *dump)
 			dump->modules[dump->nr_modules++] = (const void *)(record + 1);
 		else if (record->type == PROFCTL_RECORD_NODE)
 			dump->nodes[dump->nr_nodes++] = (const void *)(record + 1);
+		else if (record->type == PROFCTL_RECORD_SLICE)
+			dump->slices[dump->nr_slices++] = (const void *)(record + 1);
 	}
 	dump->ledger = dump->status.ledger;
 }
@@ -123,7 +163,7 @@ static inline void parse_dump(struct dump *dump)
 /* Returns what DUMP returned. */
 static inline int try_dump(int fd, struct dump *dump)
 {
-	struct profctl_dump request = { .size = sizeof(request), .length = 32768 };
+	struct profctl_dump request = { sizeof(request), PROFCTL_DUMP_HISTORY, .length = 32768 };
 	int result;
 
 	*dump = (struct dump){};
@@ -144,6 +184,7 @@ static inline int try_dump(int fd, struct dump *dump)
 
 static inline void free_dump(struct dump *dump)
 {
+	free(dump->slices);
 	free(dump->nodes);
 	free(dump->modules);
 	free(dump->bytes);

@@ -100,22 +100,6 @@ TEST_F(held, no_verb_waits_for_a_lock_that_is_held_for_good)
 	end_process(target);
 }
 
-/* A sled of no-ops ahead of the loop gives ticks in many buckets. */
-static void spin_all_over(long ms)
-{
-	const size_t size = 1 << 16;
-	unsigned char *code = map_anonymous(size, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE);
-
-	/* "jmp .+2" ends an emulator's block, which is where it takes interrupts. */
-	for (size_t at = 0; at < size - 2; at += 2)
-		memcpy(code + at, "\xeb\x00", 2);
-	code[size - 2] = 0xc3;
-	for (double end = thread_ms() + ms; thread_ms() < end;) {
-		for (int i = 0; i < 16; i++)
-			((void (*)(void))code)();
-	}
-}
-
 TEST(a_tiny_budget_loses_detail_before_counts)
 {
 	int fd = start_session(SETTINGS(.flags = OWN_TABLES | PROFCTL_BY_THREAD, .rate = 4000,

@@ -190,6 +190,22 @@ static inline void spin_at(const void *code, long ms)
 	SPIN_ON(__func__, ms, ((void (*)(void))code)());
 }
 
+/* A sled of no-ops ahead of the loop gives ticks in many buckets. */
+static inline void spin_all_over(long ms)
+{
+	const size_t size = 1 << 16;
+	unsigned char *code = map_anonymous(size, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE);
+
+	/* "jmp .+2" ends an emulator's block, which is where it takes interrupts. */
+	for (size_t at = 0; at < size - 2; at += 2)
+		memcpy(code + at, "\xeb\x00", 2);
+	code[size - 2] = 0xc3;
+	for (double end = thread_ms() + ms; thread_ms() < end;) {
+		for (int i = 0; i < 16; i++)
+			((void (*)(void))code)();
+	}
+}
+
 static inline void *make_anonymous_code(void)
 {
 	return memcpy(map_anonymous(4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE),

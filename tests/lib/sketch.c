@@ -145,6 +145,10 @@ static void parse_directive(struct sketch *sketch, const char *name, char *value
 		profile_of(sketch)->command = decode(profile_of(sketch), value);
 	else if (!strcmp(name, "slice"))
 		profile_of(sketch)->slice_ns = number(value);
+	else if (!strcmp(name, "start"))
+		profile_of(sketch)->start_ns = number(value);
+	else if (!strcmp(name, "duration"))
+		profile_of(sketch)->duration_ns = number(value);
 	else if (!strcmp(name, "stale"))
 		parse_module(profile_of(sketch), value)->stale = true;
 	else if (!strcmp(name, "stripped"))

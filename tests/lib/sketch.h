@@ -13,8 +13,9 @@
  * A module may end in "#BUILD_ID".
  *
  * Directives: @event NAME and @period N (both before any sample; cpu-time and 1,000,000 by
- * default), @command TEXT, @slice NS, @stale MODULE, @stripped MODULE, and @idle, @miss, @dropped
- * or any other counter with a number. The rest of the ledger follows from the samples.
+ * default), @command TEXT, @slice NS, @start NS, @duration NS, @stale MODULE, @stripped MODULE, and
+ * @idle, @miss, @dropped or any other counter with a number. The rest of the ledger follows from the
+ * samples.
  */
 #ifndef TESTS_LIB_SKETCH_H
 #define TESTS_LIB_SKETCH_H
