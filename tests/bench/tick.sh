@@ -29,6 +29,11 @@ measure_flat() {
 	compare 'flat tick' instructions "$ours" 'perf record -a' "$(perf_tick)" 0.7
 }
 
+measure_history() {
+	figure 'flat tick, with history' instructions \
+		"$(tick_cost in_session --system --history 10m --rate $COST_RATE --)" 1350
+}
+
 measure_process() {
 	compare 'flat tick, process scope' instructions \
 		"$(tick_cost in_own_session --rate $COST_RATE --)" 'perf record -a' "$(perf_tick)"
@@ -45,4 +50,4 @@ measure_switch() {
 		'perf record' "$(switch_cost "${PERF_RECORD[@]}" -F 10 --)"
 }
 
-run_parts flat process floor switch
+run_parts flat history process floor switch
