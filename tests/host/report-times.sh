@@ -92,7 +92,8 @@ assert_equal 'only the files of the span are opened' "$(slices folder --last 1m)
 refuses 1 'cannot read folder/20260131T215900.000Z.pprof' folder
 
 export PROFCTL_ENGINE=perf
-profctl watch -o watched --every 100ms -- "$WORKLOADS/maze" 350 2>watch.log
+profctl watch -o watched --every 100ms -- sh -c "sleep 0.3; '$WORKLOADS/maze' 350" 2>watch.log
+assert_lacks 'an idle interval does not speak for all' "$(profctl report watched)" 'hardly ran'
 assert_equal 'a folder from watch has all its ticks' \
 	"$(profctl report timeline watched --format json | jq '[.timeline[].self] | add')" \
 	"$(profctl report watched/*.pprof --format json | jq .profile.total)"

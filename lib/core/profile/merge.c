@@ -273,6 +273,8 @@ static bool merge(struct profile *profile, uint64_t *sums, const struct profile 
 	copy_notes(profile, other);
 	copy_contents(profile, other, other->samples, other->timeline, placing);
 	timers_copy(profile, other);
+	if (profile->samples->len)
+		profile_remove_notes(profile, NOTE_TOPIC_EMPTY);
 	return true;
 }
 

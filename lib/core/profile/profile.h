@@ -195,6 +195,9 @@ enum note_kind {
 /* The topic of notes about events that were lost. */
 #define NOTE_TOPIC_INCOMPLETE "incomplete"
 
+/* The topic of notes that say why there are no samples, which a merge may make void. */
+#define NOTE_TOPIC_EMPTY "empty"
+
 struct note {
 	enum note_kind kind;
 	const char *topic;

@@ -89,7 +89,7 @@ static void explain_empty_tables(struct profile *profile, const struct profctl_s
 				 "The session was not on; start it with 'profctl on'.");
 	else if (!status->ledger.taken && status->event == PROFCTL_EVENT_CPU_TIME)
 		profile_add_note(
-			profile, NOTE_HINT, NULL,
+			profile, NOTE_HINT, NOTE_TOPIC_EMPTY,
 			"The target hardly ran, if at all. Record for longer, or see where "
 			"it waits with --wall.");
 	else if (status->ledger.miss && !status->ledger.user && !status->ledger.kernel)

@@ -182,17 +182,22 @@ static void add_columns(struct table *table, const struct selection *selection, 
 		DROP_SECOND_VALUE;
 }
 
-/* In words that --from and --to take. */
+/*
+ * In words that --from and --to take. It is rounded to seconds if that moves it by no more than half
+ * of @precision_ns, and so leaves the middle of anything that wide on the same side.
+ */
 static const char *describe_time(const struct selection *selection, struct document *document,
-				 const struct axis *axis, int64_t ns)
+				 const struct axis *axis, int64_t ns, int64_t precision_ns)
 {
 	int64_t start = (int64_t)MIN(selection->profile->start_ns, INT64_MAX / 4);
-	bool has_days = axis->length_ns >= 23 * 3600 * NS_PER_SECOND;
-	g_autofree char *clock = date_format(start + ns, has_days ? "%FT%T" : "%T");
+	bool has_days = axis->length_ns >= NS_PER_SECOND * 23 * 3600;
+	bool is_rounded = precision_ns >= NS_PER_SECOND * 99 / 100;
+	g_autofree char *clock = date_format(start + ns + (is_rounded ? NS_PER_SECOND / 2 : 0),
+					     has_days ? "%FT%T" : "%T");
 
 	if (!start)
 		return document_printf(document, "%.3fs", (double)ns / NS_PER_SECOND);
-	if (axis->slice_ns * axis->per_row >= NS_PER_SECOND * 9 / 10)
+	if (is_rounded)
 		return document_printf(document, "%s", clock);
 	return document_printf(document, "%s.%03d", clock,
 			       (int)((start + ns) % NS_PER_SECOND / NS_PER_MS));
@@ -215,7 +220,8 @@ static void put_row(struct table *table, const struct selection *selection, cons
 	const struct frame *frame = sums->frame.key;
 
 	table_add_row(table);
-	table_put_text(table, describe_time(selection, table->document, axis, sums->start));
+	table_put_text(table, describe_time(selection, table->document, axis, sums->start,
+					    axis->slice_ns * axis->per_row));
 	table_put_text(table, start ? date : NULL);
 	table_put_number(table, sums->start);
 	table_put_number(table, sums->end - sums->start);
@@ -252,8 +258,10 @@ static void add_rows(struct table *table, struct selection *selection, const str
 	if (table->rows->len > 1 && busiest.amount.weight)
 		document_hint(table->document,
 			      "for the busiest span, give any view --from %s --to %s",
-			      describe_time(selection, table->document, axis, busiest.start),
-			      describe_time(selection, table->document, axis, busiest.end));
+			      describe_time(selection, table->document, axis, busiest.start,
+					    axis->slice_ns),
+			      describe_time(selection, table->document, axis, busiest.end,
+					    axis->slice_ns));
 }
 
 static int compare_slices(const void *left, const void *right)
