@@ -57,7 +57,7 @@ static bool tidy(struct profctl_session *session)
 	     for_excerpts = wants_new_excerpts(session);
 
 	if (!for_code && !for_excerpts)
-		return has_old_excerpts(session);
+		return false;
 	profctl_tally_file_previous(session);
 	if (for_code)
 		make_room_for_code(session);
@@ -79,7 +79,8 @@ static u64 slice_end(struct profctl_session *session)
 static u64 keep_up(struct profctl_session *session)
 {
 	struct profctl_upkeep *upkeep = &session->upkeep;
-	bool is_due = profctl_table_is_ripe(profctl_tally_locked_active(session));
+	bool is_due = profctl_table_is_ripe(profctl_tally_locked_active(session)) ||
+		      has_old_excerpts(session);
 	u64 now = ktime_get_ns();
 	bool tidies = session->on && now - upkeep->tidied_ns >= TIDY_INTERVAL_NS;
 
