@@ -34,15 +34,12 @@ static gboolean histogram, quiet, no_source, unfold, bottom_up;
 			"FILE"                                                                              \
 	}
 #define FORMAT(formats) TEXT("format", 0, given.format, formats, "FORMAT")
-#define SPAN_OPTIONS                                                                             \
-	TEXT("last", 0, last, "Only this much at the end, as 1m", "TIME"),                       \
-		TEXT("from", 0, from,                                                            \
-		     "Only from 2s after the start, -60s before the end, or 14:05 by the clock", \
-		     "TIME"),                                                                    \
-		TEXT("to", 0, to, "Only until then", "TIME")
 
 const GOptionEntry output_span_options[] = {
-	SPAN_OPTIONS,
+	TEXT("last", 0, last, "Only this much at the end, as 1m", "TIME"),
+	TEXT("from", 0, from,
+	     "Only from 2s after the start, -60s before the end, or 14:05 by the clock", "TIME"),
+	TEXT("to", 0, to, "Only until then", "TIME"),
 	G_OPTION_ENTRY_NULL,
 };
 
@@ -86,7 +83,6 @@ const GOptionEntry output_filter_options[] = {
 	LIST("thread", given.threads, "Only this thread, by name or tid", "PATTERN"),
 	LIST("region", given.regions, "Only ticks inside this timer", "PATTERN"),
 	LIST("label", given.labels, "Only ticks with this label, as in cpu=3", "KEY=PATTERN"),
-	SPAN_OPTIONS,
 	LIST("hide", given.hide, "Show a code module as one row", "MODULE"),
 	LIST("api", given.api, "Show only the functions by which it was entered", "MODULE"),
 	LIST("show", given.show, "Show all its functions, despite --hide and --api", "MODULE"),

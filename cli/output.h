@@ -19,9 +19,9 @@ extern const GOptionEntry output_plain_options[];
 extern const GOptionEntry output_table_options[];
 /* --no-source */
 extern const GOptionEntry output_page_options[];
-/* --module, --thread, --from, --hide and the other options that choose what is reported */
+/* --module, --thread, --hide and the other options that choose what is reported */
 extern const GOptionEntry output_filter_options[];
-/* Those of them that select by time. */
+/* --last, --from, --to */
 extern const GOptionEntry output_span_options[];
 
 /*
