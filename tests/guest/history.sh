@@ -57,7 +57,8 @@ for ((ticks = 0; ticks < wanted; ticks = $(csv_sum processes.csv self process=ma
 		"$WORKLOADS/maze" 250
 		wait
 	done
-	profctl dump -o all.pprof && view processes all.pprof || break
+	profctl dump -o all.pprof || break
+	view processes all.pprof || break
 done
 cp "$LIFETIME" newcomer && ./newcomer spin=500
 profctl off && profctl dump -o all.pprof

@@ -159,7 +159,7 @@ refuses 'a report' 'not a profile: the file is text' report.txt
 refuses 'a program' 'not a profile: the file is a program' "$WORKLOADS/sketch"
 refuses 'endless zeros' 'not a profile' /dev/zero
 refuses 'a bomb' 'the limit is 512 MiB' bomb.pprof
-refuses 'a folder' 'Is a directory' "$TMP"
+refuses 'a folder' "no profile from 'profctl watch'" "$TMP"
 refuses 'no such file' 'cannot read missing.pprof: No such file' fast.pprof missing.pprof
 refuses 'a full disk' 'No space left' fast.pprof -o /dev/full
 cp fast.pprof kept.pprof

@@ -110,6 +110,8 @@ assert_screen 'the ending chooses the format' 'Wrote x.svg'
 assert_contains 'here a picture' "$(<x.svg)" '<svg'
 
 press 6 Down Right
+assert_screen 'where several programs ran, they come first' 'Total 16.0% \(160 ms\), self 0.0%: app2'
+press Down
 assert_screen 'the cursor moves over a flame graph' 'Total 16.0% \(160 ms\), self 0.0%: entry'
 press Enter
 assert_screen 'Enter zooms in' '\[entry {73}\]' '\[hot {40}\]' '!\[main'

@@ -178,7 +178,7 @@ TEST(a_failed_dump_loses_nothing)
 	EXPECT_EQ(-ENOSPC, call(fd, DUMP, &request));
 	request.capacity = request.length;
 	EXPECT_EQ(-EFAULT, call(fd, DUMP, &request));
-	request.flags = 2;
+	request.flags = 1U << 31;
 	EXPECT_EQ(-EINVAL, call(fd, DUMP, &request));
 	dump = dump_of(fd);
 	EXPECT_EQ(request.capacity, dump.length);

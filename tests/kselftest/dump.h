@@ -86,7 +86,8 @@ static inline void check_slices(const struct dump *dump)
 
 	for (size_t i = 0; i < dump->nr_slices; i++) {
 		const struct profctl_slice *slice = dump->slices[i];
-		const struct profctl_count *count = (const void *)((const char *)slice + slice->size);
+		const struct profctl_count *count =
+			(const void *)((const char *)slice + slice->size);
 		uint64_t counted = 0;
 
 		require(is_balanced(&slice->ledger));

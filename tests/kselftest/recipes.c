@@ -107,6 +107,29 @@ TEST(a_session_that_is_emptied_never_runs_out_of_room)
 	}
 }
 
+/* Each round fills a store, so the third has to empty the first one's. */
+TEST(nor_does_one_that_is_left_on)
+{
+	int fd = session_with(naming(pointer(name)));
+
+	for (int round = 0; round < 3; round++) {
+		double start = thread_ms();
+		struct dump dump;
+
+		for (int i = 0; i < 200; i++) {
+			sprintf(name, "%d of %d", i, round);
+			spin(2);
+		}
+		sprintf(name, "last of %d", round);
+		do {
+			spin(100);
+			dump = dump_of(fd);
+		} while (!ticks_named(&dump, name) && thread_ms() - start < PATIENCE_MS);
+		ASSERT_GT(ticks_named(&dump, name), 0);
+	}
+	EXPECT_GT(stop_and_dump(fd).ledger.lost_stacks, 0);
+}
+
 TEST(one_that_never_ends_cuts_the_stack)
 {
 	int fd = session_with(RECIPE(OP(IF_EQUAL, 0)));
