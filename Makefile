@@ -14,6 +14,7 @@ make dist             pack the sources into build/profctl-VERSION.tar.gz
 make deb              build Debian packages in build/deb/
 make check            run the tests                              [T='FILE...'] [K='KERNEL...']
 make check-host       those that need no root, network or guest  [T='FILE...']
+make check-long       run those that take too long for check     [T='FILE...']
 make check-debug      run the guest tests on a debug kernel      [T='FILE...']
 make check-packages   install from packages, tarball and clone   [T='FILE...']
 make check-jdks       test --jvm on Java 8, 21 and 25            [T='FILE...']
@@ -38,7 +39,7 @@ export SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-o
 # For the targets that first install packages and then build: all cores, unless -j says otherwise.
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: all asan-libraries bench check check-browsers check-debug check-host check-jdks check-runtimes \
+.PHONY: all asan-libraries bench check check-browsers check-debug check-host check-jdks check-long check-runtimes \
 	clean demo deps distclean fuzz fuzz-libraries guest help install kselftests lint lint-inputs \
 	modules modules_install uninstall workloads FORCE
 .DELETE_ON_ERROR:
@@ -192,6 +193,9 @@ check-host:
 check-debug:
 	@scripts/install-packages debug
 	@$(MAKE) check K=debug
+
+check-long:
+	@$(MAKE) check T='$(or $(T),$(shell grep -lx '. suite: long' tests/host/*.sh tests/guest/*.sh))'
 
 check-packages:
 	@scripts/install-packages build guest check deb check-packages

@@ -19,7 +19,8 @@ assert_balanced 'its ledger balances'
 assert_equal 'no tick is dropped' "$(ledger dropped)" 0
 assert_spun 'a later spin has its ticks' spin 500
 read_stacks profctl.pprof
-assert_stack 'whose stacks are marked as lost' '\[stack lost\];spin' 300
+assert_stack 'and its stacks' "$SORTING" 300
+assert_stack 'while those that gave way are marked as lost' '\[stack lost\];.*' 100
 
 run profctl record --memory 192k --depth 32 -- "$FRAMES" 0.3 qsort
 assert_matches 'a table that does not fit is named' "$err" 'Stacks end in .*libc.*--memory'

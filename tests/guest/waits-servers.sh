@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: MIT
 # What PostgreSQL and Redis wait for, with the module.
 # guest: quick
+# suite: long
 # timeout: 400
 . tests/lib/stacks.sh
 

@@ -3,6 +3,7 @@
 # On eight CPUs, a session has room for the ticks of all, and leaves alone those it has no work on.
 # The perf engine finds room there for a user without privilege.
 # needs: build/guest/6.12/release
+# suite: long
 # timeout: 900
 . tests/vm/enter.sh
 enter_guest --cpus 8 --memory 2G --append 'isolcpus=7 norandmaps'

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: MIT
 # record --pid ends with its target, also where the kernel puts off freeing a task for ten seconds.
 # needs: build/guest/6.12/release
+# suite: long
 # timeout: 900
 . tests/vm/enter.sh
 enter_guest --icount --append 'rcu_nocbs=all rcutree.enable_rcu_lazy=1'

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: MIT
 # A kernel that refuses modules stays so until it reboots, so these checks get a guest of their own.
 # needs: build/guest/6.12/release
+# suite: long
 # timeout: 600
 # shellcheck disable=SC2119 # examine needs no argument
 if [ -z "${GUEST_KERNEL:-}" ]; then

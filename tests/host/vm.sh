@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: MIT
 # A guest that fails, warns, crashes or hangs cannot pass.
 # needs: build/guest/6.12/release
+# suite: long
 # timeout: 600
 # shellcheck disable=SC2016 # expanded in the guest
 . tests/lib/tap.sh

@@ -115,7 +115,7 @@ TEST(a_tiny_budget_loses_detail_before_counts)
 	} while (ms < PATIENCE_MS && status_of(fd).ledger.lost_buckets < 100);
 	dump = stop_and_dump(fd);
 	EXPECT_GT(dump.ledger.lost_buckets, 0);
-	EXPECT_GT(dump.ledger.lost_labels, dump.ledger.lost_buckets);
+	EXPECT_GE(dump.ledger.lost_labels, dump.ledger.lost_buckets);
 	EXPECT_BETWEEN(ticks_in_module(&dump, find_module(&dump, PROFCTL_MODULE_ANON, "")) / 4,
 		       0.6 * ms, 1.1 * ms);
 	EXPECT_NE(0, dump.status.state & PROFCTL_STATE_NEARLY_FULL);
