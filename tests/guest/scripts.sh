@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: MIT
 # Python and Go with the module. tests/runtimes/module.sh has Java and Node, which start slowly here.
 # guest: newest
+# suite: long
 . tests/lib/stacks.sh
 . "$ROOT/tests/lib/scripts.sh"
 

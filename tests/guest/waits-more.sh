@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: MIT
 # Wall time with the module, in harder cases and without privilege.
 # guest: newest
+# suite: long
 . tests/lib/stacks.sh
 . "$ROOT/tests/lib/waits.sh"
 . "$ROOT/tests/lib/waits-more.sh"
