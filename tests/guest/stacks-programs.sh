@@ -22,6 +22,10 @@ assert_complete_for 2 sqlite3 :memory: <"$DATA/work.sql"
 assert_complete_for 2 /usr/bin/python3 "$DATA/work.py"
 assert_complete_for 3 gcc -x c -O2 -S -o - "$DATA/work.i"
 
+# The debug kernel is so slow to compile node's table that ticks would overflow the room for waiting.
+if [ "$STRESS" = full ]; then
+	profctl record -- node -e 0 2>record.log
+fi
 # How long node takes to start depends on the kernel, so it gets work rather than time.
 profctl record -- node "$DATA/work.js" 3 2>record.log
 assert_complete 'node: percent of stacks that are complete' profctl.pprof 95

@@ -104,41 +104,61 @@ static NOT_INLINED void poll_nothing(void)
 	keep_frame();
 }
 
-static long long now_ms(void)
+static long long read_clock_ms(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	clock_gettime(clock, &now);
 	return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
 }
 
-/* Prints its name and the milliseconds for which it had the CPU. */
-static NOT_INLINED void *spin_by_the_clock(void *name)
+static long long now_ms(void)
 {
-	struct timespec used;
+	return read_clock_ms(CLOCK_MONOTONIC);
+}
 
-	prctl(PR_SET_NAME, name);
+struct spinner {
+	const char *name;
+	pthread_barrier_t *start;
+	long long cpu_ms;
+};
+
+/* Starting and printing can take long, so neither is done under the spinner's name. */
+static NOT_INLINED void *spin_by_the_clock(void *argument)
+{
+	struct spinner *spinner = argument;
+	long long before;
+
+	pthread_barrier_wait(spinner->start);
+	before = read_clock_ms(CLOCK_THREAD_CPUTIME_ID);
+	prctl(PR_SET_NAME, spinner->name);
 	for (long long end = now_ms() + ms; now_ms() < end;) {
 		for (volatile int i = 0; i < 10000; i++)
 			;
 	}
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-	printf("%s %ld\n", (char *)name, used.tv_sec * 1000 + used.tv_nsec / 1000000);
+	prctl(PR_SET_NAME, "done");
+	spinner->cpu_ms = read_clock_ms(CLOCK_THREAD_CPUTIME_ID) - before;
 	return NULL;
 }
 
+/* Prints each thread's name and the milliseconds for which it had the CPU. */
 static void share_a_cpu(void)
 {
+	pthread_barrier_t barrier;
+	struct spinner spinners[] = { { "one", &barrier, 0 }, { "other", &barrier, 0 } };
 	pthread_t one, other;
 	cpu_set_t cpu;
 
 	CPU_ZERO(&cpu);
 	CPU_SET(sched_getcpu(), &cpu);
 	sched_setaffinity(0, sizeof(cpu), &cpu);
-	one = start(spin_by_the_clock, "one");
-	other = start(spin_by_the_clock, "other");
+	pthread_barrier_init(&barrier, NULL, 2);
+	one = start(spin_by_the_clock, &spinners[0]);
+	other = start(spin_by_the_clock, &spinners[1]);
 	pthread_join(one, NULL);
 	pthread_join(other, NULL);
+	for (int i = 0; i < 2; i++)
+		printf("%s %lld\n", spinners[i].name, spinners[i].cpu_ms);
 }
 
 /* Far shorter than a period. */
