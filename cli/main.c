@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "cli.h"
 #include "config.h"
+#include "import/importers.h"
 
 /* A heading has only a summary. */
 static const struct command {
@@ -62,6 +63,7 @@ int main(int argc, char **argv)
 	setlocale(LC_CTYPE, "");
 	memory_exit_when_exhausted();
 	g_set_prgname("profctl");
+	input_set_importers(all_importers);
 
 	if (argc < 2) {
 		print_help(stderr);

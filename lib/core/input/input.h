@@ -4,7 +4,21 @@
 #define INPUT_INPUT_H
 
 #include "base/span.h"
+#include "input/stream.h"
 #include "profile/profile.h"
+
+/* The reader of another tool's format. */
+struct importer {
+	/* From the head of a stream. It must not claim a pprof file. */
+	bool (*recognises)(const uint8_t *head, size_t size);
+	struct profile *(*read)(struct stream *stream, GError **error);
+};
+
+/*
+ * They live in a room above this one, so the program names them as it starts. The first that
+ * recognises a file reads it. NULL follows the last.
+ */
+void input_set_importers(const struct importer *const *list);
 
 /*
  * Reads a file of ours or of another tool, gzipped or not, or a program's snapshot of its timers. A

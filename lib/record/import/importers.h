@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef IMPORT_IMPORTERS_H
+#define IMPORT_IMPORTERS_H
+
+#include "input/input.h"
+
+/* For input_set_importers(). */
+extern const struct importer *const all_importers[];
+
+#endif
