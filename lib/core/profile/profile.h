@@ -146,6 +146,9 @@ struct stack {
 /* The labels that views know. Any other key is kept too. */
 #define LABEL_PID "pid" /* number */
 #define LABEL_PROCESS "process" /* text */
+#define LABEL_COMMAND "command" /* text: the process's arguments, quoted as for a shell */
+#define LABEL_CONTAINER "container" /* text */
+#define LABEL_UNIT "unit" /* text: of systemd */
 #define LABEL_TID "tid" /* number */
 #define LABEL_THREAD "thread" /* text */
 #define LABEL_CPU "cpu" /* number */
