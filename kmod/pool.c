@@ -117,7 +117,7 @@ int profctl_pool_init(struct profctl_pool *pool, struct profctl_budget *budget, 
 	if (IS_ERR(pool->shards))
 		return PTR_ERR(pool->shards);
 	pool->nr_shards = nr_shards;
-	pool->per_shard = DIV_ROUND_UP(min(reserve, pool->most), nr_shards);
+	pool->per_shard = min(DIV_ROUND_UP(reserve, nr_shards), pool->most / nr_shards);
 	profctl_pool_top_up(pool);
 	return pool->is_short ? -ENOMEM : 0;
 }
