@@ -49,6 +49,17 @@ void profctl_owner_destroy(struct profctl_owner *owner)
 	put_cred(owner->cred);
 }
 
+/* Whether a process has this number in the owner's PID namespace just now. */
+bool profctl_owner_sees_process(const struct profctl_owner *owner, pid_t pid)
+{
+	bool exists;
+
+	rcu_read_lock();
+	exists = pid_task(find_pid_ns(pid, owner->pid_ns), PIDTYPE_TGID);
+	rcu_read_unlock();
+	return exists;
+}
+
 int profctl_access_check_config(const struct profctl_owner *owner,
 				const struct profctl_config *config)
 {

@@ -32,6 +32,7 @@ struct profctl_load {
 
 void profctl_owner_init(struct profctl_owner *owner);
 void profctl_owner_destroy(struct profctl_owner *owner);
+bool profctl_owner_sees_process(const struct profctl_owner *owner, pid_t pid);
 struct profctl_viewer profctl_viewer_of_current(void);
 struct profctl_viewer profctl_viewer_of_opener(const struct file *file);
 

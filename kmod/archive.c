@@ -9,7 +9,6 @@
  * Only when a code module itself has to go are its ticks dropped.
  */
 
-#include <linux/pid.h>
 #include <linux/string.h>
 
 #include "archive.h"
@@ -185,16 +184,6 @@ static bool has_all_labels(const struct profctl_config *config, const struct out
 	return (outline->labels & wanted) == wanted && profctl_tag_id(outline->process->tag);
 }
 
-static bool has_exited(const struct profctl_owner *owner, const struct profctl_table_node *process)
-{
-	bool exited;
-
-	rcu_read_lock();
-	exited = !pid_task(find_pid_ns(profctl_tag_id(process->tag), owner->pid_ns), PIDTYPE_TGID);
-	rcu_read_unlock();
-	return exited;
-}
-
 static u32 add_coarse(struct move *move, u32 parent, struct profctl_table_node node, u32 limit)
 {
 	u32 before = profctl_table_used(move->to), number;
@@ -218,7 +207,8 @@ static u32 add_labels(struct move *move, u32 leaf, const struct outline *outline
 	if (next && outline->process) {
 		struct profctl_table_node process = *outline->process;
 
-		if (has_exited(&move->session->owner, &process)) {
+		if (!profctl_owner_sees_process(&move->session->owner,
+						profctl_tag_id(process.tag))) {
 			process.tag = profctl_tag(PROFCTL_NODE_PROCESS, 0);
 			has_lost = true;
 		}
