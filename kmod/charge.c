@@ -200,6 +200,7 @@ static void visit(const struct sweep *sweep, struct task_struct *task)
 	}
 	/* Ticks come faster here than the session's worker would make room for them. */
 	profctl_tally_care(sweep->session);
+	profctl_descriptions_file(sweep->session);
 	profctl_defer_run(sweep->session);
 }
 

@@ -11,11 +11,12 @@
 #include "config.h"
 #include "policy.h"
 
-#define NEED_TABLES \
-	(PROFCTL_VERBOSE | PROFCTL_STACKS | PROFCTL_BY_THREAD | PROFCTL_BY_CPU | PROFCTL_BY_TIME)
+#define NEED_TABLES                                                                                \
+	(PROFCTL_VERBOSE | PROFCTL_STACKS | PROFCTL_BY_THREAD | PROFCTL_BY_CPU | PROFCTL_BY_TIME | \
+	 PROFCTL_DESCRIBE)
 #define KNOWN_FLAGS                                                                      \
 	(PROFCTL_USER | PROFCTL_USEDD | PROFCTL_USEKP | PROFCTL_BOUND | PROFCTL_NO_PIN | \
-	 PROFCTL_CGROUP | PROFCTL_RECIPES | NEED_TABLES)
+	 PROFCTL_CGROUP | PROFCTL_RECIPES | PROFCTL_ARGUMENTS | NEED_TABLES)
 
 /* The empty name is valid. */
 bool profctl_config_name_valid(const char name[PROFCTL_NAME_SIZE])
@@ -52,6 +53,7 @@ static bool combination_valid(const struct profctl_init *init)
 		return false;
 	return (flags & PROFCTL_CGROUP || !init->cgroup_fd) &&
 	       (flags & PROFCTL_STACKS || !(init->depth || flags & PROFCTL_RECIPES)) &&
+	       (flags & PROFCTL_DESCRIBE || !(flags & PROFCTL_ARGUMENTS)) &&
 	       (flags & PROFCTL_BY_TIME ? !init->history_ns :
 					  init->history_ns || !init->slice_ns) &&
 	       (flags & PROFCTL_BOUND || init->name[0]);

@@ -32,6 +32,12 @@ struct excerpt_record {
 	char bytes[PROFCTL_MAX_EXCERPT];
 };
 
+struct description_record {
+	struct profctl_record header;
+	struct profctl_description description;
+	char texts[PROFCTL_MAX_CGROUP_SIZE + PROFCTL_MAX_ARGUMENTS_SIZE];
+};
+
 struct slice_record {
 	struct profctl_record header;
 	struct profctl_slice slice;
@@ -154,6 +160,32 @@ static int put_excerpts(struct profctl_session *session, struct profctl_dump *du
 	return err;
 }
 
+static int put_descriptions(struct profctl_session *session, struct profctl_dump *dump)
+{
+	struct description_record *record = kvmalloc(sizeof(*record), GFP_KERNEL);
+	const struct profctl_described *cursor = NULL;
+	int err = 0;
+
+	if (!record)
+		return -ENOMEM;
+	profctl_descriptions_file(session);
+	while (!err) {
+		size_t size = profctl_descriptions_next(session, &cursor, &record->description,
+							record->texts);
+		size_t padding = ALIGN(size, RECORD_ALIGNMENT) - size;
+
+		if (!size)
+			break;
+		memset(record->texts + size - sizeof(record->description), 0, padding);
+		record->header.type = PROFCTL_RECORD_DESCRIPTION;
+		record->header.length = sizeof(record->header) + size + padding;
+		err = put_record(session, dump, record, record->header.length);
+		cond_resched();
+	}
+	kvfree(record);
+	return err;
+}
+
 static int put_nodes(struct profctl_session *session, struct profctl_dump *dump)
 {
 	const struct profctl_table *table = session->tally.archive;
@@ -227,6 +259,8 @@ int profctl_dump_write(struct profctl_session *session, struct profctl_dump *dum
 		err = put_modules(session, dump);
 	if (!err)
 		err = put_excerpts(session, dump);
+	if (!err && session->descriptions)
+		err = put_descriptions(session, dump);
 	if (!err)
 		err = put_nodes(session, dump);
 	if (!err && dump->flags & PROFCTL_DUMP_HISTORY)

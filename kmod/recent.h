@@ -31,6 +31,7 @@ static inline bool profctl_mapping_holds(const struct profctl_mapping *mapping,
  * @version: of its mappings
  * @added: mappings added since any of the three changed
  * @epoch: of the table that they were looked up for, which keeps their code modules alive
+ * @described: the process that has been in that time, or 0; several can share an address space
  * @mappings: the oldest is replaced
  */
 struct profctl_recent {
@@ -38,6 +39,7 @@ struct profctl_recent {
 	unsigned int version;
 	unsigned int added;
 	u64 epoch;
+	pid_t described;
 	struct profctl_mapping mappings[PROFCTL_RECENT_MAPPINGS];
 };
 
@@ -58,12 +60,14 @@ static inline struct profctl_recent *profctl_recent_open(struct profctl_recent _
 	if (!profctl_mm_version(mm, &version)) {
 		profctl_recent_expire(recent);
 		recent->added = 0;
+		recent->described = 0;
 	} else if (recent->mm_id != profctl_arch_mm_id(mm) || recent->version != version ||
 		   recent->epoch != table->epoch) {
 		recent->mm_id = profctl_arch_mm_id(mm);
 		recent->version = version;
 		recent->epoch = table->epoch;
 		recent->added = 0;
+		recent->described = 0;
 	}
 	return recent;
 }

@@ -15,7 +15,7 @@ static const struct {
 } shares[] = {
 	[PROFCTL_SHARE_TABLES] = { 176, 72 }, [PROFCTL_SHARE_DEFERRED] = { 16, 56 },
 	[PROFCTL_SHARE_PROCESSES] = { 8, 1 }, [PROFCTL_SHARE_THREADS] = { 16, 6 },
-	[PROFCTL_SHARE_HISTORY] = { 96, 32 },
+	[PROFCTL_SHARE_HISTORY] = { 96, 32 }, [PROFCTL_SHARE_DESCRIPTIONS] = { 12, 10 },
 };
 
 static size_t part_of(const struct profctl_config *config, size_t size, enum profctl_share share)
@@ -119,6 +119,7 @@ static void session_work(struct work_struct *work)
 	if (test_and_clear_bit(PROFCTL_SIGNAL_BLANK_FILLED, &session->raised))
 		profctl_jit_renew_blanks(session);
 	profctl_defer_run(session);
+	profctl_descriptions_file(session);
 	announce(session, PROFCTL_SIGNAL_NEARLY_FULL, PROFCTL_NOTICE_NEARLY_FULL);
 	announce(session, PROFCTL_SIGNAL_TARGET_EXITED, PROFCTL_NOTICE_TARGET_EXITED);
 }
@@ -148,6 +149,8 @@ static int build(struct profctl_session *session)
 	if (!err)
 		err = profctl_defer_init(session);
 	if (!err)
+		err = profctl_descriptions_init(session);
+	if (!err)
 		err = profctl_scope_init(session);
 	if (!err)
 		err = profctl_source_init(session);
@@ -174,6 +177,7 @@ static void dismantle(struct profctl_session *session)
 	cancel_work_sync(&session->work);
 	profctl_upkeep_stop(session);
 
+	profctl_descriptions_destroy(session);
 	profctl_defer_destroy(session);
 	profctl_threads_destroy(session);
 	profctl_codes_destroy(session);

@@ -9,7 +9,7 @@
  *   defer->lock		finishing deferred ticks, which alone adds user code modules
  *   codes->lock		the registry of code modules
  *   tally->room_lock		growing and emptying tick tables
- *   a blob store's lock, a pin's lock, tally->books_lock
+ *   a blob store's lock, a pin's lock, tally->books_lock, descriptions->lock
  * The raw locks of a thread and for adding one or a process are taken inside the scheduler's.
  * A watched process's mmap_lock is never taken inside any of these. Inside it only defer->waiters_lock
  * is, a spinlock. Pinned files are read, opened and let go of with none of the first five.
@@ -30,6 +30,7 @@
 #include "code.h"
 #include "config.h"
 #include "defer.h"
+#include "description.h"
 #include "history.h"
 #include "moved.h"
 #include "probes.h"
@@ -57,6 +58,7 @@ enum profctl_share {
 	PROFCTL_SHARE_PROCESSES,
 	PROFCTL_SHARE_THREADS,
 	PROFCTL_SHARE_HISTORY,
+	PROFCTL_SHARE_DESCRIPTIONS,
 };
 
 /**
@@ -68,6 +70,7 @@ enum profctl_share {
  * @scratch: per CPU, for the stack of the tick in progress
  * @recent: per CPU, the mappings of its last ticks
  * @scripts: NULL until a code module is given a recipe
+ * @descriptions: of its processes, or NULL
  * @on: changed with @lock and the hotplug lock held
  * @owner: who made it
  * @scope: whom it watches
@@ -105,6 +108,7 @@ struct profctl_session {
 	struct profctl_scratch **scratch;
 	struct profctl_recent __percpu *recent;
 	struct profctl_scripts *scripts;
+	struct profctl_descriptions *descriptions;
 	bool on;
 	struct profctl_owner owner;
 	struct profctl_scope scope;

@@ -251,6 +251,7 @@ static void discard(struct profctl_session *session, u64 oldest_epoch_kept)
 	tally->discard_epoch = profctl_tally_locked_active(session)->epoch;
 	profctl_session_lower(session, PROFCTL_SIGNAL_NEARLY_FULL);
 	profctl_codes_collect(session, oldest_epoch_kept);
+	profctl_descriptions_collect(session, oldest_epoch_kept);
 	/* Only the active table has ticks left, and it began after the last renewal. */
 	if (session->scripts)
 		profctl_excerpts_renew(&session->scripts->excerpts);

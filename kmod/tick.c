@@ -176,8 +176,13 @@ static struct pt_regs *sample_kernel(struct profctl_session *session, struct pro
 
 	if (sample->line == PROFCTL_LINE_UNKNOWN)
 		place_in_kernel(session, sample, ip);
-	if (!(flags & PROFCTL_STACKS) || !profctl_sample_has_leaf(sample))
+	if (!profctl_sample_has_leaf(sample))
 		return NULL;
+	if (!(flags & PROFCTL_STACKS)) {
+		if (session->descriptions && has_user_state(sample->task) && current->mm)
+			profctl_describe_process(session, sample);
+		return NULL;
+	}
 
 	if (flags & PROFCTL_VERBOSE && !profctl_arch_walk_kernel(session, sample, regs))
 		return NULL;
@@ -196,6 +201,12 @@ static noinline bool sample_user(struct profctl_session *session, struct profctl
 	struct profctl_space space __uninitialized;
 	enum profctl_walk_result result;
 
+	if (unlikely(recent->described != sample->task->tgid)) {
+		recent->described = sample->task->tgid;
+		/* The next tick tries again, and may not take the way past this function. */
+		if (session->descriptions && !profctl_describe_process(session, sample))
+			profctl_recent_expire(recent);
+	}
 	if (session->config.flags & PROFCTL_STACKS) {
 		profctl_arch_start_cursor(&sample->cursor, regs);
 		sample->walkable = profctl_arch_can_walk(regs);

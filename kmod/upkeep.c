@@ -84,6 +84,7 @@ static u64 keep_up(struct profctl_session *session)
 	u64 now = ktime_get_ns();
 	bool tidies = session->on && now - upkeep->tidied_ns >= TIDY_INTERVAL_NS;
 
+	is_due |= profctl_descriptions_make_room(session);
 	if (tidies)
 		is_due |= tidy(session);
 	if (now >= slice_end(session)) {

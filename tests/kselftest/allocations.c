@@ -134,8 +134,9 @@ static int load_with_recipe(int fd, struct profctl_load_table *table)
 
 TEST(the_calls_on_a_session)
 {
-	int fd = start_session(SETTINGS(.flags = OWN_TABLES | PROFCTL_STACKS | PROFCTL_RECIPES,
-					.memory = 16 << 20));
+	int fd = start_session(
+		SETTINGS(.flags = OWN_TABLES | PROFCTL_STACKS | PROFCTL_RECIPES | PROFCTL_DESCRIBE,
+			 .memory = 16 << 20));
 	struct recipe recipe = RECIPE();
 	static char buffer[1 << 20], zeros[64];
 	struct profctl_dump request = { sizeof(request), 0, pointer(buffer), sizeof(buffer) };

@@ -38,6 +38,7 @@ static int init_at_random(int fd)
 	static const char names[] = "sto*\0modprobe";
 	uint32_t flags = TABLES | sometimes(PROFCTL_USER) | sometimes(PROFCTL_USEDD) |
 			 sometimes(PROFCTL_VERBOSE) |
+			 sometimes(PROFCTL_DESCRIBE | PROFCTL_ARGUMENTS) |
 			 sometimes(PROFCTL_STACKS | sometimes(PROFCTL_RECIPES)) |
 			 sometimes(PROFCTL_NO_PIN) | sometimes(PROFCTL_BY_THREAD | PROFCTL_BY_TIME);
 	uint32_t event = events[below(COUNT(events))];

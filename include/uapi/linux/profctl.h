@@ -51,6 +51,8 @@
 #define PROFCTL_MAX_TARGETS 1024
 #define PROFCTL_MAX_NAMES_SIZE 1024
 #define PROFCTL_MAX_PINS 4096
+#define PROFCTL_MAX_ARGUMENTS_SIZE 3800
+#define PROFCTL_MAX_CGROUP_SIZE 1024
 #define PROFCTL_MAX_TABLE_SIZE (256U << 20)
 
 /* Over all sessions with CAP_PERFMON, and again over all without: EUSERS beyond. */
@@ -76,6 +78,8 @@
 #define PROFCTL_BY_CPU (1U << 9)
 #define PROFCTL_BY_TIME (1U << 10)
 #define PROFCTL_RECIPES (1U << 11) /* anonymous code wants a table too; needs STACKS */
+#define PROFCTL_DESCRIBE (1U << 12) /* describe each process that has ticks; needs USEKP */
+#define PROFCTL_ARGUMENTS (1U << 13) /* with its command line; needs DESCRIBE */
 
 /* What a tick stands for. The three clocks tick at a rate, the others after a number of events. */
 enum profctl_event {
@@ -111,6 +115,7 @@ enum profctl_thread_state {
 #define PROFCTL_FEATURE_WALL_TIME (1ULL << 11) /* also SETTLE, and the nodes of waits */
 #define PROFCTL_FEATURE_RECIPES (1ULL << 12)
 #define PROFCTL_FEATURE_HISTORY (1ULL << 13) /* also, a full session folds its coldest detail */
+#define PROFCTL_FEATURE_DESCRIPTIONS (1ULL << 14)
 
 /**
  * struct profctl_version - result of PROFCTL_IOC_VERSION
@@ -352,7 +357,7 @@ struct profctl_status {
  * @capacity: bytes at @buffer
  * @length: out: bytes of records. If it exceeds @capacity the call fails with ENOSPC.
  *
- * A dump is one STATUS record, then MODULE, EXCERPT, NODE and SLICE records.
+ * A dump is one STATUS record, then MODULE, EXCERPT, DESCRIPTION, NODE and SLICE records.
  */
 struct profctl_dump {
 	__u32 size;
@@ -368,6 +373,7 @@ enum profctl_record_type {
 	PROFCTL_RECORD_NODE = 3, /* struct profctl_node */
 	PROFCTL_RECORD_EXCERPT = 4, /* struct profctl_excerpt, then its bytes */
 	PROFCTL_RECORD_SLICE = 5, /* struct profctl_slice, then its counts */
+	PROFCTL_RECORD_DESCRIPTION = 6, /* struct profctl_description, then its texts */
 };
 
 /**
@@ -454,6 +460,34 @@ struct profctl_module {
 struct profctl_excerpt {
 	__u32 id;
 	__u32 length;
+};
+
+/* profctl_description.flags: there is more than fits, or a title runs on into the environment. */
+#define PROFCTL_DESCRIPTION_CUT (1U << 0)
+
+/**
+ * struct profctl_description - a process, as it was at its first tick after a fork or an exec
+ * @size: size of this struct. The cgroup follows at this offset, and the arguments after that.
+ * @pid: as in its PROCESS nodes
+ * @comm: the same. Several descriptions have the same two if a number has been reused, or if a
+ *	program has run another of its own name.
+ * @start_ns: CLOCK_BOOTTIME when the process began
+ * @flags: PROFCTL_DESCRIPTION_* bits
+ * @cgroup_size: bytes of its cgroup2 path in the owner's cgroup namespace, without a NUL; 0 if
+ *	that would not leave two of PROFCTL_MAX_CGROUP_SIZE bytes to spare
+ * @arguments_size: bytes of its arguments, each ended by a NUL unless the process has changed that;
+ *	0 without PROFCTL_ARGUMENTS, or if they were not in memory
+ * @reserved: zero
+ */
+struct profctl_description {
+	__u32 size;
+	__u32 pid;
+	char comm[PROFCTL_COMM_SIZE];
+	__aligned_u64 start_ns;
+	__u32 flags;
+	__u32 cgroup_size;
+	__u32 arguments_size;
+	__u32 reserved;
 };
 
 /*
