@@ -26,10 +26,14 @@ run script -qec "exec profctl record --no-stacks -o functions.csv -- \
 assert_status 'Ctrl-C: the exit status is that of SIGINT' 130
 assert_spun 'Ctrl-C: the profile is whole' spin_main 200
 
-record_steps threads=1600
+run profctl record --no-stacks --by thread -o threads.pprof -- "$LIFETIME" threads=1600
+view functions threads.pprof
 assert_spun 'eight threads' spin_shared 1600
+# Whole threads, since getrusage() counts their time in the kernel too.
+view threads threads.pprof
+first=$(csv_sum threads.csv self "tid=$(csv_column threads.csv tid | grep . | sort -n | grep -vxm 1 0)")
 assert_between 'eight threads weigh against one as getrusage says' \
-	"$(calc "$(self_ticks spin_shared) / $(self_ticks spin_alone) / $out")" 0.75 1.25
+	"$(calc "($(csv_sum threads.csv self) - $first) / $first / $out")" 0.75 1.25
 
 run profctl record -o brood.pprof -- "$LIFETIME" brood=500
 view functions brood.pprof

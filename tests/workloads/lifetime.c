@@ -49,11 +49,11 @@ static void run_brood(long count)
 	wait(NULL);
 }
 
-static double used_seconds(void)
+static double used_seconds(int who)
 {
 	struct rusage usage;
 
-	getrusage(RUSAGE_SELF, &usage);
+	getrusage(who, &usage);
 	return usage.ru_utime.tv_sec + usage.ru_stime.tv_sec +
 	       (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
 }
@@ -67,16 +67,14 @@ static void *run_share(void *ms)
 /* Prints the CPU time of the eight threads over that of the one. */
 static void share_work(long ms)
 {
-	double start = used_seconds(), middle;
 	pthread_t threads[THREADS];
 
 	spin_alone(ms);
-	middle = used_seconds();
 	for (int i = 0; i < THREADS; i++)
 		pthread_create(&threads[i], NULL, run_share, (void *)(ms / THREADS));
 	for (int i = 0; i < THREADS; i++)
 		pthread_join(threads[i], NULL);
-	printf("%f\n", (used_seconds() - middle) / (middle - start));
+	printf("%f\n", used_seconds(RUSAGE_SELF) / used_seconds(RUSAGE_THREAD) - 1);
 }
 
 static NOT_INLINED void touch_pages(long count)
