@@ -147,7 +147,8 @@ static struct profile *record_once(struct comparison *comparison, enum side side
 			   text, command->exit_status);
 		return NULL;
 	}
-	profile->command = profile_string(profile, text);
+	if (settings_keep_command_lines())
+		profile->command = profile_string(profile, text);
 	/* The target was only our shell. */
 	profile->program = profile_string(profile, "");
 	return g_steal_pointer(&profile);

@@ -9,6 +9,7 @@
 #include "cli.h"
 #include "profile/program.h"
 #include "record.h"
+#include "settings.h"
 #include "target/targets.h"
 #include "target_choice.h"
 
@@ -72,6 +73,8 @@ static void describe(struct profile *profile, const struct recording *recording,
 		    (recording->command->exited || !*profile->program))
 			profile_set_program(profile, recording->command->pid, path);
 	}
+	if (!settings_keep_command_lines())
+		profile->command = profile_string(profile, "");
 	profile->scope = profile_string(profile, scope);
 	if (settings->init.names_size && !profile_counter(profile, "taken"))
 		profile_add_note(

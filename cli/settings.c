@@ -12,6 +12,7 @@
 
 static struct {
 	gboolean wall, off_cpu, stacks, kernel_verbose, hooks, no_tables, no_pin, no_scripts;
+	gboolean no_command_lines;
 	char *event, *rate, *period, *depth, *slice, *bucket, *memory;
 	char **by, **only, **ranges;
 } given;
@@ -46,6 +47,8 @@ const GOptionEntry settings_options[] = {
 	  "Kernel memory budget (default: 12M, with stacks 128M)", "SIZE" },
 	{ "no-scripts", 0, 0, G_OPTION_ARG_NONE, &given.no_scripts,
 	  "Read only the stack, and no frames of Python, Java or Node", NULL },
+	{ "no-command-lines", 0, 0, G_OPTION_ARG_NONE, &given.no_command_lines,
+	  "Record no arguments of any process, since they can hold secrets", NULL },
 	{ "no-pin", 0, 0, G_OPTION_ARG_NONE, &given.no_pin,
 	  "Keep no mount busy; deleted files then lose their names", NULL },
 	{ "hooks", 0, 0, G_OPTION_ARG_NONE, &given.hooks,
@@ -225,7 +228,15 @@ static bool set_flags(struct profctl_options *settings, enum stacks_default stac
 	profctl_options_set_flags(settings, flags);
 	if (flags & PROFCTL_OPTION_STACKS && !given.no_scripts)
 		settings->init.flags |= PROFCTL_RECIPES;
+	if (!given.no_tables)
+		settings->init.flags |= PROFCTL_DESCRIBE |
+					(given.no_command_lines ? 0 : PROFCTL_ARGUMENTS);
 	return true;
+}
+
+bool settings_keep_command_lines(void)
+{
+	return !given.no_command_lines;
 }
 
 struct profctl_options *settings_get(enum stacks_default stacks, GError **error)

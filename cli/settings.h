@@ -23,4 +23,7 @@ enum stacks_default {
  */
 struct profctl_options *settings_get(enum stacks_default stacks, GError **error);
 
+/* False with --no-command-lines. */
+bool settings_keep_command_lines(void);
+
 #endif

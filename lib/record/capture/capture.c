@@ -2,32 +2,22 @@
 /* From a dump to a profile, and what that says about itself. */
 #include "capture/capture.h"
 
-#include <string.h>
 #include <sys/utsname.h>
 
 #include "base/quote.h"
+#include "capture/descriptions.h"
 #include "capture/samples.h"
 #include "capture/status.h"
 #include "libprofctl/options.h"
 #include "profile/program.h"
+#include "target/proc.h"
 #include "target/targets.h"
 
 static char *command_of(uint32_t pid)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%u/cmdline", pid);
-	g_autoptr(GPtrArray) argv = g_ptr_array_new();
-	g_autofree char *words = NULL;
-	size_t length;
+	g_autoptr(GBytes) words = proc_read_arguments((pid_t)pid);
 
-	if (!g_file_get_contents(path, &words, &length, NULL))
-		length = 0;
-	/* A server that sets its title pads it with NULs. */
-	while (length && !words[length - 1])
-		length--;
-	for (size_t offset = 0; offset < length; offset += strlen(words + offset) + 1)
-		g_ptr_array_add(argv, words + offset);
-	g_ptr_array_add(argv, NULL);
-	return quote_command((char **)argv->pdata);
+	return quote_arguments(g_bytes_get_data(words, NULL), g_bytes_get_size(words));
 }
 
 static void describe_program(struct profile *profile, const struct profctl_status *status)
@@ -61,7 +51,8 @@ static void describe_scope(struct profile *profile, const struct profctl_status 
 	profile->scope = profile_string(profile, scope);
 	describe_program(profile, status);
 	/* Once the target is gone, its number may be another's. */
-	if (status->state & PROFCTL_STATE_TARGET_EXITED)
+	if (status->state & PROFCTL_STATE_TARGET_EXITED ||
+	    descriptions_lack_commands(status->flags))
 		return;
 	command = command_of(status->pid);
 	profile->command = profile_string(profile, command);

@@ -54,6 +54,17 @@ static bool add_excerpt(struct dump *dump, char *body, size_t size, GError **err
 	return true;
 }
 
+static bool add_description(struct dump *dump, char *body, size_t size, GError **error)
+{
+	struct profctl_description *info = (void *)body;
+
+	if (size < sizeof(*info) || info->size < sizeof(*info) ||
+	    (uint64_t)info->size + info->cgroup_size + info->arguments_size > size)
+		return dump_fail(error, "a description is cut short");
+	g_ptr_array_add(dump->descriptions, info);
+	return true;
+}
+
 static bool add_slice(struct dump *dump, char *body, size_t size, GError **error)
 {
 	struct profctl_slice *slice = (void *)body;
@@ -90,6 +101,8 @@ static bool add_record(struct dump *dump, struct profctl_record *record, GError 
 		return add_node(dump, body, size, error);
 	case PROFCTL_RECORD_EXCERPT:
 		return add_excerpt(dump, body, size, error);
+	case PROFCTL_RECORD_DESCRIPTION:
+		return add_description(dump, body, size, error);
 	case PROFCTL_RECORD_SLICE:
 		return add_slice(dump, body, size, error);
 	default:
@@ -121,6 +134,7 @@ struct dump *dump_parse(void *records, size_t length, GError **error)
 	dump->modules = g_ptr_array_new_with_free_func(g_free);
 	dump->nodes = g_ptr_array_new();
 	dump->excerpts = g_ptr_array_new();
+	dump->descriptions = g_ptr_array_new();
 	dump->slices = g_ptr_array_new();
 	return add_records(dump, length, error) ? g_steal_pointer(&dump) : NULL;
 }
@@ -132,6 +146,7 @@ void dump_free(struct dump *dump)
 	g_ptr_array_unref(dump->modules);
 	g_ptr_array_unref(dump->nodes);
 	g_ptr_array_unref(dump->excerpts);
+	g_ptr_array_unref(dump->descriptions);
 	g_ptr_array_unref(dump->slices);
 	g_free(dump->added_nodes);
 	free(dump->records);

@@ -23,6 +23,8 @@ struct dump {
 	GPtrArray *nodes;
 	/* struct profctl_excerpt, each followed by its bytes. */
 	GPtrArray *excerpts;
+	/* struct profctl_description, each followed by its texts. May be NULL. */
+	GPtrArray *descriptions;
 	/* struct profctl_slice, the oldest first. */
 	GPtrArray *slices;
 	void *records;

@@ -3,14 +3,15 @@
 
 #include <string.h>
 
+#include "capture/descriptions.h"
 #include "capture/reason.h"
 #include "capture/scripts.h"
 #include "profile/timers.h"
 
 /* A process, a thread and a waker give two each; then state, CPU, time, tag and region. */
 #define MAX_NODE_LABELS 11
-/* A wait's call, reason and waking function. */
-#define MAX_LABELS (MAX_NODE_LABELS + 3)
+/* A wait's call, reason and waking function, and what describes the process. */
+#define MAX_LABELS (MAX_NODE_LABELS + 3 + DESCRIPTION_MAX_LABELS)
 /* Long waits are dealt out over their slices in at most about so many samples. */
 #define MAX_PIECES (1 << 20)
 
@@ -19,7 +20,7 @@ struct draft {
 	/* With room for the node that makes them too many. */
 	struct label labels[MAX_LABELS + 1];
 	size_t count;
-	const struct profctl_node *state;
+	const struct profctl_node *state, *process;
 	/* A TIME whose ticks lie before it, and its label. */
 	const struct profctl_node *span;
 	struct label *time;
@@ -33,6 +34,7 @@ struct builder {
 	struct profile *profile;
 	struct mappings *mappings;
 	struct scripts *scripts;
+	struct descriptions *descriptions;
 	/* By node number, so that what many paths share is looked up once. */
 	struct location **locations;
 	const struct stack **stacks;
@@ -199,6 +201,8 @@ static void take_node(const struct builder *builder, uint32_t number, struct dra
 
 	if (node->kind == PROFCTL_NODE_STATE)
 		draft->state = node;
+	if (node->kind == PROFCTL_NODE_PROCESS)
+		draft->process = node;
 	if (node->kind == PROFCTL_NODE_TIME && node->id) {
 		draft->span = node;
 		draft->time = draft->labels + draft->count;
@@ -280,6 +284,9 @@ static bool add_sample(struct builder *builder, uint32_t last, GError **error)
 		if (!leaf)
 			return dump_fail(error, "a tick has no place");
 	}
+	if (draft.process)
+		draft.count += descriptions_labels(builder->descriptions, draft.process,
+						   draft.labels + draft.count);
 	stack = describe_wait(builder, builder->stacks[leaf], &draft);
 	if (draft.span && builder->dump->status.slice_ns)
 		add_over_slices(builder, stack, &draft, ticks);
@@ -295,7 +302,9 @@ bool samples_add(struct profile *profile, const struct dump *dump, struct mappin
 	g_autofree const struct stack **stacks = g_new0(const struct stack *, dump->nodes->len + 1);
 	g_autoptr(GPtrArray) frames = g_ptr_array_new();
 	g_autoptr(Scripts) scripts = scripts_new(profile, dump);
-	struct builder builder = { dump, profile, mappings, scripts, locations, stacks, frames, 0 };
+	g_autoptr(Descriptions) descriptions = descriptions_new(profile, dump);
+	struct builder builder = { dump,      profile, mappings, scripts, descriptions,
+				   locations, stacks,  frames,	 0 };
 	g_autoptr(Symbolizer) symbolizer = NULL;
 
 	if (!find_stacks(&builder, error))

@@ -78,6 +78,8 @@ bool session_init(struct session *session, const struct profctl_options *wanted,
 
 	if (!(session->version.features & PROFCTL_FEATURE_RECIPES))
 		options->init.flags &= ~PROFCTL_RECIPES;
+	if (!(session->version.features & PROFCTL_FEATURE_DESCRIPTIONS))
+		options->init.flags &= ~(PROFCTL_DESCRIBE | PROFCTL_ARGUMENTS);
 	session->refusal = 0;
 	if (profctl_options_list_targets(options) &&
 	    !(session->version.features & PROFCTL_FEATURE_TARGETS))

@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include "capture/descriptions.h"
 #include "capture/session.h"
 #include "formats/display.h"
 
@@ -62,6 +63,8 @@ static const char *describe_flags(struct document *document, uint32_t flags)
 		if (flags & words[i].flag)
 			g_string_append_printf(text, "%s%s", text->len ? " " : "", words[i].word);
 	}
+	if (descriptions_lack_commands(flags))
+		g_string_append_printf(text, "%sno-command-lines", text->len ? " " : "");
 	return document_printf(document, "%s", text->str);
 }
 

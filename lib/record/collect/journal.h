@@ -14,6 +14,8 @@ struct journal_reader {
 	uint32_t owner;
 	uint64_t loaded_ns;
 	bool is_damaged;
+	/* Those of a tick of its process, or NULL. */
+	const struct label_set *tick_labels;
 
 	/* While collectors run: the profile, the sum of each of its values, and what it lacks. */
 	struct profile *profile;

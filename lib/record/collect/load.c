@@ -138,6 +138,30 @@ static const char *explain(int cause)
 				  g_strerror(cause);
 }
 
+/* The engine has seen each process's command line and cgroup, which its journal does not hold. */
+static void find_tick_labels(GPtrArray *journals, const struct profile *profile)
+{
+	g_autoptr(GHashTable) sets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+	for (unsigned int i = 0; journals->len && i < profile->label_sets->len; i++) {
+		struct label_set *set = profile->label_sets->pdata[i];
+		const struct label *pid = label_set_find(set, LABEL_PID);
+		const struct label *name = label_set_find(set, LABEL_PROCESS);
+
+		if (pid && name)
+			g_hash_table_insert(
+				sets, g_strdup_printf("%u %s", (uint32_t)pid->number, name->text),
+				set);
+	}
+	for (unsigned int i = 0; i < journals->len; i++) {
+		struct journal_reader *journal = journals->pdata[i];
+		const struct journal_header *header = reader_header(journal);
+		g_autofree char *key = g_strdup_printf("%u %s", header->pid, header->process);
+
+		journal->tick_labels = g_hash_table_lookup(sets, key);
+	}
+}
+
 GPtrArray *collect_load(const char *folder, struct profile *profile)
 {
 	GPtrArray *journals = g_ptr_array_new_with_free_func(collect_free_journal);
@@ -165,5 +189,6 @@ GPtrArray *collect_load(const char *folder, struct profile *profile)
 			close(fd);
 	}
 	g_ptr_array_sort(journals, oldest_first);
+	find_tick_labels(journals, profile);
 	return journals;
 }

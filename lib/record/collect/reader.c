@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <string.h>
 
+#include "capture/descriptions.h"
 #include "collect/journal.h"
 
 /* A pid, a tid and their names. */
@@ -137,13 +138,16 @@ const struct label_set *reader_labels(struct journal_reader *journal, uint32_t t
 {
 	const struct journal_thread *task = reader_at(journal, thread, JOURNAL_THREAD,
 						      sizeof(*task));
-	g_autofree struct label *labels = g_new(struct label, TASK_LABELS + count);
+	g_autofree struct label *labels = g_new(struct label,
+						TASK_LABELS + DESCRIPTION_MAX_LABELS + count);
 	const struct journal_header *header = reader_header(journal);
 	char name[JOURNAL_NAME_SIZE + 1] = "";
 	size_t used = 0;
 
 	labels[used++] = (struct label){ .key = LABEL_PID, .number = header->pid };
 	labels[used++] = (struct label){ .key = LABEL_PROCESS, .text = header->process };
+	if (journal->tick_labels)
+		used += descriptions_copy_labels(journal->tick_labels, labels + used);
 	if (task) {
 		memcpy(name, task->name, JOURNAL_NAME_SIZE);
 		labels[used++] = (struct label){ .key = LABEL_TID, .number = task->tid };

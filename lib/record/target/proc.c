@@ -124,6 +124,16 @@ char *proc_read(pid_t pid, pid_t tid, const char *name)
 	return g_file_get_contents(path, &text, NULL, NULL) ? text : NULL;
 }
 
+GBytes *proc_read_arguments(pid_t pid)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/cmdline", pid);
+	char *words = NULL;
+	size_t size = 0;
+
+	g_file_get_contents(path, &words, &size, NULL);
+	return g_bytes_new_take(words, size);
+}
+
 uint64_t proc_number(const char *text, const char *key)
 {
 	const char *found = text ? strstr(text, key) : NULL;

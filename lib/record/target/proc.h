@@ -41,6 +41,9 @@ GPtrArray *proc_cgroups(const char *folder);
 /* The text of /proc/PID/task/TID/NAME, for g_free(), or NULL. */
 char *proc_read(pid_t pid, pid_t tid, const char *name);
 
+/* Its command line, with NULs between the words. Empty if it is gone, or has none. */
+GBytes *proc_read_arguments(pid_t pid);
+
 /* The number after @key in a text of proc_read(), or 0. @text may be NULL. */
 uint64_t proc_number(const char *text, const char *key);
 
