@@ -4,6 +4,7 @@
 #include "formats/display.h"
 #include "profile/waits.h"
 #include "views/filters.h"
+#include "views/leader.h"
 #include "views/tally.h"
 #include "views/views.h"
 
@@ -23,12 +24,6 @@ struct axis {
 struct timed {
 	int64_t slice;
 	const struct sample *sample;
-};
-
-struct leader {
-	GHashTable *weights;
-	const void *key;
-	int64_t weight;
 };
 
 struct sums {
@@ -96,18 +91,6 @@ static void lay_out(const struct selection *selection, const GArray *samples, st
 	end = options->to_ns ? MIN((int64_t)options->to_ns, axis->length_ns) : axis->length_ns;
 	axis->last = MAX(slice_at(axis, latest), slice_at(axis, end) - 1);
 	axis->per_row = round_up_to_step((axis->last - axis->first) / rows + 1);
-}
-
-static void leader_add(struct leader *leader, const void *key, int64_t weight)
-{
-	int64_t sum = (intptr_t)g_hash_table_lookup(leader->weights, key) + weight;
-
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-	g_hash_table_insert(leader->weights, (void *)key, (void *)(intptr_t)sum);
-	if (key && sum > leader->weight) {
-		leader->key = key;
-		leader->weight = sum;
-	}
 }
 
 /* All threads' time is much the same in every span, and a spike is in the part that runs. */
@@ -243,14 +226,13 @@ static void add_rows(struct table *table, struct selection *selection, const str
 	unsigned int next = 0;
 
 	for (int64_t slice = axis->first; slice <= axis->last; slice += axis->per_row) {
-		g_autoptr(GHashTable) programs = g_hash_table_new(NULL, NULL);
-		g_autoptr(GHashTable) frames = g_hash_table_new(NULL, NULL);
 		int64_t end = MIN(slice + axis->per_row, axis->last + 1);
-		struct sums sums = { start_of(axis, slice), start_of(axis, end),
-				     .program = { programs }, .frame = { frames } };
+		struct sums sums = { .start = start_of(axis, slice), .end = start_of(axis, end) };
 
 		add_up(selection, axis, samples, &next, end, &sums);
 		put_row(table, selection, axis, &sums);
+		leader_clear(&sums.program);
+		leader_clear(&sums.frame);
 		if (sums.amount.weight > busiest.amount.weight)
 			busiest = sums;
 	}
