@@ -1,16 +1,32 @@
 /* SPDX-License-Identifier: MIT */
-/* A program's own code, as against that of the kernel, libc and its language's library. */
+/* Whose code a function is. Documentation/reports.md states this rule to users. */
 #ifndef PROFILE_OWN_CODE_H
 #define PROFILE_OWN_CODE_H
 
 #include "profile/profile.h"
 
+/* From the farthest from the user to the nearest. */
+enum code_owner {
+	OWNER_STANDARD = 1, /* the kernel, libc and a language's library, in which all waits end */
+	OWNER_LIBRARY, /* whatever else was installed for programs to use */
+	OWNER_USER,
+};
+
 bool mapping_is_kernel(const struct mapping *mapping);
 
-/* @function is NULL where code has no name. A language's library may be inlined into any module. */
-bool code_is_own(const struct mapping *mapping, const struct function *function);
+/* Each tells only half: a library's code may be inlined or linked into any module. */
+enum code_owner mapping_owner(const struct mapping *mapping);
+enum code_owner function_owner(const struct function *function);
 
-/* For the languages alone. */
+/* @function is NULL where code has no name. */
+enum code_owner code_owner(const struct mapping *mapping, const struct function *function);
+
+static inline bool code_is_own(const struct mapping *mapping, const struct function *function)
+{
+	return code_owner(mapping, function) != OWNER_STANDARD;
+}
+
+/* Whether it is of a language's library, other than libc. */
 bool function_is_standard(const struct function *function);
 
 #endif
