@@ -72,8 +72,8 @@ static bool parse(int argc, char **argv, struct comparison *comparison, GError *
 			    "  profctl compare 'xz -3 <big.file' 'xz -6 <big.file' -o diff.html\n",
 		.options = { options, diff_verdict_options, output_diff_options,
 			     output_table_options, output_span_options, output_filter_options,
-			     target_choice_options, settings_options, engine_choice_options,
-			     launch_options(), record_events_options },
+			     output_stack_options, target_choice_options, settings_options,
+			     engine_choice_options, launch_options(), record_events_options },
 	};
 
 	if (!cli_parse(&syntax, &argc, &argv, error) ||

@@ -100,7 +100,8 @@ int cmd_diff(int argc, char **argv)
 			    "  profctl diff old-*.pprof --vs new-*.pprof --fail-over 5%\n"
 			    "  profctl diff old.pprof --vs new.pprof -o diff.html\n",
 		.options = { own_options, diff_verdict_options, output_diff_options,
-			     output_table_options, output_span_options, output_filter_options },
+			     output_table_options, output_span_options, output_filter_options,
+			     output_stack_options },
 	};
 	g_autoptr(GError) error = NULL;
 	g_autoptr(Diff) diff = NULL;

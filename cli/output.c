@@ -13,7 +13,7 @@
 /* As typed. They last as long as the process. */
 static struct report_options given;
 static char *top, *width, *last, *from, *to;
-static gboolean histogram, quiet, no_source, unfold, bottom_up;
+static gboolean histogram, quiet, no_source, unfold, bottom_up, no_inline, own;
 
 #define TEXT(name, letter, variable, help, value)                                        \
 	{                                                                                \
@@ -92,6 +92,15 @@ const GOptionEntry output_filter_options[] = {
 	G_OPTION_ENTRY_NULL
 };
 
+const GOptionEntry output_stack_options[] = {
+	FLAG("no-inline", no_inline, "Charge inlined code to the function that holds it"),
+	FLAG("own", own, "Charge libraries and the kernel to their nearest caller in your code"),
+	LIST("own-code", given.charge.own_code,
+	     "Count this module, function or source file as yours", "PATTERN"),
+	LIST("library-code", given.charge.library_code, "Count it as a library's", "PATTERN"),
+	G_OPTION_ENTRY_NULL,
+};
+
 static bool parse_top(uint64_t *rows, GError **error)
 {
 	if (!g_ascii_strcasecmp(top, "all"))
@@ -155,6 +164,9 @@ bool output_options_get(struct report_options *options, GError **error)
 	options->histogram |= histogram;
 	options->bottom_up |= bottom_up;
 	options->unfold |= unfold;
+	options->charge = given.charge;
+	options->charge.no_inline = no_inline;
+	options->charge.own = own;
 	options->modules = given.modules;
 	options->functions = given.functions;
 	options->processes = given.processes;

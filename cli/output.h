@@ -21,6 +21,8 @@ extern const GOptionEntry output_table_options[];
 extern const GOptionEntry output_page_options[];
 /* --module, --thread, --hide and the other options that choose what is reported */
 extern const GOptionEntry output_filter_options[];
+/* --own, --no-inline and the other options that reshape stacks, but leave out no tick */
+extern const GOptionEntry output_stack_options[];
 /* --last, --from, --to */
 extern const GOptionEntry output_span_options[];
 

@@ -80,8 +80,8 @@ int cmd_report(int argc, char **argv)
 			   "as are those in a folder that watch has written.",
 		.epilogue = epilogue,
 		.options = { output_file_options, own_options, output_table_options,
-			     output_span_options, output_filter_options, output_page_options,
-			     listing_option_entries },
+			     output_span_options, output_filter_options, output_stack_options,
+			     output_page_options, listing_option_entries },
 	};
 	struct report_options options = {};
 	g_autoptr(Profile) profile = NULL;

@@ -49,9 +49,10 @@ static const GOptionEntry stack_options[] = {
 
 /* Of the options of report and record, those that mean something on a screen. */
 static const char *const report_names[] = {
-	"top",	   "width",	 "module", "function", "process",   "thread", "region",
-	"label",   "hide",	 "api",	   "show",     "unfold",    "value",  "hot",
-	"context", "source-map", "source", "debug",    "bottom-up", "syntax", NULL,
+	"top",	   "width",	 "module",	 "function", "process",	  "thread", "region",
+	"label",   "hide",	 "api",		 "show",     "unfold",	  "value",  "hot",
+	"context", "source-map", "source",	 "debug",    "bottom-up", "syntax", "no-inline",
+	"own",	   "own-code",	 "library-code", NULL,
 };
 
 static const char *const setting_names[] = {
@@ -78,6 +79,7 @@ static GArray *shared_options(void)
 	pick_options(picked, settings_options, setting_names);
 	pick_options(picked, output_table_options, report_names);
 	pick_options(picked, output_filter_options, report_names);
+	pick_options(picked, output_stack_options, report_names);
 	pick_options(picked, listing_option_entries, report_names);
 	return picked;
 }

@@ -278,8 +278,9 @@ static void add_costs(struct diff *diff, const struct open_run *run)
 		struct frames stack = selection_stack(selection, sample);
 		/* A wait always ends in the kernel, and is the cost of whoever asked for it. */
 		bool is_wait = state_of(sample->labels) > PROFCTL_THREAD_RUNNING;
-		unsigned int first = is_wait && !diff->options.inclusive ? wait_own_level(stack) :
-									   0;
+		unsigned int first = is_wait && !diff->options.inclusive ?
+					     wait_asker_level(selection, stack) :
+					     0;
 		unsigned int depth = diff->options.inclusive ? stack.depth : first + 1;
 
 		charge(&diff->total, sample, cost, charged);

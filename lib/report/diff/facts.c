@@ -98,8 +98,12 @@ static void describe_method(const struct diff *diff, struct document *document)
 	const char *source = sources[design_evidence(diff->design)];
 
 	document_add_text(document, NULL, "Costs",
-			  document_printf(document, "%s per run, %s callees", diff->cost_name,
-					  diff->options.inclusive ? "with" : "without"));
+			  document_printf(document, "%s per run, %s callees%s", diff->cost_name,
+					  diff->options.inclusive ? "with" : "without",
+					  diff->options.report.charge.own &&
+							  !diff->options.inclusive ?
+						  " other than libraries" :
+						  ""));
 	if (source)
 		document_add_text(document, NULL, "Intervals",
 				  document_printf(document, "from %s; 95%% for all rows together",

@@ -111,6 +111,8 @@ static struct diff_row identify(struct function_matcher *matcher, const struct o
 	const struct function *function = frame->function;
 	struct diff_row row = { .module = module, .function = frame->name };
 
+	if (frame == frame->module->outside)
+		return row;
 	if (!function) {
 		/* As one function, all of a module's unnamed code would pass for a hot spot. */
 		row.unmatched = frame->module->detail != MODULE_HIDE;

@@ -28,6 +28,10 @@ bool native_write(struct selection *selection, const struct output *output, GErr
 	if (selection->options->hide || selection->options->api)
 		return error_usage(error,
 				   "a pprof file keeps all frames; leave out --hide and --api");
+	if (selection->options->charge.own || selection->options->charge.no_inline)
+		return error_usage(error,
+				   "a pprof file keeps all frames; give --own and --no-inline "
+				   "when you report on it");
 	if (selection->passing->len == profile->samples->len)
 		return write_for_view(profile, selection, output, error);
 

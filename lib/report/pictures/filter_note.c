@@ -35,6 +35,12 @@ void filter_note_add(const struct report_options *options, struct document *docu
 	add_patterns(builder, "--show", options->show);
 	add_patterns(builder, "--hide", options->hide);
 	add_patterns(builder, "--api", options->api);
+	if (options->charge.no_inline)
+		g_strv_builder_add(builder, "--no-inline");
+	if (options->charge.own)
+		g_strv_builder_add(builder, "--own");
+	add_patterns(builder, "--own-code", options->charge.own_code);
+	add_patterns(builder, "--library-code", options->charge.library_code);
 
 	words = g_strv_builder_end(builder);
 	text = quote_command(words);

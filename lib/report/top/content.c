@@ -44,7 +44,7 @@ static void set_options(struct content *content, const struct page *page)
 	struct report_options *options = &content->options;
 
 	options->view = view_names[page->kind];
-	options->unfold |= view_find(options->view, NULL)->of_machine_code;
+	options->of_machine_code = view_find(options->view, NULL)->of_machine_code;
 	options->sort = page->by_total ? "total_percent" : NULL;
 	options->top = 0;
 	narrow(&options->processes, content->processes, page->process);

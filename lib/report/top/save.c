@@ -60,8 +60,10 @@ bool save_content(const struct content *content, const char *path, GError **erro
 	if (format->write_selection)
 		options.view = NULL;
 	/* Shares are of all code, so a profile has the same only if it keeps all. */
-	if (format->write_selection == native_write)
+	if (format->write_selection == native_write) {
 		options.modules = options.functions = options.hide = options.api = NULL;
+		options.charge = (struct charge_options){};
+	}
 	if (!claim(whole, path, error))
 		return false;
 	if (report_write(content->selection->profile, &options, error))

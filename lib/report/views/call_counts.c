@@ -23,8 +23,12 @@ static void add_sample(struct selection *selection, struct traced *by_frame,
 {
 	struct frames stack = selection_stack(selection, sample);
 	struct traced *callee = &by_frame[stack.frames[0]->index];
+	const struct location *called = selection_recorded_stack(selection, sample)->locations[0];
 
-	if (stack.frames[0]->function) {
+	/* --own charges a library's time to its caller, but a call of the one is none of the other. */
+	if (called->index != sample->stack->locations[0]->index) {
+		amount.value = 0;
+	} else if (stack.frames[0]->function) {
 		callee->class_name = callee->class_name ?: label_text(sample, LABEL_CLASS);
 		callee->modifiers = callee->modifiers ?: label_text(sample, LABEL_MODIFIERS);
 	}

@@ -24,6 +24,15 @@ bool *filters_pick(struct selection *selection, const struct choice *choice, cha
 	return picked;
 }
 
+struct candidate filters_module_candidate(const struct module *module)
+{
+	const struct mapping *mapping = module->mapping;
+
+	/* The path of anonymous code is a process name, and so often a program's too. */
+	return (struct candidate){ mapping->name,
+				   .alias = mapping->kind == MAPPING_ANON ? NULL : mapping->path };
+}
+
 static void mark_modules(struct selection *selection)
 {
 	const struct report_options *options = selection->options;
@@ -32,14 +41,8 @@ static void mark_modules(struct selection *selection)
 	struct choice choice = { "module", STEM_OF_MODULE, candidates, count };
 	g_autofree bool *listed = NULL, *show = NULL, *hide = NULL, *api = NULL;
 
-	for (size_t i = 0; i < count; i++) {
-		const struct module *module = selection->modules->pdata[i];
-
-		candidates[i].name = module->mapping->name;
-		/* The path of anonymous code is a process name, and so often a program's too. */
-		if (module->mapping->kind != MAPPING_ANON)
-			candidates[i].alias = module->mapping->path;
-	}
+	for (size_t i = 0; i < count; i++)
+		candidates[i] = filters_module_candidate(selection->modules->pdata[i]);
 	listed = filters_pick(selection, &choice, options->modules, true);
 	show = filters_pick(selection, &choice, options->show, false);
 	hide = filters_pick(selection, &choice, options->hide, false);

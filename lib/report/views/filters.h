@@ -3,6 +3,7 @@
 #ifndef VIEWS_FILTERS_H
 #define VIEWS_FILTERS_H
 
+#include "views/pattern.h"
 #include "views/selection.h"
 
 /* Sets @listed in every module and frame, and @detail in every module. */
@@ -10,6 +11,8 @@ void filters_mark_code(struct selection *selection);
 
 /* Returns whether each label set passes, by its index, or NULL. The caller frees the array. */
 bool *filters_pick_labels(struct selection *selection, GError **error);
+
+struct candidate filters_module_candidate(const struct module *module);
 
 /* The things that one filter picks among. */
 struct choice {

@@ -7,8 +7,8 @@
 
 struct frame_table {
 	struct module **module_of; /* by mapping */
-	GPtrArray *location_frames; /* those of each location in turn, innermost first */
-	unsigned int *first_frame; /* by location, and one more: where in @location_frames */
+	struct frame_lists recorded;
+	struct frame_lists shown; /* the same arrays, unless frames are left out */
 	struct frame *marks[STACK_UNKNOWN + 1];
 	const struct frame **stack; /* the result of selection_stack() */
 	size_t stack_capacity;
@@ -93,6 +93,8 @@ static void name_modules(struct selection *selection)
 		if (g_hash_table_contains(ambiguous, module->name) && *module->mapping->path)
 			module->name = module->mapping->path;
 		module->whole = add_plain_frame(selection, module, module->mapping->stand_in);
+		if (selection->options->charge.own)
+			module->outside = add_plain_frame(selection, module, "[outside own code]");
 	}
 }
 
@@ -179,6 +181,27 @@ static struct frame *find_frame(struct selection *selection, const struct frame_
 	return frame;
 }
 
+struct frame_lists frame_lists_new(const struct profile *profile)
+{
+	return (struct frame_lists){ g_ptr_array_sized_new(profile->locations->len),
+				     g_new0(unsigned int, profile->locations->len + 1) };
+}
+
+static void frame_lists_clear(struct frame_lists *lists)
+{
+	g_ptr_array_unref(lists->frames);
+	g_free(lists->first);
+}
+
+static struct frames frame_lists_get(const struct frame_lists *lists,
+				     const struct location *location)
+{
+	const unsigned int *first = &lists->first[location->index];
+
+	return (struct frames){ (const struct frame *const *)&lists->frames->pdata[*first],
+				first[1] - first[0] };
+}
+
 static void name_locations(struct selection *selection)
 {
 	g_autoptr(GHashTable) by_name = g_hash_table_new(name_hash, name_equal);
@@ -187,19 +210,18 @@ static void name_locations(struct selection *selection)
 	const GPtrArray *locations = selection->profile->locations;
 	struct frame_table *table = selection->table;
 
-	table->location_frames = g_ptr_array_sized_new(locations->len);
-	table->first_frame = g_new0(unsigned int, locations->len + 1);
+	table->shown = table->recorded = frame_lists_new(selection->profile);
 	for (unsigned int i = 0; i < locations->len; i++) {
 		const struct location *location = locations->pdata[i];
 
 		for (uint32_t line = 0; line < location->nr_lines; line++)
-			g_ptr_array_add(table->location_frames,
+			g_ptr_array_add(table->recorded.frames,
 					find_frame(selection, &index, location->mapping,
 						   location->lines[line].function));
 		if (!location->nr_lines)
-			g_ptr_array_add(table->location_frames,
+			g_ptr_array_add(table->recorded.frames,
 					table->module_of[location->mapping->index]->whole);
-		table->first_frame[i + 1] = table->location_frames->len;
+		table->recorded.first[i + 1] = table->recorded.frames->len;
 	}
 }
 
@@ -224,9 +246,10 @@ void frames_free(struct selection *selection)
 
 	g_ptr_array_unref(selection->modules);
 	g_ptr_array_unref(selection->frames);
-	g_ptr_array_unref(table->location_frames);
+	if (table->shown.frames != table->recorded.frames)
+		frame_lists_clear(&table->shown);
+	frame_lists_clear(&table->recorded);
 	g_free(table->module_of);
-	g_free(table->first_frame);
 	g_free(table->stack);
 	g_free(table);
 }
@@ -237,13 +260,19 @@ const struct module *selection_module(const struct selection *selection,
 	return selection->table->module_of[mapping->index];
 }
 
+void frames_show(struct selection *selection, struct frame_lists lists)
+{
+	selection->table->shown = lists;
+}
+
+struct frames frames_recorded(const struct selection *selection, const struct location *location)
+{
+	return frame_lists_get(&selection->table->recorded, location);
+}
+
 struct frames selection_location(const struct selection *selection, const struct location *location)
 {
-	const struct frame_table *table = selection->table;
-	const unsigned int *first = &table->first_frame[location->index];
-
-	return (struct frames){ (const struct frame *const *)&table->location_frames->pdata[*first],
-				first[1] - first[0] };
+	return frame_lists_get(&selection->table->shown, location);
 }
 
 static void push_frame(struct frame_table *table, unsigned int *depth, const struct frame *frame)
@@ -265,7 +294,7 @@ struct frames selection_stack(struct selection *selection, const struct sample *
 
 	/* A large profile's locations are not in the cache. This way their misses overlap. */
 	for (uint32_t i = 0; i < stack->depth; i++)
-		__builtin_prefetch(&table->first_frame[stack->locations[i]->index]);
+		__builtin_prefetch(&table->shown.first[stack->locations[i]->index]);
 	for (uint32_t i = 0; i < stack->depth; i++)
 		__builtin_prefetch(selection_location(selection, stack->locations[i]).frames[0]);
 	for (uint32_t i = 0; i < stack->depth; i++) {

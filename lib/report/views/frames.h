@@ -5,7 +5,21 @@
 
 #include "views/selection.h"
 
+/* The frames of each of a profile's locations. */
+struct frame_lists {
+	GPtrArray *frames; /* those of each location in turn, innermost first */
+	unsigned int *first; /* by location, and one more: where in @frames */
+};
+
+struct frame_lists frame_lists_new(const struct profile *profile);
+
 void frames_build(struct selection *selection);
 void frames_free(struct selection *selection);
+
+/* Takes over @lists, from which selection_location() answers from now on. */
+void frames_show(struct selection *selection, struct frame_lists lists);
+
+/* All frames of a location, whichever are shown. */
+struct frames frames_recorded(const struct selection *selection, const struct location *location);
 
 #endif

@@ -6,9 +6,12 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/quote.h"
 #include "formats/display.h"
+#include "profile/scripts.h"
 #include "profile/timers.h"
 #include "profile/waits.h"
+#include "views/leader.h"
 
 static void append_part(GString *text, const char *before, const char *part)
 {
@@ -162,6 +165,51 @@ static void describe_states(const struct selection *selection, struct document *
 	document_add_text(document, NULL, "Threads", text->str);
 }
 
+/* The library of a packaged program, as liblzma is to xz, may be what the user came to see. */
+static void hint_at_own_code(const struct selection *selection, struct document *document)
+{
+	struct leader library = {};
+
+	for (unsigned int i = 0; i < selection->samples->len; i++) {
+		const struct sample *sample = selection->samples->pdata[i];
+		const struct location *leaf =
+			stack_shown_leaf(selection_recorded_stack(selection, sample));
+		const struct module *module = selection_module(selection, leaf->mapping);
+
+		if (module->owner == OWNER_LIBRARY)
+			leader_add(&library, module->mapping->name,
+				   selection_amount(selection, sample).weight);
+	}
+	if (library.key && library.weight > selection->selected.weight / 2) {
+		g_autofree char *name = quote_command((char *[]){ (char *)library.key, NULL });
+
+		document_hint(
+			document,
+			"most of this is in a library; to count that as your own, add --own-code %s",
+			name);
+	}
+	leader_clear(&library);
+}
+
+static void describe_charge(const struct selection *selection, struct document *document)
+{
+	const struct charge_options *charge = &selection->options->charge;
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	if (charge->no_inline)
+		append_part(text, "", "inlined code to the function that holds it");
+	if (charge->own)
+		append_part(text, "", "libraries and the kernel to their nearest own caller");
+	document_add_text(document, NULL, "Charged", text->str);
+	if (charge->own && selection->samples->len && !selection_has_stacks(selection))
+		document_warn(
+			document,
+			"the profile has no stacks, so --own knows no callers; use profctl record, or init --stacks");
+	else if (charge->own && !charge->own_code && !charge->library_code &&
+		 !selection->options->modules && !selection->options->functions)
+		hint_at_own_code(selection, document);
+}
+
 static void add_number(struct document *document, const char *key, uint64_t number)
 {
 	document_add_fact(document, key, COLUMN_COUNT,
@@ -211,6 +259,7 @@ void head_build(const struct selection *selection, struct document *document, en
 		describe_stacks(selection, document);
 		describe_shares(selection, document);
 		describe_states(selection, document);
+		describe_charge(selection, document);
 	}
 	add_raw_facts(selection, document);
 	head_add_notes(selection, document);

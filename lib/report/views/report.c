@@ -41,6 +41,9 @@ static bool make_plan(const struct report_options *options, struct plan *plan, G
 				   "html, or leave out the view%s",
 				   plan->view->name, plan->format->name,
 				   options->argument ? " and select with --function" : "");
+	if (plan->format->write_timeline && options->charge.own)
+		return error_usage(error, "the format %s keeps every call; leave out --own",
+				   plan->format->name);
 	if (plan->view->argument && !plan->view->optional && !options->argument)
 		return error_usage(error, "the view %s needs a %s", plan->view->name,
 				   plan->view->argument);
@@ -135,7 +138,7 @@ bool report_print(const struct profile *profile, const struct report_options *op
 		  GError **error)
 {
 	struct output output = output_for_stream(stream, options->width);
-	struct report_options unfolded = *options;
+	struct report_options for_machine_code = *options;
 	g_autoptr(Profile) timers = NULL;
 	g_autoptr(Selection) selection = NULL;
 	struct plan plan;
@@ -147,9 +150,9 @@ bool report_print(const struct profile *profile, const struct report_options *op
 	if (plan.format->write_timeline)
 		return print_timeline(&plan, profile, *options, &output, error);
 
-	unfolded.unfold = true;
+	for_machine_code.of_machine_code = true;
 	if (plan.view->of_machine_code || plan.format->of_machine_code)
-		options = &unfolded;
+		options = &for_machine_code;
 	if (plan.view->of_timers || timers_are_all_it_has(profile)) {
 		profile = timers = timers_as_samples(profile, options->value, error);
 		if (!profile)

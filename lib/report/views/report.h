@@ -27,6 +27,15 @@ struct listing_options {
 	char **debug_paths;
 };
 
+/* To which function a tick is charged, if not to the innermost. A saved profile has none of this. */
+struct charge_options {
+	bool no_inline; /* to the one that holds what was inlined */
+	bool own; /* to the innermost of the user's own */
+	/* Lists of patterns, each ended by NULL, that override the rule of "profile/own_code.h". */
+	char **own_code;
+	char **library_code;
+};
+
 /* Zero or NULL is the default everywhere. The strings stay the caller's. */
 struct report_options {
 	/* "overview" by default; "ticks" is what dump prints, "summary" what record ends with. */
@@ -42,6 +51,8 @@ struct report_options {
 	bool histogram;
 	bool bottom_up;
 	bool unfold; /* a runtime's machinery is shown between the frames of its scripts */
+	bool of_machine_code; /* follows from the view and the format */
+	struct charge_options charge;
 	bool brief; /* a short head and the main table, as record ends with */
 	const char *value; /* the value type to report */
 	bool for_gold; /* the view order names sections rather than symbols */

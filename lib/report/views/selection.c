@@ -8,6 +8,7 @@
 #include "views/filters.h"
 #include "views/folding.h"
 #include "views/frames.h"
+#include "views/owners.h"
 #include "views/views.h"
 
 /* The normal distribution has 95% of its mass within this many standard deviations. */
@@ -117,6 +118,41 @@ static bool passes_through_listed(const struct selection *selection, const struc
 }
 
 /*
+ * The innermost frame of @sample, if listed code has been charged to it; else NULL. It is how
+ * "--own --function malloc" finds the own functions that the time in malloc goes to.
+ */
+static const struct frame *stand_in_for_listed(const struct selection *selection,
+					       const struct sample *sample)
+{
+	const struct frame *leaf =
+		selection_location(selection, sample->stack->locations[0]).frames[0];
+	const struct stack *stack = selection_recorded_stack(selection, sample);
+
+	for (uint32_t i = 0; i < stack->depth; i++) {
+		struct frames all = frames_recorded(selection, stack->locations[i]);
+
+		for (unsigned int line = 0; line < all.depth; line++) {
+			if (all.frames[line] == leaf)
+				return NULL;
+			if (all.frames[line]->listed)
+				return leaf;
+		}
+	}
+	return NULL;
+}
+
+/* Only once all samples are selected, as it would let more of them pass. */
+static void list_stand_ins(struct selection *selection, const GPtrArray *stand_ins)
+{
+	for (unsigned int i = 0; i < stand_ins->len; i++) {
+		struct frame *frame = stand_ins->pdata[i];
+
+		frame->listed = true;
+		((struct module *)selection->modules->pdata[frame->module->index])->listed = true;
+	}
+}
+
+/*
  * Ticks of unequal weight say less than as many equal ones (Kish's effective sample size), and the
  * ticks of one late interrupt are a single observation. Those of a wait are not: it is timed.
  */
@@ -139,17 +175,25 @@ static double count_trials(const struct selection *selection)
 
 static void select_samples(struct selection *selection, const bool *labels_pass)
 {
+	const struct report_options *options = selection->options;
 	const GPtrArray *samples = selection->profile->samples;
+	bool has_stand_ins = (options->modules || options->functions) &&
+			     (options->charge.own || options->charge.no_inline);
+	g_autoptr(GPtrArray) stand_ins = g_ptr_array_new();
 
 	for (unsigned int i = 0; i < samples->len; i++) {
 		struct sample *sample = folding_apply(selection->folding, samples->pdata[i]);
 		struct amount amount = selection_amount(selection, sample);
+		const struct frame *stand_in;
 
 		amount_add(&selection->all, amount);
 		if (!labels_pass[sample->labels->index])
 			continue;
 		amount_add(&selection->base, amount);
-		if (!passes_through_listed(selection, sample->stack))
+		stand_in = has_stand_ins ? stand_in_for_listed(selection, sample) : NULL;
+		if (stand_in)
+			g_ptr_array_add(stand_ins, (void *)stand_in);
+		else if (!passes_through_listed(selection, sample->stack))
 			continue;
 		g_ptr_array_add(selection->passing, sample);
 		/*
@@ -162,6 +206,7 @@ static void select_samples(struct selection *selection, const bool *labels_pass)
 		amount_add(&selection->by_end[sample->stack->end], amount);
 		g_ptr_array_add(selection->samples, sample);
 	}
+	list_stand_ins(selection, stand_ins);
 	selection->trials = count_trials(selection);
 }
 
@@ -178,10 +223,10 @@ struct selection *selection_new(const struct profile *profile, const struct repo
 	selection->samples = g_ptr_array_new();
 	selection->passing = g_ptr_array_new();
 	selection->unmatched = g_ptr_array_new_with_free_func(g_free);
-	if (!options->unfold)
-		selection->folding = folding_new(profile);
 	frames_build(selection);
 	filters_mark_code(selection);
+	owners_mark(selection);
+	selection->folding = folding_new(selection);
 
 	if (!choose_measure(selection, error) ||
 	    !filters_place_span(profile, profile->slice_ns, &selection->own_options, error))
@@ -203,6 +248,7 @@ void selection_free(struct selection *selection)
 	g_ptr_array_unref(selection->passing);
 	g_ptr_array_unref(selection->unmatched);
 	g_free(selection->measure.weight_words);
+	g_free(selection->owners);
 	g_free(selection->frame_tallies);
 	g_free(selection);
 }

@@ -12,6 +12,7 @@
 #define VIEWS_SELECTION_H
 
 #include "formats/document.h"
+#include "profile/own_code.h"
 #include "views/report.h"
 
 enum module_detail {
@@ -27,8 +28,10 @@ struct module {
 	const struct mapping *mapping; /* the first of them */
 	bool several_builds;
 	enum module_detail detail;
+	enum code_owner owner; /* of its code, apart from what a library has put into it */
 	bool listed; /* passes --module */
 	struct frame *whole; /* stands for its unnamed code, and for all of it when hidden */
+	struct frame *outside; /* with --own, stands for its code where that has no own caller */
 };
 
 /* A function in a module, inlined or not. */
@@ -94,6 +97,7 @@ struct selection {
 	const struct frame *subject;
 	struct frame_table *table;
 	struct folding *folding;
+	uint8_t *owners; /* see owners_of() */
 	struct tally *frame_tallies; /* see code_tally_frames() */
 };
 
@@ -108,9 +112,19 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Selection, selection_free)
 /* With inline frames spelled out and --hide and --api applied. Valid until the next call. */
 struct frames selection_stack(struct selection *selection, const struct sample *sample);
 
-/* The frames of one location, as they are before --hide and --api. */
+/*
+ * The frames of one location, after --no-inline and --own but before --hide and --api. In the stack
+ * of a selected sample, a location has a line for each of them, or no lines.
+ */
 struct frames selection_location(const struct selection *selection,
 				 const struct location *location);
+
+/* The stack that a selected sample had before it was folded. */
+static inline const struct stack *selection_recorded_stack(const struct selection *selection,
+							   const struct sample *sample)
+{
+	return selection->profile->stacks->pdata[sample->stack->index];
+}
 
 const struct module *selection_module(const struct selection *selection,
 				      const struct mapping *mapping);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "profile/hash.h"
-#include "profile/own_code.h"
+#include "views/owners.h"
 
 /* A thread that runs, or waits for what only work waits for, this part of its time is not idle. */
 #define BUSY_ONE_IN 100
@@ -80,7 +80,7 @@ static bool is_idling(GHashTable *activities, const struct sample *sample)
 	return !is_part_of_work(sample) && activity->busy <= activity->all / BUSY_ONE_IN + 2;
 }
 
-unsigned int wait_own_level(struct frames stack)
+unsigned int wait_asker_level(const struct selection *selection, struct frames stack)
 {
 	unsigned int outside_kernel = 0;
 
@@ -89,13 +89,13 @@ unsigned int wait_own_level(struct frames stack)
 		const struct frame *frame = stack.frames[level];
 
 		if (frame->module->mapping->kind == MAPPING_SCRIPT && frame->function &&
-		    !function_is_standard(frame->function))
+		    owners_of(selection, frame) != OWNER_STANDARD)
 			return level;
 	}
 	for (unsigned int level = 0; level < stack.depth && stack.frames[level]->module; level++) {
 		const struct frame *frame = stack.frames[level];
 
-		if (code_is_own(frame->module->mapping, frame->function))
+		if (owners_of(selection, frame) != OWNER_STANDARD)
 			return level;
 		outside_kernel += level == outside_kernel &&
 				  mapping_is_kernel(frame->module->mapping);
@@ -195,7 +195,7 @@ GPtrArray *wait_groups_of(struct selection *selection)
 			.state = state_of(sample->labels),
 			.reason = text_of(sample, LABEL_REASON),
 			.call = text_of(sample, LABEL_CALL),
-			.frame = stack.frames[wait_own_level(stack)],
+			.frame = stack.frames[wait_asker_level(selection, stack)],
 		};
 		struct growing_group *growing = g_hash_table_lookup(known, &like);
 

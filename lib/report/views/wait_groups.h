@@ -34,7 +34,10 @@ struct wait_group {
 /* Idle threads' come last, and else the longest first. */
 GPtrArray *wait_groups_of(struct selection *selection);
 
-/* The level of its innermost frame of the program's own, or else of one outside the kernel, or 0. */
-unsigned int wait_own_level(struct frames stack);
+/*
+ * Who asked for a wait: the level of the innermost frame outside the standard libraries, or else of
+ * one outside the kernel, or 0.
+ */
+unsigned int wait_asker_level(const struct selection *selection, struct frames stack);
 
 #endif

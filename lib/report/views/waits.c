@@ -111,7 +111,7 @@ static char *spell_chain(struct selection *selection, const struct wait_group *g
 {
 	struct frames stack = selection_stack(selection, sample);
 	GString *text = g_string_new(group->reason ?: "a wait");
-	unsigned int first = wait_own_level(stack);
+	unsigned int first = wait_asker_level(selection, stack);
 
 	for (unsigned int level = first; level < MIN(stack.depth, first + CHAIN_LENGTH); level++) {
 		g_string_append_printf(text, "%s%s", level == first ? " in " : " < ",
