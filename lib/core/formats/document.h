@@ -35,6 +35,7 @@ struct column {
 	enum column_type type;
 	/* If not 0, narrow text may drop the column; the highest goes first, and 1 late. */
 	unsigned int dispensable;
+	bool is_aside; /* though it comes last, narrow text keeps the room for the name before it */
 	bool indented; /* by the row's depth */
 };
 

@@ -112,12 +112,12 @@ static void drop_empty_columns(struct layout *layout, const struct table *table)
 static unsigned int least_width(const struct layout *layout, const struct slot *slot,
 				enum squeeze squeeze)
 {
-	bool last = true;
+	bool last = !slot->column->is_aside;
 
 	if (!is_flexible(slot))
 		return slot->width;
 	for (const struct slot *later = slot + 1; later < layout->slots + layout->count; later++)
-		last &= !later->width;
+		last &= !later->width || later->column->is_aside;
 	return MIN(slot->width, last ? least_widths[squeeze].last : least_widths[squeeze].other);
 }
 

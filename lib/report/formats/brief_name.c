@@ -68,10 +68,10 @@ static const char *skip_result(const char *name)
 }
 
 /*
- * Empties the pairs that start with @opening. Those that follow no name are kept, as in
+ * Puts @remains for the pairs that start with @opening. Those that follow no name are kept, as in
  * "(anonymous namespace)::f", Go's "http.(*conn).serve" and Rust's "<Vec<T> as Drop>::drop".
  */
-static void empty_brackets(GString *name, char opening)
+static void replace_brackets(GString *name, char opening, const char *remains)
 {
 	g_autofree char *whole = g_strdup(name->str);
 	const char *end;
@@ -81,8 +81,8 @@ static void empty_brackets(GString *name, char opening)
 		bool follows_name = part > whole && part[-1] != '.' && part[-1] != ':';
 
 		end = *part == '<' && part == whole ? part + 1 : skip_part(part);
-		if (*part == opening && follows_name && end - part > 3)
-			g_string_append(name, opening == '<' ? "<…>" : "(…)");
+		if (*part == opening && follows_name && end - part > g_utf8_strlen(remains, -1))
+			g_string_append(name, remains);
 		else
 			g_string_append_len(name, part, end - part);
 	}
@@ -126,10 +126,10 @@ struct brief_name brief_name_of(const char *name, const struct frame *frame)
 	display_text(text, name);
 	if (length_of(text) > EASY_LENGTH) {
 		g_string_erase(text, 0, skip_result(text->str) - text->str);
-		empty_brackets(text, '<');
+		replace_brackets(text, '<', "<…>");
 	}
 	if (length_of(text) > EASY_LENGTH)
-		empty_brackets(text, '(');
+		replace_brackets(text, '(', "(…)");
 	if (length_of(text) > MAX_LENGTH)
 		cut_middle(text);
 
@@ -139,4 +139,15 @@ struct brief_name brief_name_of(const char *name, const struct frame *frame)
 		display_text(text, frame->module->mapping->name);
 	}
 	return (struct brief_name){ g_string_free(text, false), method };
+}
+
+char *brief_name_bare(const char *name)
+{
+	GString *text = g_string_new(skip_result(name));
+
+	replace_brackets(text, '<', "");
+	replace_brackets(text, '(', "");
+	if (g_str_has_suffix(text->str, " const"))
+		g_string_truncate(text, text->len - strlen(" const"));
+	return g_string_free(text, false);
 }

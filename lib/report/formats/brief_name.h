@@ -17,4 +17,7 @@ struct brief_name {
  */
 struct brief_name brief_name_of(const char *name, const struct frame *frame);
 
+/* Without result, templates' arguments or parameters, for where a name is a remark. For g_free(). */
+char *brief_name_bare(const char *name);
+
 #endif

@@ -16,6 +16,7 @@
  * @property {number} [moduleIndex]
  * @property {string} [file]
  * @property {number} [kind]
+ * @property {boolean} [own] it is the user's, and no library's
  * @property {boolean} [unlisted] it has no row in the table of functions
  * @property {Amount} [total] of the opening value, if stacks have gaps and so cannot tell it
  */

@@ -8,6 +8,7 @@
 #include "pictures/page.h"
 #include "pictures/palette.h"
 #include "views/code.h"
+#include "views/owners.h"
 #include "views/tally.h"
 #include "views/wait_groups.h"
 
@@ -116,6 +117,8 @@ static json_t *functions_to_json(const struct page_samples *samples, struct sele
 		const struct frame *frame = samples->functions->pdata[i];
 		json_t *function = frame_to_json(frame ?: &gap);
 
+		if (frame && frame->module && owners_of(samples->selection, frame) == OWNER_USER)
+			json_object_set_new(function, "own", json_true());
 		if (frame && samples->has_gaps)
 			add_exact_total(function, &code_tally_frames(opening)[frame->index]);
 		json_array_append_new(functions, function);

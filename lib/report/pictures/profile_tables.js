@@ -17,6 +17,7 @@ class ProfileTables {
 	constructor(address, chosen) {
 		this.address = address;
 		this.chosen = chosen;
+		this.ownCallers = chosen.ownCallers();
 		this.functionTallies = chosen.tallyFunctions();
 		/** The hottest first. */
 		this.functionRows = rankTallies(this.functionTallies.map(
@@ -85,6 +86,26 @@ class ProfileTables {
 		return columns.slice(0, 2);
 	}
 
+	/** @returns {Column<Tally & {func: Func}>} */
+	ownColumn() {
+		return {
+			key: "own_function", title: "Own function",
+			value: ({ func }) => this.ownCallers.get(func.index)?.func.brief,
+			draw: ({ func, self }) => {
+				const caller = this.ownCallers.get(func.index);
+
+				if (!caller)
+					return [];
+				const share = formatShare(caller.weight, self.weight);
+				const drawn = element("span", "",
+					caller.weight < self.weight ? `${share} ` : "", caller.func.brief);
+
+				drawn.title = caller.func.brief;
+				return [drawn];
+			},
+		};
+	}
+
 	/**
 	 * @param {Uint8Array | null} matches of a search
 	 * @returns {Table<Tally & {func: Func}>}
@@ -96,6 +117,7 @@ class ProfileTables {
 				...this.selfColumns(),
 				...this.totalColumns(),
 				{ key: "module", title: "Module", value: ({ func }) => func.data.module },
+				...(this.ownCallers.size ? [this.ownColumn()] : []),
 			],
 			rows: this.functionRows.filter(({ func }) => !matches || matches[func.index]),
 		};

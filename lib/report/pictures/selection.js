@@ -99,6 +99,35 @@ class ChosenSamples {
 		return this.tally(functions, functions.map((_, index) => index));
 	}
 
+	/**
+	 * @returns {Map<number, {func: Func, weight: number}>} by a library's function, the own one that
+	 * most of its self comes from
+	 */
+	ownCallers() {
+		const { all } = this.profile.functions;
+		/** @type {Map<number, Map<number, number>>} */
+		const weights = new Map();
+		const leaders = new Map();
+
+		for (const { frames, weight } of this.paths) {
+			const leaf = frames[frames.length - 1];
+			let at = frames.length - 1;
+
+			// Beyond a gap in the stack, the next own function need not be the nearest.
+			while (at >= 0 && all[frames[at]].data.module && !all[frames[at]].data.own)
+				at--;
+			if (at < 0 || frames[at] === leaf || !all[frames[at]].data.own)
+				continue;
+			const byCaller = obtain(weights, leaf, () => new Map());
+			const sum = (byCaller.get(frames[at]) ?? 0) + weight;
+
+			byCaller.set(frames[at], sum);
+			if (sum > (leaders.get(leaf)?.weight ?? 0))
+				leaders.set(leaf, { func: all[frames[at]], weight: sum });
+		}
+		return leaders;
+	}
+
 	/** @returns {Tally[]} by module */
 	tallyModules() {
 		const { functions, modules } = this.profile.data;

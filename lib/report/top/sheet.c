@@ -178,8 +178,9 @@ bool sheet_matches(const struct sheet_line *line, const char *text)
 	for (unsigned int i = 0; line->row && i < line->table->columns->len; i++) {
 		const struct column *column = table_column(line->table, i);
 
-		/* How well a module is named is no part of its name. */
-		if (!column->title || !is_name(column) || !g_strcmp0(column->key, "names"))
+		/* How well a module is named is no part of its name, nor is a function's caller. */
+		if (!column->title || !is_name(column) || column->is_aside ||
+		    !g_strcmp0(column->key, "names"))
 			continue;
 		display_cell(shown, column->type, &line->row->cells[i]);
 		g_string_append_c(shown, '\n');

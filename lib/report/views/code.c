@@ -4,7 +4,10 @@
 
 #include <string.h>
 
+#include "formats/display.h"
 #include "profile/waits.h"
+#include "views/own_column.h"
+#include "views/owners.h"
 #include "views/tally.h"
 #include "views/views.h"
 #include "views/waits.h"
@@ -13,6 +16,15 @@
 #define OVERVIEW_MODULES 10
 #define OVERVIEW_FUNCTIONS 20
 #define SUMMARY_FUNCTIONS 10
+/* The head names so many own functions, once libraries under them have this part of the ticks. */
+#define HEAD_OWN_FUNCTIONS 3
+#define HEAD_OWN_ONE_IN 4
+
+/* What the table of functions says of the user's code. Both arrays are by frame. */
+struct own_tallies {
+	struct leader *callers; /* of its self, by the nearest own function */
+	struct amount *charged; /* its self as it would be with --own */
+};
 
 struct tally *code_tally_modules(struct selection *selection)
 {
@@ -34,7 +46,19 @@ struct tally *code_tally_modules(struct selection *selection)
 	return tallies;
 }
 
-static struct tally *tally_frames(struct selection *selection)
+static void tally_own(const struct selection *selection, const struct own_tallies *own,
+		      struct frames stack, struct amount amount)
+{
+	const struct frame *nearest = owners_nearest(selection, stack);
+
+	if (!nearest)
+		return;
+	leader_add(&own->callers[stack.frames[0]->index], nearest, amount.weight);
+	amount_add(&own->charged[nearest->index], amount);
+}
+
+/* Spelling out the stacks is most of the cost, so this pass also fills in @own unless that is NULL. */
+static struct tally *tally_frames(struct selection *selection, const struct own_tallies *own)
 {
 	struct tally *tallies = g_new0(struct tally, selection->frames->len);
 
@@ -44,6 +68,8 @@ static struct tally *tally_frames(struct selection *selection)
 		struct frames stack = selection_stack(selection, sample);
 
 		amount_add(&tallies[stack.frames[0]->index].self, amount);
+		if (own)
+			tally_own(selection, own, stack, amount);
 		for (unsigned int level = 0; level < stack.depth; level++)
 			tally_add_total(&tallies[stack.frames[level]->index], sample, amount);
 	}
@@ -53,7 +79,7 @@ static struct tally *tally_frames(struct selection *selection)
 const struct tally *code_tally_frames(struct selection *selection)
 {
 	if (!selection->frame_tallies)
-		selection->frame_tallies = tally_frames(selection);
+		selection->frame_tallies = tally_frames(selection, NULL);
 	return selection->frame_tallies;
 }
 
@@ -147,15 +173,56 @@ struct table *code_add_modules(struct selection *selection, struct document *doc
 	return table;
 }
 
-struct table *code_add_functions(struct selection *selection, struct document *document)
+/* Where libraries fill the table, this line still says which of the user's functions are hot. */
+static void describe_own(const struct selection *selection, struct document *document,
+			 const struct tally *tallies, const struct amount *charged)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+	const struct frame *hottest[HEAD_OWN_FUNCTIONS + 1] = {};
+	int64_t in_libraries = 0;
+
+	for (unsigned int i = 0; i < selection->frames->len; i++) {
+		unsigned int place = HEAD_OWN_FUNCTIONS;
+
+		if (charged[i].weight <= 0)
+			continue;
+		in_libraries += charged[i].weight - tallies[i].self.weight;
+		for (; place && (!hottest[place - 1] ||
+				 charged[hottest[place - 1]->index].weight < charged[i].weight);
+		     place--)
+			hottest[place] = hottest[place - 1];
+		hottest[place] = selection->frames->pdata[i];
+	}
+	for (unsigned int i = 0; i < HEAD_OWN_FUNCTIONS && hottest[i]; i++) {
+		const char *name = own_column_name(document, hottest[i]);
+
+		if (!name)
+			break;
+		g_string_append_printf(text, "%s ", name);
+		display_percent(text, selection_share(selection, charged[hottest[i]->index]).real);
+		g_string_append(text, ", ");
+	}
+	if (text->len && in_libraries > selection->selected.weight / HEAD_OWN_ONE_IN)
+		document_add_text(document, NULL, "Own code",
+				  g_string_append(text, "with libraries (--own)")->str);
+}
+
+static struct table *add_functions(struct selection *selection, struct document *document,
+				   bool with_head)
 {
 	struct table *table = document_add_table(document, "functions", "Functions");
 	g_autoptr(GArray) ranking = g_array_new(false, false, sizeof(struct ranked));
-	const struct tally *tallies = code_tally_frames(selection);
+	g_autofree struct leader *callers = g_new0(struct leader, selection->frames->len);
+	g_autofree struct amount *charged = g_new0(struct amount, selection->frames->len);
+	g_autofree struct tally *tallies = tally_frames(selection,
+							&(struct own_tallies){ callers, charged });
 
+	if (with_head)
+		describe_own(selection, document, tallies, charged);
 	add_tally_columns(table, selection);
 	table_add_frame(table);
 	table_add_column(table, "file", NULL, COLUMN_TEXT);
+	table_add_own(table);
 
 	for (unsigned int i = 0; i < selection->frames->len; i++) {
 		const struct frame *frame = selection->frames->pdata[i];
@@ -171,9 +238,17 @@ struct table *code_add_functions(struct selection *selection, struct document *d
 		add_tally_row(table, selection, ranked->tally);
 		table_put_frame(table, frame);
 		table_put_text(table, frame->function ? frame->function->file : NULL);
+		table_put_own(table, &callers[frame->index], ranked->tally->self.weight, frame);
 	}
+	for (unsigned int i = 0; i < selection->frames->len; i++)
+		leader_clear(&callers[i]);
 	table_scale_bars(table);
 	return table;
+}
+
+struct table *code_add_functions(struct selection *selection, struct document *document)
+{
+	return add_functions(selection, document, false);
 }
 
 bool modules_build(struct selection *selection, struct document *document, GError **error)
@@ -191,7 +266,7 @@ bool functions_build(struct selection *selection, struct document *document, GEr
 static struct table *add_hottest_functions(struct selection *selection, struct document *document,
 					   uint64_t top)
 {
-	struct table *table = code_add_functions(selection, document);
+	struct table *table = add_functions(selection, document, true);
 
 	table->in_csv = true;
 	table->top = top;

@@ -106,3 +106,14 @@ enum code_owner owners_of(const struct selection *selection, const struct frame 
 	}
 	return *owner;
 }
+
+const struct frame *owners_nearest(const struct selection *selection, struct frames stack)
+{
+	if (!module_is_code(stack.frames[0]->module))
+		return NULL;
+	for (unsigned int level = 0; level < stack.depth && stack.frames[level]->module; level++) {
+		if (owners_of(selection, stack.frames[level]) == OWNER_USER)
+			return stack.frames[level];
+	}
+	return NULL;
+}

@@ -11,6 +11,9 @@ void owners_mark(struct selection *selection);
 /* @frame must be in a module. */
 enum code_owner owners_of(const struct selection *selection, const struct frame *frame);
 
+/* The innermost frame of the user's own, to which --own would charge the stack; or NULL. */
+const struct frame *owners_nearest(const struct selection *selection, struct frames stack);
+
 /* Misses and drops are nobody's code, and are never charged to anyone. */
 static inline bool module_is_code(const struct module *module)
 {

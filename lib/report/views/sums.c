@@ -5,6 +5,8 @@
 
 #include "formats/display.h"
 #include "profile/hash.h"
+#include "views/own_column.h"
+#include "views/owners.h"
 #include "views/tally.h"
 
 #define MAX_COLUMNS 8
@@ -21,6 +23,7 @@ struct group {
 
 	const struct sample *first;
 	int64_t values[MAX_COLUMNS];
+	struct leader own; /* of the main column, by the nearest own function */
 };
 
 typedef const void *place_fn(struct selection *selection, const struct sample *sample, void *data);
@@ -90,15 +93,21 @@ static int heaviest_first(const void *left, const void *right, void *column)
 	return (a < b) - (a > b);
 }
 
+static void group_free(void *group)
+{
+	leader_clear(&((struct group *)group)->own);
+	g_free(group);
+}
+
 /* @place, which gets @data, and @labels may be NULL. */
 static GPtrArray *add_up(const struct sums *sums, place_fn *place, void *data,
-			 const struct sum_label *labels)
+			 const struct sum_label *labels, bool with_own)
 {
 	g_autoptr(GHashTable) known = g_hash_table_new(group_hash, group_equal);
-	GPtrArray *groups = g_ptr_array_new_with_free_func(g_free);
+	GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
 	const GPtrArray *samples = sums->selection->passing;
 	int indexes[MAX_COLUMNS];
-	size_t count;
+	size_t count, leading = main_column(sums);
 
 	for (count = 0; sums->columns[count].value; count++)
 		indexes[count] = value_of(sums, count);
@@ -120,14 +129,19 @@ static GPtrArray *add_up(const struct sums *sums, place_fn *place, void *data,
 		}
 		for (size_t column = 0; column < count; column++)
 			group->values[column] += like.first->values[indexes[column]];
+		if (with_own)
+			leader_add(&group->own,
+				   owners_nearest(sums->selection,
+						  selection_stack(sums->selection, like.first)),
+				   like.first->values[indexes[leading]]);
 	}
-	g_ptr_array_sort_with_data(groups, heaviest_first, GSIZE_TO_POINTER(main_column(sums)));
+	g_ptr_array_sort_with_data(groups, heaviest_first, GSIZE_TO_POINTER(leading));
 	return groups;
 }
 
 void sums_add_totals(const struct sums *sums, const char *title)
 {
-	g_autoptr(GPtrArray) groups = add_up(sums, NULL, NULL, NULL);
+	g_autoptr(GPtrArray) groups = add_up(sums, NULL, NULL, NULL, false);
 	const struct group *all = groups->len ? groups->pdata[0] : &(struct group){};
 	g_autoptr(GString) text = g_string_new(NULL);
 
@@ -210,11 +224,13 @@ static struct table *add_groups(const struct sums *sums, struct table *table, bo
 				const struct sum_label *labels)
 {
 	g_autoptr(GPtrArray) groups = add_up(sums, by_function ? innermost_frame : NULL, NULL,
-					     labels);
+					     labels, true);
+	size_t leading = main_column(sums);
 
 	table_add_labels(table, labels);
 	if (by_function)
 		table_add_frame(table);
+	table_add_own(table);
 	for (unsigned int i = 0; i < groups->len; i++) {
 		const struct group *group = groups->pdata[i];
 
@@ -222,6 +238,7 @@ static struct table *add_groups(const struct sums *sums, struct table *table, bo
 		table_put_labels(table, labels, group->first->labels);
 		if (by_function)
 			table_put_frame(table, group->place);
+		table_put_own(table, &group->own, group->values[leading], group->place);
 	}
 	table_scale_bars(table);
 	return table;
@@ -370,7 +387,7 @@ void sums_by_stack(const struct sums *sums)
 
 	if (options->brief)
 		return;
-	groups = add_up(sums, first_stack_alike, readings, NULL);
+	groups = add_up(sums, first_stack_alike, readings, NULL, false);
 	table = add_table(sums, "stacks", "Heaviest stacks");
 	first = table_add_stack(table);
 	for (unsigned int i = 0; i < MIN(groups->len, options->top ?: DEFAULT_STACKS); i++) {

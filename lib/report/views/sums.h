@@ -35,7 +35,7 @@ bool sums_check(const struct sums *sums, const char *option, GError **error);
 /* A line in the head, and a fact for each column. */
 void sums_add_totals(const struct sums *sums, const char *title);
 
-/* By the innermost function, and by @labels unless that is NULL. */
+/* By the innermost function, and by @labels unless that is NULL. Both name the own function. */
 struct table *sums_by_function(const struct sums *sums, const struct sum_label *labels);
 struct table *sums_by_labels(const struct sums *sums, const char *name, const char *title,
 			     const struct sum_label *labels);

@@ -154,13 +154,14 @@ static void free_group(void *data)
 	struct growing_group *growing = data;
 
 	g_ptr_array_unref(growing->group.samples);
+	leader_clear(&growing->group.own);
 	g_hash_table_unref(growing->threads);
 	g_hash_table_unref(growing->wakers);
 	g_free(growing);
 }
 
 static void add_to_group(struct growing_group *growing, const struct selection *selection,
-			 const struct sample *sample)
+			 const struct sample *sample, struct frames stack)
 {
 	struct amount amount = selection_amount(selection, sample);
 	struct wait_group *group = &growing->group;
@@ -168,6 +169,7 @@ static void add_to_group(struct growing_group *growing, const struct selection *
 	amount_add(&group->amount, amount);
 	group->nr_threads += g_hash_table_add(growing->threads, thread_of(sample));
 	g_ptr_array_add(group->samples, (void *)sample);
+	leader_add(&group->own, owners_nearest(selection, stack), amount.weight);
 	add_waker(growing, sample, amount.weight);
 }
 
@@ -209,7 +211,7 @@ GPtrArray *wait_groups_of(struct selection *selection)
 			g_hash_table_add(known, growing);
 			g_ptr_array_add(groups, growing);
 		}
-		add_to_group(growing, selection, sample);
+		add_to_group(growing, selection, sample, stack);
 	}
 	g_ptr_array_sort(groups, compare_groups);
 	return groups;

@@ -4,6 +4,7 @@
 #define VIEWS_WAIT_GROUPS_H
 
 #include "profile/waits.h"
+#include "views/leader.h"
 #include "views/selection.h"
 
 /* Texts are the profile's, and NULL where there is no such label. */
@@ -27,6 +28,7 @@ struct wait_group {
 	struct amount amount;
 	unsigned int nr_threads;
 	GPtrArray *samples;
+	struct leader own; /* by the nearest own function */
 	/* Who ended most of it; all 0 if that is not known of any. */
 	struct wait_waker waker;
 };

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "formats/display.h"
+#include "views/own_column.h"
 #include "views/tally.h"
 #include "views/views.h"
 #include "views/wait_groups.h"
@@ -62,6 +63,7 @@ static struct table *add_table(struct selection *selection, struct document *doc
 	table_add_column(table, "waker_function", NULL, COLUMN_TEXT);
 	table_add_column(table, "waker_ns", NULL, COLUMN_NANOSECONDS);
 	table_add_column(table, "idle", NULL, COLUMN_COUNT);
+	table_add_own(table)->dispensable = DROP_MODULE;
 	return table;
 }
 
@@ -85,6 +87,7 @@ static void add_row(struct table *table, const struct selection *selection,
 	table_put_text(table, waker->function);
 	table_put(table, waker->thread ? cell_number(waker->weight) : (struct cell){});
 	table_put_number(table, (int64_t)group->is_idle);
+	table_put_own(table, &group->own, group->amount.weight, group->frame);
 }
 
 static struct table *add_part(struct selection *selection, struct document *document,
