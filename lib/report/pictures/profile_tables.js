@@ -187,8 +187,11 @@ class ProfileTables {
 	programs() {
 		const { samples } = this.chosen, count = groupByLabels(samples, ["process"]).length;
 		const addsUp = count > 1 && count < groupByLabels(samples, ["process", "pid"]).length;
+		const table = addsUp ? this.groups(["process"], "process") : null;
 
-		return addsUp ? this.groups(["process"], "process") : null;
+		table?.columns.push(numberColumn("processes", "Processes", "", group =>
+			new Set(group.samples.map(({ task }) => task.pid).filter(pid => pid !== undefined)).size));
+		return table;
 	}
 
 	/** @returns {Column<Group>[]} */

@@ -3,10 +3,10 @@
 
 #include <string.h>
 
-#include "top/programs.h"
 #include "top/styled.h"
 #include "views/code.h"
 #include "views/tally.h"
+#include "views/views.h"
 
 /* Enough to zoom into, and few enough to search at each key. */
 #define MAX_BOXES 20000
@@ -25,9 +25,9 @@ static bool has_label(const struct profile *profile, const char *key, const char
 
 /* The views of report that come closest. */
 static const char *const view_names[] = {
-	[PAGE_FUNCTIONS] = "functions", [PAGE_PROGRAMS] = "processes", [PAGE_MODULES] = "modules",
-	[PAGE_PROCESSES] = "processes", [PAGE_THREADS] = "threads",    [PAGE_FLAME] = "tree",
-	[PAGE_CALLS] = "callers",	[PAGE_SOURCE] = "source",      [PAGE_DISASM] = "disasm",
+	[PAGE_FUNCTIONS] = "functions", [PAGE_PROGRAMS] = "programs", [PAGE_MODULES] = "modules",
+	[PAGE_PROCESSES] = "processes", [PAGE_THREADS] = "threads",   [PAGE_FLAME] = "tree",
+	[PAGE_CALLS] = "callers",	[PAGE_SOURCE] = "source",     [PAGE_DISASM] = "disasm",
 	[PAGE_FACTS] = "ledger",	[PAGE_HELP] = "ledger",
 };
 
@@ -109,8 +109,7 @@ static bool build(struct content *content, const struct profile *profile, const 
 		  GError **error)
 {
 	static const struct view only_head = { .name = "flame" };
-	const struct view *view = page->kind == PAGE_PROGRAMS ? &programs_view :
-				  page->kind == PAGE_FLAME    ? &only_head :
+	const struct view *view = page->kind == PAGE_FLAME ? &only_head :
 							     view_find(content->options.view, NULL);
 
 	if (!check_process(profile, page->process, error))

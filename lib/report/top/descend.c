@@ -6,6 +6,7 @@
 #include "top/cursor.h"
 #include "top/styled.h"
 #include "views/head.h"
+#include "views/labels.h"
 
 /* Sets @page->function. False if the cursor is on none, or on a mark such as "[stack broken]". */
 static bool take_function(const struct browser *browser, struct page *page)
@@ -116,7 +117,8 @@ static void open_task(struct browser *browser, const struct sheet_line *row)
 	g_autofree char *shown = styled_escape(name ?: "");
 	struct page *page;
 
-	if (!id && (!name || browser_page(browser)->kind != PAGE_PROGRAMS)) {
+	if (!id && (!name || g_str_equal(name, UNLABELLED) ||
+		    browser_page(browser)->kind != PAGE_PROGRAMS)) {
 		browser_say(browser, "These ticks are not known to be of any process.");
 		return;
 	}

@@ -6,6 +6,7 @@
 
 #include "formats/display.h"
 #include "profile/waits.h"
+#include "views/labels.h"
 #include "views/own_column.h"
 #include "views/owners.h"
 #include "views/tally.h"
@@ -13,8 +14,10 @@
 #include "views/waits.h"
 
 #define OVERVIEW_WAITS 10
+#define OVERVIEW_PROGRAMS 10
 #define OVERVIEW_MODULES 10
 #define OVERVIEW_FUNCTIONS 20
+#define SUMMARY_PROGRAMS 5
 #define SUMMARY_FUNCTIONS 10
 /* The head names so many own functions, once libraries under them have this part of the ticks. */
 #define HEAD_OWN_FUNCTIONS 3
@@ -275,8 +278,13 @@ static struct table *add_hottest_functions(struct selection *selection, struct d
 
 bool overview_build(struct selection *selection, struct document *document, GError **error)
 {
+	struct table *programs;
+
 	if (profile_has_waits(selection->profile) && selection->measure.ticks)
 		waits_add_longest(selection, document, OVERVIEW_WAITS);
+	programs = labels_add_crowded_programs(selection, document);
+	if (programs)
+		programs->top = OVERVIEW_PROGRAMS;
 	code_add_modules(selection, document)->top = OVERVIEW_MODULES;
 	add_hottest_functions(selection, document, OVERVIEW_FUNCTIONS);
 	return true;
@@ -284,6 +292,12 @@ bool overview_build(struct selection *selection, struct document *document, GErr
 
 bool summary_build(struct selection *selection, struct document *document, GError **error)
 {
+	struct table *programs = labels_add_crowded_programs(selection, document);
+
+	if (programs) {
+		programs->top = SUMMARY_PROGRAMS;
+		programs->top_is_final = true;
+	}
 	add_hottest_functions(selection, document, SUMMARY_FUNCTIONS)->top_is_final = true;
 	return true;
 }

@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: MIT
-/* The views that group samples by their labels: processes, threads, cpus and tags. */
+/* The views that group samples by their labels: programs, processes, threads, cpus and tags. */
+#include "views/labels.h"
+
 #include "profile/hash.h"
 #include "profile/waits.h"
 #include "views/tally.h"
 #include "views/views.h"
 
 #define MAX_KEYS 4
+/* So many processes of one name bring the table of programs to the default screens. */
+#define CROWD 3
 
 struct grouping {
 	const char *name;
@@ -14,12 +18,14 @@ struct grouping {
 	/* Each key is a label's. The last column is text, and marks the row without labels. */
 	struct column columns[MAX_KEYS];
 	unsigned int count;
+	bool counts_processes;
 };
 
 struct group {
 	struct cell cells[MAX_KEYS];
 	struct amount self;
 	int64_t states_ns[PROFCTL_THREAD_BLOCKED + 1];
+	GHashTable *pids; /* pointers to the numbers in its labels; NULL if they are not counted */
 };
 
 /* Texts are interned, so a cell's bits identify it whichever member they are. */
@@ -63,26 +69,79 @@ static struct group group_of(const struct grouping *grouping, const struct label
 	return group;
 }
 
-static GPtrArray *tally_groups(const struct selection *selection, const struct grouping *grouping)
+static void group_free(void *data)
 {
-	g_autoptr(GHashTable) known = g_hash_table_new(group_hash, group_equal);
-	GPtrArray *groups = g_ptr_array_new_with_free_func(g_free);
+	struct group *group = data;
+
+	g_clear_pointer(&group->pids, g_hash_table_unref);
+	g_free(group);
+}
+
+static struct group *find_group(const struct grouping *grouping, GHashTable *known,
+				GPtrArray *groups, const struct label_set *labels)
+{
+	const struct label *pid = label_set_find(labels, LABEL_PID);
+	struct group key = group_of(grouping, labels);
+	struct group *group = g_hash_table_lookup(known, &key);
+
+	if (!group) {
+		group = g_memdup2(&key, sizeof(key));
+		g_hash_table_add(known, group);
+		g_ptr_array_add(groups, group);
+	}
+	if (grouping->counts_processes && pid) {
+		group->pids = group->pids ?: g_hash_table_new(g_int64_hash, g_int64_equal);
+		g_hash_table_add(group->pids, (void *)&pid->number);
+	}
+	return group;
+}
+
+/* What the samples with one set of labels add up to. */
+struct labelled {
+	const struct label_set *labels;
+	struct amount amount;
+};
+
+/* In the order of the samples. There are far fewer sets than samples, so each is searched only once. */
+static GArray *tally_label_sets(const struct selection *selection)
+{
+	g_autofree unsigned int *number_of = g_new0(unsigned int,
+						    selection->profile->label_sets->len);
+	GArray *sets = g_array_new(false, false, sizeof(struct labelled));
 
 	for (unsigned int i = 0; i < selection->samples->len; i++) {
 		const struct sample *sample = selection->samples->pdata[i];
-		struct group key = group_of(grouping, sample->labels);
-		struct group *group = g_hash_table_lookup(known, &key);
+		unsigned int *number = &number_of[sample->labels->index];
 
-		if (!group) {
-			group = g_memdup2(&key, sizeof(key));
-			g_hash_table_add(known, group);
-			g_ptr_array_add(groups, group);
-		}
-		amount_add(&group->self, selection_amount(selection, sample));
-		group->states_ns[state_of(sample->labels)] +=
-			selection_amount(selection, sample).weight;
+		if (!*number)
+			*number = g_array_append_vals(
+					  sets, &(struct labelled){ .labels = sample->labels }, 1)
+					  ->len;
+		amount_add(&g_array_index(sets, struct labelled, *number - 1).amount,
+			   selection_amount(selection, sample));
+	}
+	return sets;
+}
+
+static GPtrArray *tally_groups(const struct selection *selection, const struct grouping *grouping)
+{
+	g_autoptr(GHashTable) known = g_hash_table_new(group_hash, group_equal);
+	g_autoptr(GArray) sets = tally_label_sets(selection);
+	GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
+
+	for (unsigned int i = 0; i < sets->len; i++) {
+		const struct labelled *set = &g_array_index(sets, struct labelled, i);
+		struct group *group = find_group(grouping, known, groups, set->labels);
+
+		amount_add(&group->self, set->amount);
+		group->states_ns[state_of(set->labels)] += set->amount.weight;
 	}
 	return groups;
+}
+
+static unsigned int count_processes(const struct group *group)
+{
+	return group->pids ? g_hash_table_size(group->pids) : 0;
 }
 
 static bool is_labelled(const struct group *group)
@@ -97,7 +156,7 @@ static void put_labels(struct table *table, const struct grouping *grouping,
 		if (grouping->columns[i].type != COLUMN_TEXT)
 			table_put(table, group->cells[i]);
 		else if (i == grouping->count - 1 && !is_labelled(group))
-			table_put_text(table, "[unlabelled]");
+			table_put_text(table, UNLABELLED);
 		else
 			table_put_text(table, group->cells[i].text);
 	}
@@ -116,17 +175,17 @@ static void add_state_columns(struct table *table)
 	table_add_column(table, STATE_BLOCKED "_ns", "Blocked", COLUMN_NANOSECONDS);
 }
 
-static bool build(const struct selection *selection, struct document *document,
-		  const struct grouping *grouping)
+static struct table *add_table(const struct selection *selection, struct document *document,
+			       const struct grouping *grouping, const GPtrArray *groups)
 {
 	struct table *table = document_add_table(document, grouping->name, grouping->title);
-	g_autoptr(GPtrArray) groups = tally_groups(selection, grouping);
 
-	table->in_csv = true;
 	table_add_amount(table, selection, "self", "Self", AMOUNT_MAIN);
 	if (has_states(selection))
 		add_state_columns(table);
 	table_add_bar(table, selection);
+	if (grouping->counts_processes)
+		table_add_column(table, "processes", "Processes", COLUMN_COUNT);
 	g_array_append_vals(table->columns, grouping->columns, grouping->count);
 	for (unsigned int i = 0; i < groups->len; i++) {
 		const struct group *group = groups->pdata[i];
@@ -137,13 +196,50 @@ static bool build(const struct selection *selection, struct document *document,
 		     has_states(selection) && state_name(state); state++)
 			table_put_number(table, group->states_ns[state]);
 		table_put_bar(table, group->self);
+		if (grouping->counts_processes)
+			table_put(table, group->pids ? cell_number(count_processes(group)) :
+						       (struct cell){});
 		put_labels(table, grouping, group);
 	}
 	table_scale_bars(table);
+	return table;
+}
+
+static bool build(struct selection *selection, struct document *document,
+		  const struct grouping *grouping)
+{
+	g_autoptr(GPtrArray) groups = tally_groups(selection, grouping);
+
+	add_table(selection, document, grouping, groups)->in_csv = true;
 	if (groups->len == 1 && !is_labelled(groups->pdata[0]))
 		document_warn(document, "the profile does not tell %s apart; record it with %s",
 			      grouping->name, grouping->recorded_by);
 	return true;
+}
+
+static const struct grouping programs = {
+	.name = "programs",
+	.title = "Programs",
+	.recorded_by = "profctl",
+	.columns = { { LABEL_PROCESS, "Program", .type = COLUMN_TEXT } },
+	.count = 1,
+	.counts_processes = true,
+};
+
+bool programs_build(struct selection *selection, struct document *document, GError **error)
+{
+	return build(selection, document, &programs);
+}
+
+struct table *labels_add_crowded_programs(struct selection *selection, struct document *document)
+{
+	g_autoptr(GPtrArray) groups = tally_groups(selection, &programs);
+
+	for (unsigned int i = 0; i < groups->len; i++) {
+		if (is_labelled(groups->pdata[i]) && count_processes(groups->pdata[i]) >= CROWD)
+			return add_table(selection, document, &programs, groups);
+	}
+	return NULL;
 }
 
 bool processes_build(struct selection *selection, struct document *document, GError **error)

@@ -51,6 +51,7 @@ bool modules_build(struct selection *selection, struct document *document, GErro
 bool functions_build(struct selection *selection, struct document *document, GError **error);
 bool lines_build(struct selection *selection, struct document *document, GError **error);
 bool pcs_build(struct selection *selection, struct document *document, GError **error);
+bool programs_build(struct selection *selection, struct document *document, GError **error);
 bool processes_build(struct selection *selection, struct document *document, GError **error);
 bool threads_build(struct selection *selection, struct document *document, GError **error);
 bool timeline_build(struct selection *selection, struct document *document, GError **error);
