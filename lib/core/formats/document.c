@@ -154,3 +154,11 @@ void table_put_text(struct table *table, const char *text)
 {
 	table_put(table, text_cell(table->document, text));
 }
+
+void table_put_focused(struct table *table, const char *text, struct focus focus)
+{
+	struct cell cell = text_cell(table->document, text);
+
+	cell.focus = focus;
+	table_put(table, cell);
+}

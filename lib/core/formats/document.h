@@ -39,10 +39,16 @@ struct column {
 	bool indented; /* by the row's depth */
 };
 
+/* The bytes of a text that tell it from others, and so stay when it is shortened. None if all 0. */
+struct focus {
+	uint16_t start, end;
+};
+
 struct cell {
 	bool present;
 	bool has_interval;
 	bool shows_sign; /* people see a "+" before a positive number */
+	struct focus focus;
 	union {
 		const char *text;
 		int64_t number;
@@ -126,6 +132,7 @@ struct column *table_add_column(struct table *table, const char *key, const char
 struct row *table_add_row(struct table *table);
 void table_put(struct table *table, struct cell cell);
 void table_put_text(struct table *table, const char *text); /* NULL and "" leave it empty */
+void table_put_focused(struct table *table, const char *text, struct focus focus);
 
 static inline struct cell cell_number(int64_t number)
 {

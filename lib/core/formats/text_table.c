@@ -238,25 +238,73 @@ static void put(struct layout *layout, const char *text, const char *style, unsi
 		layout->owed += padding;
 }
 
+static const char *ellipsis_of(const struct layout *layout)
+{
+	return layout->output->unicode ? "…" : "..";
+}
+
+/* The longest end of @text that takes no more than @width columns. */
+static const char *fit_end(const char *text, unsigned int width)
+{
+	unsigned int full = text_width(text);
+	const char *tail = text_fit(text, full - MIN(full, width));
+
+	while (text_width(tail) > width)
+		tail = g_utf8_next_char(tail);
+	return tail;
+}
+
 /* Keeps both ends: a path says most at its end, and a function at its start. */
 static void put_shortened(struct layout *layout, const char *text, const char *style,
 			  unsigned int width)
 {
-	const char *ellipsis = layout->output->unicode ? "…" : "..";
-	unsigned int full = text_width(text);
+	const char *ellipsis = ellipsis_of(layout);
 	g_autofree char *shortened = NULL;
 
-	if (layout->output->width && full > width) {
+	if (layout->output->width && text_width(text) > width) {
 		unsigned int room = width - MIN(width, text_width(ellipsis));
-		const char *tail = text_fit(text, full - room / 2);
 
-		while (text_width(tail) > room / 2)
-			tail = g_utf8_next_char(tail);
 		shortened = g_strdup_printf("%.*s%s%s",
 					    (int)(text_fit(text, room - room / 2) - text), text,
-					    ellipsis, tail);
+					    ellipsis, fit_end(text, room / 2));
 	}
 	put(layout, shortened ?: text, style, width, false);
+}
+
+/* So many of the cell's first bytes, as they are displayed. The caller frees them. */
+static char *display_start(const struct cell *cell, size_t length)
+{
+	g_autofree char *start = g_strndup(cell->text, length);
+	GString *shown = g_string_new(NULL);
+
+	display_text(shown, start);
+	return g_string_free(shown, false);
+}
+
+/* @text is too wide. Its focus stays, or else the end of that, and then as much around it as fits. */
+static void put_focus(struct layout *layout, const char *text, const struct cell *cell,
+		      const char *style, unsigned int width)
+{
+	g_autofree char *before = display_start(cell, cell->focus.start);
+	g_autofree char *through = display_start(cell, cell->focus.end);
+	const char *ellipsis = ellipsis_of(layout), *start = text, *end;
+	unsigned int mark = text_width(ellipsis), room = width - MIN(width, mark);
+	g_autofree char *shortened = NULL;
+
+	if (text_width(through) > room) {
+		const char *last_part = fit_end(text, room);
+
+		room -= MIN(room, mark);
+		start += MAX(strlen(before), (size_t)(fit_end(through, room) - through));
+		if (last_part <= start) {
+			start = last_part;
+			room += mark;
+		}
+	}
+	end = text_fit(start, room);
+	shortened = g_strdup_printf("%s%.*s%s", start > text ? ellipsis : "", (int)(end - start),
+				    start, *end ? ellipsis : "");
+	put(layout, shortened, style, width, false);
 }
 
 static void put_name(struct layout *layout, const struct slot *slot, const struct cell *cell,
@@ -264,6 +312,8 @@ static void put_name(struct layout *layout, const struct slot *slot, const struc
 {
 	unsigned int indent = slot->column->indented ? INDENT * row->depth : 0;
 	unsigned int most = slot->width - MIN(slot->width, LEAST_INDENTED_WIDTH);
+	unsigned int width;
+	const char *text;
 
 	if (layout->output->width && slot->width < slot->full_width && indent > most) {
 		g_string_printf(layout->text, "%u> ", row->depth);
@@ -272,8 +322,12 @@ static void put_name(struct layout *layout, const struct slot *slot, const struc
 	} else {
 		layout->owed += indent;
 	}
-	put_shortened(layout, show_cell(layout, slot, cell), style,
-		      slot->width - MIN(slot->width, indent));
+	text = show_cell(layout, slot, cell);
+	width = slot->width - MIN(slot->width, indent);
+	if (cell->focus.end && layout->output->width && text_width(text) > width)
+		put_focus(layout, text, cell, style, width);
+	else
+		put_shortened(layout, text, style, width);
 }
 
 static void put_bar(struct layout *layout, const struct slot *slot, const struct cell *cell)

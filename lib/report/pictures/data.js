@@ -34,8 +34,9 @@
  */
 
 /**
- * The labels of samples, apart from their time: pid, process, tid, thread, cpu, state, waker and
- * waker_function.
+ * The labels of samples, apart from their time: pid, process, tid, thread, cpu, state, waker,
+ * waker_function, command, container and unit. With a command, "focus" is its end from the part that
+ * tells it from others.
  * @typedef {Record<string, string | number | undefined>} Task
  */
 

@@ -14,8 +14,8 @@
 #define ROOT 0
 
 const char *const page_task_keys[] = {
-	LABEL_PID,   LABEL_PROCESS,	   LABEL_TID, LABEL_THREAD, LABEL_CPU, LABEL_STATE,
-	LABEL_WAKER, LABEL_WAKER_FUNCTION, NULL,
+	LABEL_PID,   LABEL_PROCESS,	   LABEL_TID,	  LABEL_THREAD,	   LABEL_CPU,  LABEL_STATE,
+	LABEL_WAKER, LABEL_WAKER_FUNCTION, LABEL_COMMAND, LABEL_CONTAINER, LABEL_UNIT, NULL,
 };
 
 /* A frame under its callers. The root is no object, so the array starts with NULL. */

@@ -8,6 +8,7 @@
 #include "pictures/page.h"
 #include "pictures/palette.h"
 #include "views/code.h"
+#include "views/commands.h"
 #include "views/owners.h"
 #include "views/tally.h"
 #include "views/wait_groups.h"
@@ -144,11 +145,13 @@ static json_t *modules_to_json(const struct page_samples *samples, struct select
 	return modules;
 }
 
-static json_t *tasks_to_json(const GPtrArray *sets)
+static json_t *tasks_to_json(const struct page_samples *samples)
 {
+	const GPtrArray *sets = samples->tasks;
 	json_t *tasks = json_array();
 
 	for (unsigned int i = 0; i < sets->len; i++) {
+		const struct label *command = label_set_find(sets->pdata[i], LABEL_COMMAND);
 		json_t *task = json_object();
 
 		for (const char *const *key = page_task_keys; *key; key++) {
@@ -159,6 +162,12 @@ static json_t *tasks_to_json(const GPtrArray *sets)
 						    text_to_json(label->text) ?:
 							    json_integer(label->number));
 		}
+		if (command && command->text)
+			json_object_set_new(
+				task, "focus",
+				text_to_json(
+					command->text +
+					commands_focus(samples->selection, command->text).start));
 		json_array_append_new(tasks, task);
 	}
 	return tasks;
@@ -221,7 +230,7 @@ json_t *profile_to_json(const struct page_samples *samples, struct selection *op
 	return json_pack("{s:o,s:o,s:o,s:o,s:o,s:o,s:o*,s:o,s:b,s:b}", "values",
 			 values_to_json(selection), "functions",
 			 functions_to_json(samples, opening), "modules",
-			 modules_to_json(samples, opening), "tasks", tasks_to_json(samples->tasks),
+			 modules_to_json(samples, opening), "tasks", tasks_to_json(samples),
 			 "waits", waits_to_json(samples), "kinds", kinds_to_json(), "axis",
 			 axis_to_json(&samples->axis), "opening", opening_to_json(opening),
 			 "byState", !strcmp(selection->profile->event, PROFILE_EVENT_WALL_TIME),

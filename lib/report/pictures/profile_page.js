@@ -6,7 +6,7 @@ const PROFILE_TABLES = [
 	["main-tables", "Waits", tables => tables.waits()],
 	["tables", "Modules", tables => tables.modules()],
 	["tables", "Programs", tables => tables.programs()],
-	["tables", "Processes", tables => tables.groups(["process", "pid"], "pid")],
+	["tables", "Processes", tables => tables.processes()],
 	["tables", "Threads", tables => tables.groups(["thread", "tid", "process", "pid"], "tid")],
 	["tables", "CPUs", tables => tables.groups(["cpu"], "cpu")],
 ];

@@ -5,9 +5,14 @@
 /** @typedef {WaitData & {func: Func, weight: number, threads: number, waker?: string}} Wait */
 
 const STATES = ["running", "runnable", "blocked"];
+// A longer command does not fit its column, so it starts at the part that tells it from others.
+const EASY_COMMAND_LENGTH = 40;
 
 /** @type {Record<string, string>} */
-const LABEL_TITLES = { process: "Process", pid: "PID", thread: "Thread", tid: "TID", cpu: "CPU" };
+const LABEL_TITLES = {
+	process: "Process", pid: "PID", thread: "Thread", tid: "TID", cpu: "CPU",
+	container: "Container", unit: "Unit", command: "Command",
+};
 
 class ProfileTables {
 	/**
@@ -183,6 +188,17 @@ class ProfileTables {
 		};
 	}
 
+	/** @returns {Table<Group> | null} */
+	processes() {
+		const table = this.groups(["process", "pid"], "pid");
+
+		for (const key of ["container", "unit", "command"]) {
+			if (table?.rows.some(({ samples }) => samples.some(({ task }) => task[key])))
+				table.columns.push(detailColumn(key));
+		}
+		return table;
+	}
+
 	/** @returns {Table<Group> | null} unless the table of processes says the same */
 	programs() {
 		const { samples } = this.chosen, count = groupByLabels(samples, ["process"]).length;
@@ -243,6 +259,28 @@ class ProfileTables {
  */
 function numberColumn(key, title, unit, value) {
 	return { key, title, numeric: true, value, draw: row => [formatNumber(value(row), unit)] };
+}
+
+/**
+ * @param {string} key of a label that makes no row of its own
+ * @returns {Column<Group>} with the text that has most of the row
+ */
+function detailColumn(key) {
+	/** @type {(group: Group) => Task} */
+	const taskOf = ({ samples }) => groupByLabels(samples.filter(({ task }) => task[key]), [key])
+		.sort((a, b) => sumAmounts(b).weight - sumAmounts(a).weight)[0]?.[0].task ?? {};
+
+	return {
+		key, title: LABEL_TITLES[key], value: group => taskOf(group)[key],
+		draw: group => {
+			const task = taskOf(group), whole = String(task[key] ?? "");
+			const isCut = key === "command" && whole.length > EASY_COMMAND_LENGTH && task.focus !== whole;
+			const drawn = element("span", "", isCut ? `…${task.focus}` : whole);
+
+			drawn.title = whole;
+			return [drawn];
+		},
+	};
 }
 
 /**

@@ -4,10 +4,13 @@
 
 #include "profile/hash.h"
 #include "profile/waits.h"
+#include "views/commands.h"
+#include "views/leader.h"
 #include "views/tally.h"
 #include "views/views.h"
 
 #define MAX_KEYS 4
+#define MAX_DETAILS 3
 /* So many processes of one name bring the table of programs to the default screens. */
 #define CROWD 3
 
@@ -18,6 +21,9 @@ struct grouping {
 	/* Each key is a label's. The last column is text, and marks the row without labels. */
 	struct column columns[MAX_KEYS];
 	unsigned int count;
+	/* Text labels that make no row of their own: a row shows the text that has most of it. */
+	struct column details[MAX_DETAILS];
+	unsigned int nr_details;
 	bool counts_processes;
 };
 
@@ -25,6 +31,7 @@ struct group {
 	struct cell cells[MAX_KEYS];
 	struct amount self;
 	int64_t states_ns[PROFCTL_THREAD_BLOCKED + 1];
+	struct leader details[MAX_DETAILS];
 	GHashTable *pids; /* pointers to the numbers in its labels; NULL if they are not counted */
 };
 
@@ -73,6 +80,8 @@ static void group_free(void *data)
 {
 	struct group *group = data;
 
+	for (size_t i = 0; i < MAX_DETAILS; i++)
+		leader_clear(&group->details[i]);
 	g_clear_pointer(&group->pids, g_hash_table_unref);
 	g_free(group);
 }
@@ -135,6 +144,13 @@ static GPtrArray *tally_groups(const struct selection *selection, const struct g
 
 		amount_add(&group->self, set->amount);
 		group->states_ns[state_of(set->labels)] += set->amount.weight;
+		for (unsigned int detail = 0; detail < grouping->nr_details; detail++) {
+			const struct label *label = label_set_find(set->labels,
+								   grouping->details[detail].key);
+
+			leader_add(&group->details[detail], label ? label->text : NULL,
+				   set->amount.weight);
+		}
 	}
 	return groups;
 }
@@ -149,8 +165,16 @@ static bool is_labelled(const struct group *group)
 	return !group_equal(group, &(struct group){});
 }
 
-static void put_labels(struct table *table, const struct grouping *grouping,
-		       const struct group *group)
+static void put_text(struct table *table, struct selection *selection, const char *key,
+		     const char *text)
+{
+	table_put_focused(table, text,
+			  g_strcmp0(key, LABEL_COMMAND) ? (struct focus){} :
+							  commands_focus(selection, text));
+}
+
+static void put_labels(struct table *table, struct selection *selection,
+		       const struct grouping *grouping, const struct group *group)
 {
 	for (unsigned int i = 0; i < grouping->count; i++) {
 		if (grouping->columns[i].type != COLUMN_TEXT)
@@ -160,6 +184,8 @@ static void put_labels(struct table *table, const struct grouping *grouping,
 		else
 			table_put_text(table, group->cells[i].text);
 	}
+	for (unsigned int i = 0; i < grouping->nr_details; i++)
+		put_text(table, selection, grouping->details[i].key, group->details[i].key);
 }
 
 static bool has_states(const struct selection *selection)
@@ -175,7 +201,7 @@ static void add_state_columns(struct table *table)
 	table_add_column(table, STATE_BLOCKED "_ns", "Blocked", COLUMN_NANOSECONDS);
 }
 
-static struct table *add_table(const struct selection *selection, struct document *document,
+static struct table *add_table(struct selection *selection, struct document *document,
 			       const struct grouping *grouping, const GPtrArray *groups)
 {
 	struct table *table = document_add_table(document, grouping->name, grouping->title);
@@ -187,6 +213,7 @@ static struct table *add_table(const struct selection *selection, struct documen
 	if (grouping->counts_processes)
 		table_add_column(table, "processes", "Processes", COLUMN_COUNT);
 	g_array_append_vals(table->columns, grouping->columns, grouping->count);
+	g_array_append_vals(table->columns, grouping->details, grouping->nr_details);
 	for (unsigned int i = 0; i < groups->len; i++) {
 		const struct group *group = groups->pdata[i];
 
@@ -199,7 +226,7 @@ static struct table *add_table(const struct selection *selection, struct documen
 		if (grouping->counts_processes)
 			table_put(table, group->pids ? cell_number(count_processes(group)) :
 						       (struct cell){});
-		put_labels(table, grouping, group);
+		put_labels(table, selection, grouping, group);
 	}
 	table_scale_bars(table);
 	return table;
@@ -251,6 +278,11 @@ bool processes_build(struct selection *selection, struct document *document, GEr
 		.columns = { { LABEL_PID, "PID", .type = COLUMN_ID },
 			     { LABEL_PROCESS, "Process", .type = COLUMN_TEXT } },
 		.count = 2,
+		.details = { { LABEL_CONTAINER, "Container", COLUMN_TEXT,
+			       .dispensable = DROP_MODULE },
+			     { LABEL_UNIT, "Unit", COLUMN_TEXT, .dispensable = DROP_MODULE },
+			     { LABEL_COMMAND, "Command", .type = COLUMN_TEXT } },
+		.nr_details = 3,
 	};
 
 	return build(selection, document, &processes);

@@ -248,6 +248,7 @@ void selection_free(struct selection *selection)
 	g_ptr_array_unref(selection->passing);
 	g_ptr_array_unref(selection->unmatched);
 	g_free(selection->measure.weight_words);
+	g_clear_pointer(&selection->command_words, g_hash_table_unref);
 	g_free(selection->owners);
 	g_free(selection->frame_tallies);
 	g_free(selection);

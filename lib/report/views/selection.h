@@ -97,6 +97,7 @@ struct selection {
 	const struct frame *subject;
 	struct frame_table *table;
 	struct folding *folding;
+	GHashTable *command_words; /* see commands_focus() */
 	uint8_t *owners; /* see owners_of() */
 	struct tally *frame_tallies; /* see code_tally_frames() */
 };

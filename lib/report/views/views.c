@@ -25,7 +25,7 @@ static const struct view views[] = {
 	{ "stats", "Times, peak memory, faults, switches and I/O of each process",
 	  .build = stats_build },
 	{ "programs", "Processes added up by name, and their number", .build = programs_build },
-	{ "processes", "Processes", .build = processes_build },
+	{ "processes", "Processes, with their command lines", .build = processes_build },
 	{ "threads", "Threads, if recorded with --by thread or --wall", .build = threads_build },
 	{ "cpus", "CPUs, if recorded with --by cpu", .build = cpus_build },
 	{ "tags", "What tick hooks returned, if recorded with --hooks", .build = tags_build },
