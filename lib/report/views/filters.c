@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "profile/timers.h"
+#include "views/label_keys.h"
 #include "views/pattern.h"
 #include "views/regions.h"
 
@@ -117,7 +118,6 @@ GPtrArray *selection_find_frames(const struct selection *selection, const char *
 struct label_filter {
 	const char *name_key;
 	const char *id_key;
-	const char *remedy;
 };
 
 static bool narrow_by_label(struct selection *selection, const struct label_filter *filter,
@@ -140,9 +140,9 @@ static bool narrow_by_label(struct selection *selection, const struct label_filt
 		candidates[i].id = id ? id->number : 0;
 		labelled |= name || id;
 	}
-	if (!labelled)
-		return error_fail(error, "the profile has no %s labels to filter by%s",
-				  filter->name_key, filter->remedy);
+	if (!labelled &&
+	    !label_keys_check(selection->profile, filter->name_key, "filter by", error))
+		return false;
 
 	picked = filters_pick(selection, &choice, patterns, true);
 	for (unsigned int i = 0; i < sets->len; i++)
@@ -160,7 +160,7 @@ static bool narrow_by_any_labels(struct selection *selection, bool *passes, GErr
 		size_t length = strcspn(*given, "=");
 		g_autofree char *key = g_strndup(*given, length);
 		g_autoptr(GPtrArray) patterns = g_ptr_array_new();
-		struct label_filter filter = { key, key, "" };
+		struct label_filter filter = { key, key };
 
 		if (!(*given)[length])
 			return error_usage(error, "--label takes KEY=PATTERN, not '%s'", *given);
@@ -229,9 +229,8 @@ static bool narrow_by_time(struct selection *selection, bool *passes, GError **e
 
 bool *filters_pick_labels(struct selection *selection, GError **error)
 {
-	static const char by_thread[] = "; record it with --by thread";
-	static const struct label_filter process = { LABEL_PROCESS, LABEL_PID, by_thread };
-	static const struct label_filter thread = { LABEL_THREAD, LABEL_TID, by_thread };
+	static const struct label_filter process = { LABEL_PROCESS, LABEL_PID };
+	static const struct label_filter thread = { LABEL_THREAD, LABEL_TID };
 	const struct report_options *options = selection->options;
 	size_t count = selection->profile->label_sets->len;
 	g_autofree bool *passes = g_new(bool, count + 1);

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: MIT
-/* The views that group samples by their labels: programs, processes, threads, cpus and tags. */
+/* The views that group samples by their labels: programs, processes, threads, cpus, tags, labels. */
 #include "views/labels.h"
+
+#include <inttypes.h>
 
 #include "profile/hash.h"
 #include "profile/waits.h"
 #include "views/commands.h"
+#include "views/label_keys.h"
 #include "views/leader.h"
 #include "views/tally.h"
 #include "views/views.h"
@@ -13,6 +16,8 @@
 #define MAX_DETAILS 3
 /* So many processes of one name bring the table of programs to the default screens. */
 #define CROWD 3
+/* Rows for each label, where a terminal shows them all. */
+#define FEW_VALUES 5
 
 struct grouping {
 	const char *name;
@@ -330,4 +335,60 @@ bool tags_build(struct selection *selection, struct document *document, GError *
 	};
 
 	return build(selection, document, &tags);
+}
+
+/* One key may have texts in some samples and numbers in others, so it is taken both ways. */
+static struct table *add_values(struct selection *selection, struct document *document,
+				const char *key)
+{
+	const struct grouping by_value = {
+		.columns = { { key, .type = COLUMN_TEXT }, { key, .type = COLUMN_ID } },
+		.count = 2,
+	};
+	struct table *table = document_add_table(document, "labels",
+						 document_printf(document, "Label %s", key));
+	g_autoptr(GPtrArray) groups = tally_groups(selection, &by_value);
+
+	table->in_csv = true;
+	table_add_amount(table, selection, "self", "Self", AMOUNT_MAIN);
+	table_add_bar(table, selection);
+	table_add_column(table, "label", NULL, COLUMN_TEXT);
+	table_add_column(table, "value", "Value", COLUMN_TEXT);
+	for (unsigned int i = 0; i < groups->len; i++) {
+		const struct group *group = groups->pdata[i];
+		const struct cell *text = &group->cells[0], *number = &group->cells[1];
+
+		table_add_row(table);
+		table_put_amount(table, selection, group->self);
+		table_put_bar(table, group->self);
+		table_put_text(table, key);
+		if (text->present)
+			put_text(table, selection, key, text->text);
+		else if (number->present)
+			table_put_text(table,
+				       document_printf(document, "%" PRId64, number->number));
+		else
+			table_put_text(table, UNLABELLED);
+	}
+	table_scale_bars(table);
+	return table;
+}
+
+bool labels_build(struct selection *selection, struct document *document, GError **error)
+{
+	const char *key = selection->options->argument;
+	g_autoptr(GPtrArray) keys = NULL;
+
+	if (key)
+		return label_keys_check(selection->profile, key, "list", error) &&
+		       add_values(selection, document, key);
+	keys = label_keys_of(selection->profile);
+	for (unsigned int i = 0; i < keys->len; i++)
+		add_values(selection, document, keys->pdata[i])->top =
+			selection->most_rows == REPORT_ALL_ROWS ? 0 : FEW_VALUES;
+	if (!keys->len) {
+		add_values(selection, document, "")->title = NULL;
+		document_warn(document, "the profile has no labels");
+	}
+	return true;
 }

@@ -29,6 +29,8 @@ static const struct view views[] = {
 	{ "threads", "Threads, if recorded with --by thread or --wall", .build = threads_build },
 	{ "cpus", "CPUs, if recorded with --by cpu", .build = cpus_build },
 	{ "tags", "What tick hooks returned, if recorded with --hooks", .build = tags_build },
+	{ "labels", "The values of a label such as unit, or of every label", labels_build,
+	  .argument = "[LABEL]", .optional = true },
 	{ "callers", "Who calls a function, and what it calls", callers_build,
 	  .argument = "FUNCTION" },
 	{ "callees", "What a function calls", callees_build, .argument = "FUNCTION" },

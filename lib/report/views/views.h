@@ -59,6 +59,7 @@ bool waits_build(struct selection *selection, struct document *document, GError 
 bool stats_build(struct selection *selection, struct document *document, GError **error);
 bool cpus_build(struct selection *selection, struct document *document, GError **error);
 bool tags_build(struct selection *selection, struct document *document, GError **error);
+bool labels_build(struct selection *selection, struct document *document, GError **error);
 bool timers_build(struct selection *selection, struct document *document, GError **error);
 bool imbalance_build(struct selection *selection, struct document *document, GError **error);
 bool regions_build(struct selection *selection, struct document *document, GError **error);
