@@ -98,6 +98,8 @@ const GOptionEntry output_stack_options[] = {
 	LIST("own-code", given.charge.own_code,
 	     "Count this module, function or source file as yours", "PATTERN"),
 	LIST("library-code", given.charge.library_code, "Count it as a library's", "PATTERN"),
+	TEXT("root", 0, given.root, "Make a label such as unit the first level of trees and graphs",
+	     "LABEL"),
 	G_OPTION_ENTRY_NULL,
 };
 
@@ -160,6 +162,7 @@ bool output_options_get(struct report_options *options, GError **error)
 	options->path = given.path ?: options->path;
 	options->format = given.format ?: options->format;
 	options->sort = given.sort ?: options->sort;
+	options->root = given.root;
 	options->value = given.value ?: options->value;
 	options->histogram |= histogram;
 	options->bottom_up |= bottom_up;

@@ -52,7 +52,7 @@ static const char *const report_names[] = {
 	"top",	   "width",	 "module",	 "function", "process",	  "thread", "region",
 	"label",   "hide",	 "api",		 "show",     "unfold",	  "value",  "hot",
 	"context", "source-map", "source",	 "debug",    "bottom-up", "syntax", "no-inline",
-	"own",	   "own-code",	 "library-code", NULL,
+	"own",	   "own-code",	 "library-code", "root",     NULL,
 };
 
 static const char *const setting_names[] = {

@@ -117,12 +117,38 @@ static size_t find_method(const char *name, bool is_script)
 	return method - name;
 }
 
+/* A mark such as a label's value has no scopes, and of a command line only the focus is of use. */
+static struct brief_name brief_mark(const struct frame *mark)
+{
+	g_autofree char *focus = g_strndup(mark->name + mark->focus.start,
+					   mark->focus.end - mark->focus.start);
+	g_autofree char *program = g_strndup(mark->name, strcspn(mark->name, " "));
+	const char *slash = strrchr(program, '/');
+	GString *text = g_string_new(NULL);
+	size_t method = 0;
+
+	display_text(text, mark->name);
+	if (mark->focus.start && length_of(text) > EASY_LENGTH) {
+		display_text(g_string_truncate(text, 0), slash ? slash + 1 : program);
+		method = g_string_append(text, " … ")->len;
+		display_text(text, focus);
+	}
+	if (length_of(text) > MAX_LENGTH) {
+		cut_middle(text);
+		method = 0;
+	}
+	return (struct brief_name){ g_string_free(text, false), method };
+}
+
 struct brief_name brief_name_of(const char *name, const struct frame *frame)
 {
 	const struct function *function = frame ? frame->function : NULL;
-	GString *text = g_string_new(NULL);
+	GString *text;
 	size_t method;
 
+	if (frame && !frame->module)
+		return brief_mark(frame);
+	text = g_string_new(NULL);
 	display_text(text, name);
 	if (length_of(text) > EASY_LENGTH) {
 		g_string_erase(text, 0, skip_result(text->str) - text->str);

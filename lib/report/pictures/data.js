@@ -36,7 +36,7 @@
 /**
  * The labels of samples, apart from their time: pid, process, tid, thread, cpu, state, waker,
  * waker_function, command, container and unit. With a command, "focus" is its end from the part that
- * tells it from others.
+ * tells it from others. With --root, "root" is the function that stands for that label's value.
  * @typedef {Record<string, string | number | undefined>} Task
  */
 
@@ -65,6 +65,7 @@
  * @property {AxisData} [axis]
  * @property {{weight: number, bottomUp: boolean, sort?: string, top: number}} opening
  * @property {boolean} byState each state of a thread has a root in the graph
+ * @property {boolean} byProgram so has each program if there are several, unless --root was given
  * @property {boolean} partial light stacks have gaps
  */
 

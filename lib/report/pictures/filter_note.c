@@ -41,6 +41,8 @@ void filter_note_add(const struct report_options *options, struct document *docu
 		g_strv_builder_add(builder, "--own");
 	add_patterns(builder, "--own-code", options->charge.own_code);
 	add_patterns(builder, "--library-code", options->charge.library_code);
+	if (options->root)
+		g_strv_builder_add_many(builder, "--root", options->root, NULL);
 
 	words = g_strv_builder_end(builder);
 	text = quote_command(words);

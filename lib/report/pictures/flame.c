@@ -228,12 +228,24 @@ static uint32_t find_program_label(struct flame *flame, const char *program)
 	return find_label(flame, (struct flame_name){ .function = program }, NULL, CODE_OTHER);
 }
 
+bool flame_marks_states(const struct selection *selection)
+{
+	return !strcmp(selection->profile->event, PROFILE_EVENT_WALL_TIME);
+}
+
+const struct frame *flame_root(const struct selection *selection, const struct label_set *labels)
+{
+	if (flame_marks_states(selection) && !g_strcmp0(selection->options->root, LABEL_STATE))
+		return NULL;
+	return selection_root(selection, labels);
+}
+
 void flame_add_run(struct flame *flame, enum side side, struct selection *selection,
 		   flame_namer namer, void *data)
 {
 	g_autofree uint32_t *label_of = g_new(uint32_t, selection->frames->len);
-	bool by_state = !strcmp(selection->profile->event, PROFILE_EVENT_WALL_TIME);
-	bool by_program = !namer && has_several_programs(selection);
+	bool by_state = flame_marks_states(selection);
+	bool by_program = !namer && !selection->options->root && has_several_programs(selection);
 	uint32_t state_labels[PROFCTL_THREAD_BLOCKED + 1] = {};
 	unsigned int earlier_costs = flame->costs->len;
 
@@ -248,7 +260,8 @@ void flame_add_run(struct flame *flame, enum side side, struct selection *select
 		struct frames frames = selection_stack(selection, sample);
 		unsigned int state = by_state ? state_of(sample->labels) : 0;
 		const char *program = by_program ? program_of(sample) : NULL;
-		unsigned int marks = (program != NULL) + (state != 0);
+		const struct frame *root = flame_root(selection, sample->labels);
+		unsigned int marks = (program || root) + (state != 0);
 		struct flame_stack *draft =
 			arena_take(&flame->arena, sizeof(*draft) + (marks + frames.depth) *
 									   sizeof(*draft->labels));
@@ -256,6 +269,11 @@ void flame_add_run(struct flame *flame, enum side side, struct selection *select
 		*draft = (struct flame_stack){ .marks = marks, .depth = marks + frames.depth };
 		if (program)
 			draft->labels[0] = find_program_label(flame, program);
+		if (root && label_of[root->index] == NO_LABEL)
+			label_of[root->index] = find_label(flame, own_name(root, NULL), root,
+							   CODE_OTHER);
+		if (root)
+			draft->labels[0] = label_of[root->index];
 		if (state)
 			draft->labels[marks - 1] = state_labels[state];
 		for (unsigned int level = 0; level < frames.depth; level++) {

@@ -79,7 +79,7 @@ struct flame_stack {
 	double totals[NR_SIDES];
 	unsigned int last_cost; /* how many costs the flame had once it had this stack's latest */
 	unsigned int position; /* once sorted */
-	unsigned int marks; /* how many labels, of its program and state, come before its frames */
+	unsigned int marks; /* how many labels, of its root and state, come before its frames */
 	unsigned int depth;
 	uint32_t labels[]; /* their indexes, from the root on */
 };
@@ -129,7 +129,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Flame, flame_free)
 
 /*
  * Keeps no reference to @selection. Without a @namer, frames match by their names, and where
- * several programs ran, each has a root.
+ * several programs ran, each has a root unless --root names another label.
  */
 void flame_add_run(struct flame *flame, enum side side, struct selection *selection,
 		   flame_namer namer, void *data);
@@ -139,6 +139,12 @@ void flame_lay_out(struct flame *flame, unsigned int max_boxes, double min_share
 
 /* A sentence on the boxes that were left out, or NULL if none was. The caller frees it. */
 char *flame_describe_omitted(const struct flame *flame);
+
+/* Whether the stacks of each state of a thread stand under a mark. */
+bool flame_marks_states(const struct selection *selection);
+
+/* As selection_root(), but NULL where it would only repeat the mark of a state. */
+const struct frame *flame_root(const struct selection *selection, const struct label_set *labels);
 
 enum code_kind flame_kind_of(const struct frame *frame);
 

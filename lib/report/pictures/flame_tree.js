@@ -6,7 +6,7 @@
  * A distinct way down the graph, and the amount that took it.
  * @typedef {object} Path
  * @property {number} node
- * @property {number[]} marks the functions that stand for its program and state
+ * @property {number[]} marks the functions that stand for its root and state
  * @property {number[]} frames the outermost first
  * @property {number} weight
  * @property {number} ticks

@@ -198,7 +198,8 @@ static bool check_sort(struct selection *selection, GError **error)
 static bool has_threads(const struct page_samples *samples)
 {
 	for (unsigned int i = 0; i < samples->tasks->len; i++) {
-		if (label_set_find(samples->tasks->pdata[i], LABEL_TID))
+		if (label_set_find(((struct page_task *)samples->tasks->pdata[i])->labels,
+				   LABEL_TID))
 			return true;
 	}
 	return false;

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "pictures/flame.h"
 #include "profile/hash.h"
 #include "views/filters.h"
 #include "views/wait_groups.h"
@@ -77,22 +78,25 @@ static uint64_t label_identity(const struct label_set *labels, const char *key)
 	return (uintptr_t)label->text ?: (uint64_t)label->number;
 }
 
-static guint task_hash(const void *labels)
+static guint task_hash(const void *data)
 {
-	uint64_t hash = 0;
+	const struct page_task *task = data;
+	uint64_t hash = hash_pointer(0, task->root);
 
 	for (const char *const *key = page_task_keys; *key; key++)
-		hash = hash_number(hash, label_identity(labels, *key));
+		hash = hash_number(hash, label_identity(task->labels, *key));
 	return hash;
 }
 
 static gboolean task_equal(const void *left, const void *right)
 {
+	const struct page_task *a = left, *b = right;
+
 	for (const char *const *key = page_task_keys; *key; key++) {
-		if (label_identity(left, *key) != label_identity(right, *key))
+		if (label_identity(a->labels, *key) != label_identity(b->labels, *key))
 			return false;
 	}
-	return true;
+	return a->root == b->root;
 }
 
 static uint32_t find_function(struct page_samples *samples, const struct frame *frame)
@@ -213,14 +217,19 @@ static void add_waits(struct builder *builder)
 
 static int64_t find_task(struct builder *builder, const struct label_set *labels)
 {
-	GPtrArray *tasks = builder->samples->tasks;
+	struct page_samples *samples = builder->samples;
+	struct page_task key = { labels, flame_root(samples->selection, labels) }, *task;
 	void *index;
 
-	if (g_hash_table_lookup_extended(builder->known_tasks, labels, NULL, &index))
+	if (g_hash_table_lookup_extended(builder->known_tasks, &key, NULL, &index))
 		return GPOINTER_TO_UINT(index);
-	g_hash_table_insert(builder->known_tasks, (void *)labels, GUINT_TO_POINTER(tasks->len));
-	g_ptr_array_add(tasks, (void *)labels);
-	return tasks->len - 1;
+	if (key.root)
+		find_function(samples, key.root);
+	task = arena_take(&samples->arena, sizeof(*task));
+	*task = key;
+	g_hash_table_insert(builder->known_tasks, task, GUINT_TO_POINTER(samples->tasks->len));
+	g_ptr_array_add(samples->tasks, task);
+	return samples->tasks->len - 1;
 }
 
 static void add_row(struct builder *builder, const struct sample *sample, uint32_t node)

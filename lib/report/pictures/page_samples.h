@@ -19,13 +19,19 @@ struct time_axis {
 	unsigned int nr_columns; /* 0 if no sample has a time */
 };
 
+/* Stands for all label sets that the page shows alike. */
+struct page_task {
+	const struct label_set *labels;
+	const struct frame *root; /* see flame_root() */
+};
+
 struct page_samples {
 	struct selection *selection;
 	struct time_axis axis;
 	/* The frames that stacks have, in the page's own numbering. NULL is the mark of a gap. */
 	GPtrArray *functions;
 	uint32_t *function_of; /* by frame, and then for the gap: its number plus 1, or 0 */
-	GPtrArray *tasks; /* a struct label_set for each group of them that the page shows alike */
+	GPtrArray *tasks; /* struct page_task */
 	GPtrArray *waits; /* struct wait_group; NULL if the profile has none */
 	bool has_gaps;
 

@@ -147,15 +147,15 @@ static json_t *modules_to_json(const struct page_samples *samples, struct select
 
 static json_t *tasks_to_json(const struct page_samples *samples)
 {
-	const GPtrArray *sets = samples->tasks;
 	json_t *tasks = json_array();
 
-	for (unsigned int i = 0; i < sets->len; i++) {
-		const struct label *command = label_set_find(sets->pdata[i], LABEL_COMMAND);
+	for (unsigned int i = 0; i < samples->tasks->len; i++) {
+		const struct page_task *source = samples->tasks->pdata[i];
+		const struct label *command = label_set_find(source->labels, LABEL_COMMAND);
 		json_t *task = json_object();
 
 		for (const char *const *key = page_task_keys; *key; key++) {
-			const struct label *label = label_set_find(sets->pdata[i], *key);
+			const struct label *label = label_set_find(source->labels, *key);
 
 			if (label)
 				json_object_set_new(task, *key,
@@ -168,6 +168,10 @@ static json_t *tasks_to_json(const struct page_samples *samples)
 				text_to_json(
 					command->text +
 					commands_focus(samples->selection, command->text).start));
+		if (source->root)
+			json_object_set_new(task, "root",
+					    json_integer(samples->function_of[source->root->index] -
+							 1));
 		json_array_append_new(tasks, task);
 	}
 	return tasks;
@@ -227,12 +231,12 @@ json_t *profile_to_json(const struct page_samples *samples, struct selection *op
 {
 	const struct selection *selection = samples->selection;
 
-	return json_pack("{s:o,s:o,s:o,s:o,s:o,s:o,s:o*,s:o,s:b,s:b}", "values",
+	return json_pack("{s:o,s:o,s:o,s:o,s:o,s:o,s:o*,s:o,s:b,s:b,s:b}", "values",
 			 values_to_json(selection), "functions",
 			 functions_to_json(samples, opening), "modules",
 			 modules_to_json(samples, opening), "tasks", tasks_to_json(samples),
 			 "waits", waits_to_json(samples), "kinds", kinds_to_json(), "axis",
 			 axis_to_json(&samples->axis), "opening", opening_to_json(opening),
-			 "byState", !strcmp(selection->profile->event, PROFILE_EVENT_WALL_TIME),
-			 "partial", samples->has_gaps);
+			 "byState", flame_marks_states(selection), "byProgram",
+			 !selection->options->root, "partial", samples->has_gaps);
 }

@@ -30,7 +30,7 @@ class ChosenSamples {
 		/** What is 100%. */
 		this.base = sumAmounts(passing);
 		this.samples = passing.filter(sample => sample.node);
-		this.paths = this.findPaths(hasSeveral(samples, "process"));
+		this.paths = this.findPaths(profile.data.byProgram && hasSeveral(samples, "process"));
 	}
 
 	/**
@@ -44,10 +44,10 @@ class ChosenSamples {
 		const paths = [];
 
 		for (const { node, task, weight, ticks } of this.samples) {
-			const program = byProgram ? programMarks.get(task.process) : undefined;
+			const root = byProgram ? programMarks.get(task.process) : task.root;
 			const state = data.byState ? stateMarks.get(task.state) : undefined;
 			const marks = /** @type {number[]} */ (
-				[program, state].filter(mark => mark !== undefined));
+				[root, state].filter(mark => mark !== undefined));
 			const alike = obtain(byNode, node, () => []);
 			let path = alike.find(other => other.marks.length === marks.length &&
 				other.marks.every((mark, index) => mark === marks[index]));

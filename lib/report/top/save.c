@@ -63,6 +63,7 @@ bool save_content(const struct content *content, const char *path, GError **erro
 	if (format->write_selection == native_write) {
 		options.modules = options.functions = options.hide = options.api = NULL;
 		options.charge = (struct charge_options){};
+		options.root = NULL;
 	}
 	if (!claim(whole, path, error))
 		return false;

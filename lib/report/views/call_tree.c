@@ -43,8 +43,14 @@ static void add_samples(struct selection *selection, GPtrArray *nodes, bool bott
 		const struct sample *sample = selection->samples->pdata[i];
 		struct amount amount = selection_amount(selection, sample);
 		struct frames stack = selection_stack(selection, sample);
+		const struct frame *root = selection_root(selection, sample->labels);
 		struct call_node *node = NULL;
 
+		if (root) {
+			node = find_child(known, nodes, NULL,
+					  shown_as ? shown_as[root->index] : root);
+			amount_add(&node->total, amount);
+		}
 		for (unsigned int step = 0; step < stack.depth; step++) {
 			unsigned int level = bottom_up ? step : stack.depth - 1 - step;
 			const struct frame *frame = stack.frames[level];

@@ -13,12 +13,12 @@ struct call_node {
 	unsigned int depth;
 	unsigned int index; /* in the array */
 	struct amount total;
-	struct amount self; /* ticks in the frame itself; bottom-up, only the roots have any */
+	struct amount self; /* ticks in the frame itself; bottom-up, only the innermost have any */
 };
 
 /*
  * Returns all nodes in preorder, the heaviest sibling first; the array owns them. The roots are
- * the outermost frames, or with @bottom_up the innermost.
+ * the outermost frames, or with @bottom_up the innermost. Those of --root come above either.
  */
 GPtrArray *call_tree_build(struct selection *selection, bool bottom_up);
 

@@ -10,6 +10,7 @@ struct frame_table {
 	struct frame_lists recorded;
 	struct frame_lists shown; /* the same arrays, unless frames are left out */
 	struct frame *marks[STACK_UNKNOWN + 1];
+	GStringChunk *mark_names;
 	const struct frame **stack; /* the result of selection_stack() */
 	size_t stack_capacity;
 };
@@ -34,6 +35,12 @@ static struct frame *add_plain_frame(struct selection *selection, const struct m
 {
 	return add_frame(selection,
 			 &(struct keyed_frame){ { .name = name, .module = module }, "" });
+}
+
+struct frame *frames_add_mark(struct selection *selection, const char *name)
+{
+	return add_plain_frame(selection, NULL,
+			       g_string_chunk_insert(selection->table->mark_names, name));
 }
 
 static guint module_hash(const void *key)
@@ -230,11 +237,12 @@ void frames_build(struct selection *selection)
 	struct frame_table *table = g_new0(struct frame_table, 1);
 
 	selection->table = table;
+	table->mark_names = g_string_chunk_new(256);
 	selection->modules = g_ptr_array_new_with_free_func(g_free);
 	selection->frames = g_ptr_array_new_with_free_func(g_free);
-	table->marks[STACK_CUT] = add_plain_frame(selection, NULL, "[stack cut]");
-	table->marks[STACK_BROKEN] = add_plain_frame(selection, NULL, "[stack broken]");
-	table->marks[STACK_LOST] = add_plain_frame(selection, NULL, "[stack lost]");
+	table->marks[STACK_CUT] = frames_add_mark(selection, "[stack cut]");
+	table->marks[STACK_BROKEN] = frames_add_mark(selection, "[stack broken]");
+	table->marks[STACK_LOST] = frames_add_mark(selection, "[stack lost]");
 	group_mappings(selection);
 	name_modules(selection);
 	name_locations(selection);
@@ -249,6 +257,7 @@ void frames_free(struct selection *selection)
 	if (table->shown.frames != table->recorded.frames)
 		frame_lists_clear(&table->shown);
 	frame_lists_clear(&table->recorded);
+	g_string_chunk_free(table->mark_names);
 	g_free(table->module_of);
 	g_free(table->stack);
 	g_free(table);

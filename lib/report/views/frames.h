@@ -16,6 +16,9 @@ struct frame_lists frame_lists_new(const struct profile *profile);
 void frames_build(struct selection *selection);
 void frames_free(struct selection *selection);
 
+/* A frame of no module, with a copy of @name. */
+struct frame *frames_add_mark(struct selection *selection, const char *name);
+
 /* Takes over @lists, from which selection_location() answers from now on. */
 void frames_show(struct selection *selection, struct frame_lists lists);
 

@@ -44,6 +44,10 @@ static bool make_plan(const struct report_options *options, struct plan *plan, G
 	if (plan->format->write_timeline && options->charge.own)
 		return error_usage(error, "the format %s keeps every call; leave out --own",
 				   plan->format->name);
+	if (plan->format->write_timeline && options->root)
+		return error_usage(error,
+				   "the format %s has a row for each thread; leave out --root",
+				   plan->format->name);
 	if (plan->view->argument && !plan->view->optional && !options->argument)
 		return error_usage(error, "the view %s needs a %s", plan->view->name,
 				   plan->view->argument);

@@ -50,6 +50,7 @@ struct report_options {
 	unsigned int width; /* of text; by default the terminal's, or no limit */
 	bool histogram;
 	bool bottom_up;
+	const char *root; /* the label whose values are the first level of trees and graphs */
 	bool unfold; /* a runtime's machinery is shown between the frames of its scripts */
 	bool of_machine_code; /* follows from the view and the format */
 	struct charge_options charge;

@@ -8,7 +8,9 @@
 #include "views/filters.h"
 #include "views/folding.h"
 #include "views/frames.h"
+#include "views/label_keys.h"
 #include "views/owners.h"
+#include "views/roots.h"
 #include "views/views.h"
 
 /* The normal distribution has 95% of its mass within this many standard deviations. */
@@ -224,11 +226,14 @@ struct selection *selection_new(const struct profile *profile, const struct repo
 	selection->passing = g_ptr_array_new();
 	selection->unmatched = g_ptr_array_new_with_free_func(g_free);
 	frames_build(selection);
+	if (options->root)
+		roots_build(selection);
 	filters_mark_code(selection);
 	owners_mark(selection);
 	selection->folding = folding_new(selection);
 
-	if (!choose_measure(selection, error) ||
+	if ((options->root && !label_keys_check(profile, options->root, "give to --root", error)) ||
+	    !choose_measure(selection, error) ||
 	    !filters_place_span(profile, profile->slice_ns, &selection->own_options, error))
 		return NULL;
 	labels_pass = filters_pick_labels(selection, error);
@@ -249,6 +254,7 @@ void selection_free(struct selection *selection)
 	g_ptr_array_unref(selection->unmatched);
 	g_free(selection->measure.weight_words);
 	g_clear_pointer(&selection->command_words, g_hash_table_unref);
+	g_free((void *)selection->roots);
 	g_free(selection->owners);
 	g_free(selection->frame_tallies);
 	g_free(selection);

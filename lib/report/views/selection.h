@@ -40,6 +40,7 @@ struct frame {
 	const char *name;
 	const struct module *module; /* NULL for a mark such as "[stack broken]" */
 	const struct function *function; /* NULL for a mark and for a whole module */
+	struct focus focus; /* in @name, for the root of a command line */
 	bool listed; /* passes --module and --function */
 };
 
@@ -96,6 +97,7 @@ struct selection {
 	/* If the caller sets it, this frame stands in for whatever options->argument matches. */
 	const struct frame *subject;
 	struct frame_table *table;
+	const struct frame **roots; /* by label set; NULL without --root */
 	struct folding *folding;
 	GHashTable *command_words; /* see commands_focus() */
 	uint8_t *owners; /* see owners_of() */
@@ -119,6 +121,13 @@ struct frames selection_stack(struct selection *selection, const struct sample *
  */
 struct frames selection_location(const struct selection *selection,
 				 const struct location *location);
+
+/* With --root, the mark that stands for the value of that label; else NULL. It is in no stack. */
+static inline const struct frame *selection_root(const struct selection *selection,
+						 const struct label_set *labels)
+{
+	return selection->roots ? selection->roots[labels->index] : NULL;
+}
 
 /* The stack that a selected sample had before it was folded. */
 static inline const struct stack *selection_recorded_stack(const struct selection *selection,

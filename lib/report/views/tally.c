@@ -70,5 +70,5 @@ struct column *table_add_frame(struct table *table)
 void table_put_frame(struct table *table, const struct frame *frame)
 {
 	table_put_text(table, frame->module ? frame->module->name : NULL);
-	table_put_text(table, frame->name);
+	table_put_focused(table, frame->name, frame->focus);
 }
