@@ -1,9 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # The views and filters of profctl report, on profiles whose numbers are known.
-. tests/lib/tap.sh
+. tests/lib/rows.sh
 
-cd "$TMP" || exit
 app=/usr/bin/app libc=/lib/libc.so.6
 "$WORKLOADS/sketch" >profctl.pprof <<END
 @command app --fast
@@ -17,28 +16,6 @@ $app!main:1;$app!fib:32+0x240 50 pid=7 process=app tid=7 thread=main cpu=1 time=
 $app!main:1;$libc!write;[kernel]! 80 pid=71 process=child tid=71 thread=child cpu=1 time=3000000000
 $libc!msort;$libc!memcpy+0x3000 100 end=broken pid=71 process=child tid=71 thread=child cpu=0 time=3000000000
 END
-
-# rows COLUMN[,COLUMN...] ARGUMENT...: those columns of a report, as "a b, c d".
-rows() {
-	local column columns=()
-
-	profctl report "${@:2}" -o rows.csv 2>rows.err || return
-	for column in ${1//,/ }; do
-		csv_column rows.csv "$column" >"rows.$column"
-		columns+=("rows.$column")
-	done
-	paste -d ' ' "${columns[@]}" | paste -sd , | sed 's/,/, /g'
-}
-
-expect() {
-	assert_equal "$1" "$(rows "${@:3}")" "$2"
-}
-
-refuses() {
-	run profctl report "${@:3}"
-	assert_equal "${*:3}: status and no output" "$status$out" "$1"
-	assert_contains "${*:3}: the reason" "$err" "$2"
-}
 
 expect 'modules' 'app 600 880, libc.so.6 300 680, [kernel] 80 80, [miss] 15 15, [dropped] 5 5' \
 	module,self,total modules
