@@ -165,9 +165,13 @@ static void describe_states(const struct selection *selection, struct document *
 	document_add_text(document, NULL, "Threads", text->str);
 }
 
-/* The library of a packaged program, as liblzma is to xz, may be what the user came to see. */
+/*
+ * The rule cannot know that liblzma is what a user of xz came to see, or that the sources of a
+ * program lie among those of its dependencies, as after "cargo install".
+ */
 static void hint_at_own_code(const struct selection *selection, struct document *document)
 {
+	int64_t half = selection->selected.weight / 2, outside = 0;
 	struct leader library = {};
 
 	for (unsigned int i = 0; i < selection->samples->len; i++) {
@@ -175,12 +179,19 @@ static void hint_at_own_code(const struct selection *selection, struct document 
 		const struct location *leaf =
 			stack_shown_leaf(selection_recorded_stack(selection, sample));
 		const struct module *module = selection_module(selection, leaf->mapping);
+		const struct frame *shown =
+			selection_location(selection, sample->stack->locations[0]).frames[0];
+		int64_t weight = selection_amount(selection, sample).weight;
 
+		outside += shown == shown->module->outside ? weight : 0;
 		if (module->owner == OWNER_LIBRARY)
-			leader_add(&library, module->mapping->name,
-				   selection_amount(selection, sample).weight);
+			leader_add(&library, module->mapping->name, weight);
 	}
-	if (library.key && library.weight > selection->selected.weight / 2) {
+	if (outside > half) {
+		document_hint(
+			document,
+			"most of this has no caller in your code; name a module, function or source file of yours with --own-code");
+	} else if (library.key && library.weight > half) {
 		g_autofree char *name = quote_command((char *[]){ (char *)library.key, NULL });
 
 		document_hint(
