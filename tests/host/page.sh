@@ -43,6 +43,13 @@ END
 /bin/as!main;/bin/as!fn%400x40 30 pid=3 process=as
 END
 
+flags=$(printf '%%20-Wflag%s' {1..20})
+"$WORKLOADS/sketch" >units.pprof <<END
+/bin/cc!main;/bin/cc!parse;$libc!malloc 60 pid=1 process=cc unit=build command=cc$flags%20slow.c
+/bin/cc!main;/bin/cc!emit;$libc!malloc 20 pid=2 process=cc unit=build command=cc$flags%20quick.c
+/bin/db!main 20 pid=3 process=db command=$odd
+END
+
 arguments=$(printf 'std%%3A%%3Apair<int,char%%3E,%.0s' {1..1000})int
 tree="$app!std%3A%3A_Rb_tree<$arguments%3E%3A%3A"
 "$WORKLOADS/sketch" >long.pprof <<END
@@ -71,6 +78,8 @@ done
 for name in long wall source; do
 	profctl report $name.pprof -o $name.html
 done
+profctl report units.pprof --root unit -o units.html
+profctl report units.pprof --own -o own.html
 profctl report long.pprof --module app -o long.svg
 profctl report app.pprof --function fib --from 1s --to 3s -o filtered.html
 profctl report app.pprof --bottom-up --sort total --top 1 -o options.html

@@ -100,7 +100,7 @@ run profctl report ticks --histogram --width 60
 assert_matches 'a histogram' "$out" '^ +0x100 +300 +30.0% +█+ +compare$'
 assert_between 'it fits --width' "$(wc -L <<<"$out")" 50 60
 run profctl report functions --width 80
-assert_matches 'at 80 columns a function keeps its module' "$out" ' libc.so.6 +msort$'
+assert_matches 'at 80 columns a function keeps its module' "$out" ' libc.so.6 +msort +sort$'
 run profctl report ticks
 assert_matches 'a module without lines has no column for them' "$out" 'Percent  Function$'
 LC_ALL=C run profctl report ticks --histogram

@@ -156,6 +156,17 @@ check("programs come first, and an unnamed function has its module", "build.html
 	equal(await counts("#functions"), ["hash 40", "main 0", "parse 0"]);
 });
 
+check("--root heads the graph, and tables have own functions and commands", "units.html", async () => {
+	equal(await shares("build", "[unlabelled]", "cc"), [80, 20, null]);
+	equal(await page.texts("#functions tbody tr:first-child td:last-child"), ["75.0% parse"]);
+	equal(await page.texts("#programs td:last-child"), ["2", "1"]);
+	equal(await page.texts("#processes td:last-child"), ["…slow.c", "…quick.c", ODD]);
+});
+
+check("--own leaves only the user's functions", "own.html", async () => {
+	equal(await shares("parse", "emit", "malloc"), [60, 20, null]);
+});
+
 check("the timeline shows when each thread ran", "app.html", async () => {
 	equal(await page.texts(".lane"), ["main 770.9%", "worker 829.1%"]);
 	equal(await page.run(() => Array.from(document.querySelectorAll(".track path"), path =>
