@@ -50,13 +50,13 @@ struct report_options {
 	unsigned int width; /* of text; by default the terminal's, or no limit */
 	bool histogram;
 	bool bottom_up;
-	const char *root; /* the label whose values are the first level of trees and graphs */
 	bool unfold; /* a runtime's machinery is shown between the frames of its scripts */
 	bool of_machine_code; /* follows from the view and the format */
-	struct charge_options charge;
 	bool brief; /* a short head and the main table, as record ends with */
-	const char *value; /* the value type to report */
 	bool for_gold; /* the view order names sections rather than symbols */
+	const char *value; /* the value type to report */
+	const char *root; /* the label whose values are the first level of trees and graphs */
+	struct charge_options charge;
 	struct listing_options listing;
 
 	/* Lists of patterns, each ended by NULL. A sample must match one of every list given. */
