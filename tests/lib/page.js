@@ -160,7 +160,7 @@ check("--root heads the graph, and tables have own functions and commands", "uni
 	equal(await shares("build", "[unlabelled]", "cc"), [80, 20, null]);
 	equal(await page.texts("#functions tbody tr:first-child td:last-child"), ["75.0% parse"]);
 	equal(await page.texts("#programs td:last-child"), ["2", "1"]);
-	equal(await page.texts("#processes td:last-child"), ["…slow.c", "…quick.c", ODD]);
+	equal(await page.texts("#processes td:last-child"), ["…slow.c", "…quick.c", `…${ODD.slice(ODD.indexOf("src="))}`]);
 });
 
 check("--own leaves only the user's functions", "own.html", async () => {
