@@ -61,7 +61,7 @@ int cmd_dump(int argc, char **argv)
 			"Write a session's tick tables, or with -o FILE.pprof its whole profile.\n"
 			"The session may be on, and stays as it is.",
 		.options = { output_file_options, output_table_options, output_span_options,
-			     options, session_choice_options },
+			     output_stack_options, options, session_choice_options },
 	};
 	struct report_options output = { .view = "ticks", .view_is_implied = true };
 	g_autoptr(Session) session = NULL;

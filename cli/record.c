@@ -63,9 +63,10 @@ static bool parse(int argc, char **argv, struct request *request, GError **error
 			    "  profctl record --heap --io -- ./server\n"
 			    "  profctl record --calls -- ./app\n"
 			    "  profctl record --jvm=gc,alloc -- java -jar app.jar\n",
-		.options = { output_file_options, output_page_options, options,
-			     target_choice_options, settings_options, engine_choice_options,
-			     session_choice_new_options, launch_options(), record_events_options },
+		.options = { output_file_options, output_page_options, output_stack_options,
+			     options, target_choice_options, settings_options,
+			     engine_choice_options, session_choice_new_options, launch_options(),
+			     record_events_options },
 		.runs_command = true,
 	};
 
@@ -93,18 +94,24 @@ static bool save(const struct profile *profile, const struct request *request)
 								"summary";
 	const struct report_options summary = { .view = view,
 						.top = request->launch->view ? SUMMARY_ROWS : 0,
+						.charge = request->output.charge,
 						.brief = true };
-	const struct report_options *output = &request->output;
+	struct report_options output = request->output;
 	g_autoptr(GError) error = NULL;
 
-	if (!report_write(profile, output, &error)) {
+	/* A saved profile keeps all frames, so then --own and its like are for the summary alone. */
+	if (format_find(output.format, output.path, NULL)->write_selection == native_write) {
+		output.charge = (struct charge_options){};
+		output.root = NULL;
+	}
+	if (!report_write(profile, &output, &error)) {
 		cli_fail(error);
 		rescue_profile(profile);
 		return false;
 	}
-	if (strcmp(output->path, "-")) {
+	if (strcmp(output.path, "-")) {
 		report_print(profile, &summary, stderr, NULL);
-		cli_message("wrote %s", output->path);
+		cli_message("wrote %s", output.path);
 	}
 	return true;
 }

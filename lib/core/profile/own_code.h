@@ -21,11 +21,6 @@ enum code_owner function_owner(const struct function *function);
 /* @function is NULL where code has no name. */
 enum code_owner code_owner(const struct mapping *mapping, const struct function *function);
 
-static inline bool code_is_own(const struct mapping *mapping, const struct function *function)
-{
-	return code_owner(mapping, function) != OWNER_STANDARD;
-}
-
 /* Whether it is of a language's library, other than libc. */
 bool function_is_standard(const struct function *function);
 

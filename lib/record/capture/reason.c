@@ -173,6 +173,12 @@ static const char *reason_by_frames(const struct stack *stack, uint32_t nr_kerne
 	return reason;
 }
 
+/* Any library but a standard one may build locks, and is worth naming as who ended a wait. */
+static bool asks_for_waits(const struct mapping *mapping, const struct function *function)
+{
+	return code_owner(mapping, function) != OWNER_STANDARD;
+}
+
 /* By the library's frames and the one that called them. */
 static const char *reason_of_futex(const struct stack *stack, uint32_t first)
 {
@@ -183,7 +189,7 @@ static const char *reason_of_futex(const struct stack *stack, uint32_t first)
 			const struct function *function = location->lines[line].function;
 			const char *reason = find_sign(futex_signs, has_word, function->name);
 
-			if (reason || code_is_own(location->mapping, function))
+			if (reason || asks_for_waits(location->mapping, function))
 				return reason ?: REASON_CONDITION;
 		}
 	}
@@ -198,7 +204,8 @@ static bool is_taking_lock(const struct stack *stack, uint32_t first)
 
 		if (find_sign(lock_signs, has_word, name) &&
 		    find_sign(taking_signs, has_word, name) &&
-		    code_is_own(stack->locations[i]->mapping, stack->locations[i]->lines->function))
+		    asks_for_waits(stack->locations[i]->mapping,
+				   stack->locations[i]->lines->function))
 			return true;
 	}
 	return false;
@@ -264,10 +271,10 @@ const char *reason_own_function(struct location *const *locations, size_t count)
 	for (size_t i = 0; i < count; i++) {
 		const struct location *location = locations[i];
 
-		if (!location->nr_lines && code_is_own(location->mapping, NULL))
+		if (!location->nr_lines && asks_for_waits(location->mapping, NULL))
 			return location->mapping->stand_in;
 		for (uint32_t line = 0; line < location->nr_lines; line++) {
-			if (code_is_own(location->mapping, location->lines[line].function))
+			if (asks_for_waits(location->mapping, location->lines[line].function))
 				return location->lines[line].function->name;
 		}
 	}
