@@ -46,6 +46,8 @@ static struct profile *profile_of_sample(uint16_t mode, uint32_t flags, pid_t pi
 		.registers.ip = (uintptr_t)runs_the_guest,
 	};
 	g_autofree struct record *record = NULL;
+	struct perf_event_attr attributes;
+	struct record_layout layout;
 	struct perf_config config;
 	struct sampler sampler;
 	struct profile *profile;
@@ -56,8 +58,8 @@ static struct profile *profile_of_sample(uint16_t mode, uint32_t flags, pid_t pi
 	sampler_init(&sampler, &config, &(struct events){});
 	sampler_survey(&sampler);
 	raw.time = clock_ns(CLOCK_MONOTONIC);
-	record = record_decode(&raw.header,
-			       &(struct record_layout){ .has_stack = flags & PROFCTL_STACKS });
+	assert_true(attributes_of(EVENTS_SAMPLERS, &config, &attributes, &layout));
+	record = record_decode(&raw.header, &layout);
 	sampler_handle(&sampler, record);
 	profile = tick_table_profile(sampler.table, &status, NULL, NULL);
 	sampler_destroy(&sampler);

@@ -119,16 +119,14 @@ static bool waking_attributes(const struct perf_config *config, struct perf_even
 	return true;
 }
 
-bool attributes_of(enum event_kind kind, const struct perf_config *config,
-		   struct perf_event_attr *attributes, struct record_layout *layout)
+static bool choose_attributes(enum event_kind kind, const struct perf_config *config,
+			      struct perf_event_attr *attributes, struct record_layout *layout)
 {
 	uint32_t event = config->options->init.event;
 
-	*layout = (struct record_layout){ .has_stack = config->depth };
 	switch (kind) {
 	case EVENTS_TRACKERS:
 		*attributes = tracker_attributes(config);
-		layout->has_stack = false;
 		return true;
 	case EVENTS_SAMPLERS:
 		*attributes = sampler_attributes(config);
@@ -142,15 +140,24 @@ bool attributes_of(enum event_kind kind, const struct perf_config *config,
 		return profctl_policy_times_waits(event) &&
 		       waking_attributes(config, attributes, layout);
 	case EVENTS_OUTSIDE_WAKINGS:
-		*layout = (struct record_layout){ .type = RECORD_WAKING };
+		layout->type = RECORD_WAKING;
 		return profctl_policy_times_waits(event) && perf_config_is_per_thread(config) &&
 		       waking_attributes(&(struct perf_config){ .options = config->options },
 					 attributes, layout);
 	default:
 		*attributes = switch_attributes(config);
-		layout->has_stack = false;
 		return profctl_policy_times_waits(event);
 	}
+}
+
+bool attributes_of(enum event_kind kind, const struct perf_config *config,
+		   struct perf_event_attr *attributes, struct record_layout *layout)
+{
+	*layout = (struct record_layout){ .type = RECORD_SAMPLE };
+	if (!choose_attributes(kind, config, attributes, layout))
+		return false;
+	record_layout_set(layout, attributes);
+	return true;
 }
 
 struct perf_event_attr attributes_of_announcer(void)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What the kernel writes into its rings, decoded. The events are set up to match. */
+/* What the kernel writes into its rings, decoded. It may have been kept in a file since. */
 #ifndef PERF_RECORD_H
 #define PERF_RECORD_H
 
@@ -19,6 +19,7 @@
 /* How much of a stack is copied: usually, and at most, since a record's size has 16 bits. */
 #define RECORD_STACK_SIZE 32768
 #define RECORD_MAX_STACK_SIZE 65528
+#define RECORD_BUILD_ID_SIZE 20
 
 enum record_type {
 	RECORD_SAMPLE,
@@ -40,10 +41,16 @@ enum record_type {
 	RECORD_ROUND,
 };
 
-/* What the samples of a ring have. */
+/* What the records of an event have. */
 struct record_layout {
 	enum record_type type;
-	/* RECORD_STACK_FIELDS */
+	/* PERF_SAMPLE_*: those of a sample, and those at the end of any other record. */
+	uint64_t fields, trailing_fields;
+	/* As in struct perf_event_attr. */
+	uint64_t read_format, branch_sample_type, sample_regs_user;
+	/* Of a sample that does not tell its own. */
+	uint64_t period;
+	/* Samples have a copy of the stack, and all the registers that the walker needs. */
 	bool has_stack;
 	/* With RECORD_WAKING: where the tracepoint's data has the thread that is woken. */
 	uint32_t woken_offset;
@@ -61,11 +68,22 @@ enum record_place {
 	RECORD_ELSEWHERE,
 };
 
+/* What an event has counted since it was opened. */
+struct record_count {
+	uint64_t value;
+	uint64_t event_id;
+};
+
 struct record_sample {
 	/* 0 for somewhere in the kernel. */
 	uint64_t ip;
 	/* The event that took it, or the one from which that was inherited. */
 	uint64_t event_id;
+	/* The nanoseconds or events that it stands for. */
+	uint64_t period;
+	/* With PERF_SAMPLE_READ: of each event in its group. */
+	const struct record_count *counts;
+	uint32_t nr_counts;
 	enum record_place place;
 	/* The thread had left its own code. A guest runs inside a system call, so that counts. */
 	bool in_kernel;
@@ -74,9 +92,10 @@ struct record_sample {
 	/* Innermost first, from @ip on. */
 	const uint64_t *kernel_frames;
 	uint32_t nr_kernel_frames;
-	/* PERF_SAMPLE_REGS_ABI_*; with _NONE the rest is not set. */
-	uint32_t user_abi;
+	/* Where the thread was in its own code, or 0. */
 	uint64_t user_ip;
+	/* PERF_SAMPLE_REGS_ABI_*; with _NONE there are no registers and no stack. */
+	uint32_t user_abi;
 	/* In DWARF's numbering. */
 	uint64_t registers[PROFCTL_UNWIND_REGISTERS];
 	/* From the stack pointer up. */
@@ -99,6 +118,11 @@ struct record_map {
 	uint64_t offset;
 	uint64_t device;
 	uint64_t inode;
+	/* Tells the inode from earlier ones of its number. 0 if it is not known. */
+	uint64_t generation;
+	/* If the kernel was asked for it, it stands in place of the three above. */
+	uint8_t build_id[RECORD_BUILD_ID_SIZE];
+	uint8_t build_id_size;
 	bool shared;
 	bool writable;
 	bool hugetlb;
@@ -117,7 +141,7 @@ struct record_kernel_code {
 struct record {
 	enum record_type type;
 	uint32_t size;
-	/* CLOCK_MONOTONIC */
+	/* CLOCK_MONOTONIC, unless the event was opened by another program. */
 	uint64_t time;
 	uint32_t pid;
 	uint32_t tid;
@@ -141,11 +165,14 @@ struct record {
 
 struct record *record_new(enum record_type type, uint64_t time, size_t data_size);
 
-/* NULL for a kind that is of no use here. */
+/* All but @type and @woken_offset, which it leaves alone. */
+void record_layout_set(struct record_layout *layout, const struct perf_event_attr *attributes);
+
+/* NULL for a kind that is of no use here, or if the record is too short for its fields. */
 struct record *record_decode(const struct perf_event_header *header,
 			     const struct record_layout *layout);
 
-/* At least what a sample has before its stack, as told by its first RECORD_START_SIZE bytes. */
+/* At least what a sample of RECORD_SAMPLE_FIELDS has before its stack, as told by its start. */
 #define RECORD_START_SIZE 64
 size_t record_size_before_stack(const struct perf_event_header *header);
 
