@@ -36,7 +36,7 @@ static bool has_changed_since(const struct stat *status, uint64_t time)
 	       last_change(status) <= clock_ns(CLOCK_REALTIME);
 }
 
-static bool is_inode_of(int fd, const struct stat *status, const struct record_map *map)
+bool file_is_inode_of(int fd, const struct stat *status, const struct record_map *map)
 {
 	struct statfs system;
 
@@ -61,7 +61,7 @@ static int find(pid_t pid, const struct record_map *map, struct stat *status)
 
 		if (fd < 0)
 			continue;
-		if (!fstat(fd, status) && is_inode_of(fd, status, map))
+		if (!fstat(fd, status) && file_is_inode_of(fd, status, map))
 			return fd;
 		close(fd);
 	}
@@ -76,7 +76,7 @@ static bool is_described_by(const struct code *code, const struct stat *status)
 	       last_change(status) == (status->st_nlink ? info->ctime_ns : info->mtime_ns);
 }
 
-static struct code *new_file(struct codes *codes, const struct record_map *map)
+struct code *code_of_path(struct codes *codes, const struct record_map *map)
 {
 	size_t length = strlen(map->path) -
 			(g_str_has_suffix(map->path, DELETED) ? strlen(DELETED) : 0);
@@ -92,7 +92,7 @@ static struct code *new_file(struct codes *codes, const struct record_map *map)
 static struct code *add_file(struct codes *codes, const struct record_map *map, int fd,
 			     const struct stat *status)
 {
-	struct code *code = new_file(codes, map);
+	struct code *code = code_of_path(codes, map);
 	struct profctl_module *info = &code->module.info;
 
 	info->inode = status->st_ino;
@@ -127,7 +127,7 @@ struct code *code_of_file(struct codes *codes, pid_t pid, const struct record_ma
 		fd = -1;
 	}
 	if (fd < 0) {
-		code = new_file(codes, map);
+		code = code_of_path(codes, map);
 		code->module.info.flags |= PROFCTL_MODULE_CHANGED;
 		return code;
 	}

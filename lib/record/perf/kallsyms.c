@@ -39,13 +39,14 @@ void kallsyms_free(struct kallsyms *symbols)
 	g_free(symbols);
 }
 
-static bool next_function(struct line *line)
+/* Of one of these @types, or of any if that is NULL. */
+static bool next_symbol(struct line *line, const char *types)
 {
 	while (line->file && getline(&line->text, &line->capacity, line->file) > 0) {
 		char *rest;
 
 		line->address = strtoull(line->text, &rest, 16);
-		if (strlen(rest) < strlen(" T n") || !strchr("tTwW", rest[1]))
+		if (strlen(rest) < strlen(" T n") || (types && !strchr(types, rest[1])))
 			continue;
 		rest += strlen(" T ");
 		line->name = strsep(&rest, "\t\n");
@@ -55,9 +56,14 @@ static bool next_function(struct line *line)
 	return false;
 }
 
-static struct line open_lines(void)
+static bool next_function(struct line *line)
 {
-	return (struct line){ .file = fopen("/proc/kallsyms", "re") };
+	return next_symbol(line, "tTwW");
+}
+
+static struct line open_lines(const char *path)
+{
+	return (struct line){ .file = fopen(path, "re") };
 }
 
 static void close_lines(struct line *line)
@@ -76,9 +82,9 @@ static void add(struct kallsyms *symbols, const struct line *line)
 }
 
 /* The image's symbols come first and in order, so the rest need not be read. */
-struct kallsyms *kallsyms_read_image(void)
+struct kallsyms *kallsyms_read_image(const char *path)
 {
-	struct line line = open_lines();
+	struct line line = open_lines(path);
 	struct kallsyms *symbols = NULL;
 
 	while (next_function(&line) && line.address && !line.module) {
@@ -93,6 +99,17 @@ struct kallsyms *kallsyms_read_image(void)
 	}
 	close_lines(&line);
 	return symbols;
+}
+
+uint64_t kallsyms_read_address(const char *path, const char *name)
+{
+	struct line line = open_lines(path);
+	uint64_t address = 0;
+
+	while (!address && next_symbol(&line, NULL) && !line.module)
+		address = strcmp(line.name, name) ? 0 : line.address;
+	close_lines(&line);
+	return address;
 }
 
 static int compare_offsets(const void *a, const void *b)
@@ -117,7 +134,7 @@ static void finish_module(void *name, void *table, void *unused)
 
 void kallsyms_read_modules(GHashTable *modules)
 {
-	struct line line = open_lines();
+	struct line line = open_lines(KALLSYMS_PATH);
 
 	while (next_function(&line)) {
 		struct kallsyms *symbols = line.module ? g_hash_table_lookup(modules, line.module) :
@@ -132,7 +149,7 @@ void kallsyms_read_modules(GHashTable *modules)
 
 void kallsyms_read_generated(kallsyms_generated_fn handle, void *data)
 {
-	struct line line = open_lines();
+	struct line line = open_lines(KALLSYMS_PATH);
 
 	while (next_function(&line)) {
 		bool is_bpf = !g_strcmp0(line.module, "bpf");
@@ -168,6 +185,31 @@ bool kallsyms_find(const struct kallsyms *symbols, uint64_t offset,
 					      end - entries[low - 1].offset,
 					      symbols->names->str + entries[low - 1].name };
 	return true;
+}
+
+bool kallsyms_describe(const struct kallsyms *symbols, struct profctl_symbol *symbol)
+{
+	struct kernel_function function;
+
+	if (!kallsyms_find(symbols, symbol->offset, &function))
+		return false;
+	symbol->offset = function.offset;
+	symbol->length = function.size;
+	g_strlcpy(symbol->name, function.name, sizeof(symbol->name));
+	return true;
+}
+
+bool kallsyms_has_softirq(const struct kallsyms *symbols, const uint64_t *frames, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct kernel_function function;
+
+		if (kallsyms_find(symbols, frames[i] - symbols->base, &function) &&
+		    (g_str_has_prefix(function.name, "handle_softirqs") ||
+		     g_str_has_prefix(function.name, "__do_softirq")))
+			return true;
+	}
+	return false;
 }
 
 uint64_t kallsyms_address_of(const struct kallsyms *symbols, const char *name, uint32_t size)

@@ -7,6 +7,9 @@
 #include <stdint.h>
 
 #include <glib.h>
+#include <linux/profctl.h>
+
+#define KALLSYMS_PATH "/proc/kallsyms"
 
 struct kallsyms {
 	/* The text, which offsets are counted from. */
@@ -22,8 +25,11 @@ struct kernel_function {
 	const char *name;
 };
 
-/* NULL if addresses are hidden from this user. */
-struct kallsyms *kallsyms_read_image(void);
+/* From KALLSYMS_PATH or a copy of it. NULL if addresses are hidden there. */
+struct kallsyms *kallsyms_read_image(const char *path);
+
+/* Of a symbol of the image, which need not be a function; or 0. */
+uint64_t kallsyms_read_address(const char *path, const char *name);
 
 /* Fills in the empty tables among the values of @modules, whose keys are the modules' names. */
 void kallsyms_read_modules(GHashTable *modules);
@@ -39,8 +45,19 @@ struct kallsyms *kallsyms_new(uint64_t base, uint32_t size);
 /* NULL is fine. */
 void kallsyms_free(struct kallsyms *symbols);
 
+static inline bool kallsyms_holds(const struct kallsyms *symbols, uint64_t address)
+{
+	return address - symbols->base < symbols->size;
+}
+
 bool kallsyms_find(const struct kallsyms *symbols, uint64_t offset,
 		   struct kernel_function *function);
+
+/* The same, as PROFCTL_IOC_SYMBOL answers. */
+bool kallsyms_describe(const struct kallsyms *symbols, struct profctl_symbol *symbol);
+
+/* Whether a call chain passes through the image's handler of soft interrupts. */
+bool kallsyms_has_softirq(const struct kallsyms *symbols, const uint64_t *frames, size_t count);
 
 /* 0 unless there is just one function of that name, or one of that @size too. */
 uint64_t kallsyms_address_of(const struct kallsyms *symbols, const char *name, uint32_t size);

@@ -122,7 +122,7 @@ struct code *kernel_image(struct kernel *kernel)
 {
 	if (!kernel->image) {
 		kernel->image = code_new(kernel->codes, PROFCTL_MODULE_KERNEL, "", "[kernel]");
-		kernel->image->symbols = kallsyms_read_image();
+		kernel->image->symbols = kallsyms_read_image(KALLSYMS_PATH);
 		if (!kernel->image->symbols)
 			kernel->image->module.info.bucket = 0;
 	}
@@ -150,16 +150,11 @@ static void read_module_symbols(struct kernel *kernel)
 	kallsyms_read_modules(tables);
 }
 
-static bool holds(const struct code *code, uint64_t address)
-{
-	return address - code->symbols->base < code->symbols->size;
-}
-
 struct code *kernel_find(struct kernel *kernel, uint64_t address, uint64_t time)
 {
 	struct code *generated;
 
-	if (!kernel_has_symbols(kernel) || holds(kernel->image, address))
+	if (!kernel_has_symbols(kernel) || kallsyms_holds(kernel->image->symbols, address))
 		return kernel->image;
 	generated = kernel_jit_find(&kernel->jit, address, time);
 	if (generated)
@@ -170,16 +165,17 @@ struct code *kernel_find(struct kernel *kernel, uint64_t address, uint64_t time)
 		struct kernel_module *module = kernel->modules->pdata[i];
 
 		/* Until its symbols are read, a module's size includes its data. */
-		if (!module->has_symbols && holds(module->code, address))
+		if (!module->has_symbols && kallsyms_holds(module->code->symbols, address))
 			read_module_symbols(kernel);
-		if (holds(module->code, address) && module->since <= time && time <= module->until)
+		if (kallsyms_holds(module->code->symbols, address) && module->since <= time &&
+		    time <= module->until)
 			return module->code;
 	}
 	kernel_jit_complete(&kernel->jit);
 	return time >= kernel->quiet_since ? kernel->unnamed : NULL;
 }
 
-static const struct kallsyms *symbols_of(struct kernel *kernel, const char *module_name)
+const struct kallsyms *kernel_symbols_of(struct kernel *kernel, const char *module_name)
 {
 	if (!*module_name)
 		return kernel_image(kernel)->symbols;
@@ -209,7 +205,7 @@ uint64_t kernel_address_of(struct kernel *kernel, const char *symbol)
 	/* NOLINTNEXTLINE(cert-err34-c) */
 	if (sscanf(symbol, "%511[^+]+%x/%x [%511[^]]", name, &offset, &size, module_name) < 3)
 		return 0;
-	symbols = symbols_of(kernel, module_name);
+	symbols = kernel_symbols_of(kernel, module_name);
 	start = symbols ? kallsyms_address_of(symbols, name, size) : 0;
 	if (!start)
 		return 0;

@@ -33,6 +33,9 @@ bool kernel_has_symbols(struct kernel *kernel);
 /* No reference. NULL if modules came or went there around @time, so that it cannot be known. */
 struct code *kernel_find(struct kernel *kernel, uint64_t address, uint64_t time);
 
+/* Of a module that is loaded now, or with "" of the image. NULL if there are none. */
+const struct kallsyms *kernel_symbols_of(struct kernel *kernel, const char *module_name);
+
 /* Of "NAME+0xOFFSET/0xSIZE [MODULE]", as the kernel prints addresses; or 0. */
 uint64_t kernel_address_of(struct kernel *kernel, const char *symbol);
 

@@ -182,12 +182,17 @@ void kernel_jit_complete(struct kernel_jit *jit)
 	jit->has_kallsyms = true;
 }
 
-void kernel_jit_follow(struct kernel_jit *jit, struct codes *codes)
+void kernel_jit_init(struct kernel_jit *jit, struct codes *codes)
 {
 	*jit = (struct kernel_jit){
 		.codes = codes,
 		.symbols = g_tree_new_full(compare_addresses, NULL, NULL, free_symbol),
 	};
+}
+
+void kernel_jit_follow(struct kernel_jit *jit, struct codes *codes)
+{
+	kernel_jit_init(jit, codes);
 	list_programs(jit);
 }
 

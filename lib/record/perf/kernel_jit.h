@@ -15,6 +15,9 @@ struct kernel_jit {
 	uint64_t gap_end;
 };
 
+/* For records from a file: nothing is found but what they tell of. */
+void kernel_jit_init(struct kernel_jit *jit, struct codes *codes);
+
 /* Call it once RECORD_KERNEL_CODE is coming from the whole machine. Without it, nothing is found. */
 void kernel_jit_follow(struct kernel_jit *jit, struct codes *codes);
 void kernel_jit_destroy(struct kernel_jit *jit);

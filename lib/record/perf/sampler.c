@@ -144,23 +144,13 @@ static gboolean is_of_thread(void *key, void *event, void *tid)
 static bool is_idle(struct sampler *sampler, const struct record *record)
 {
 	const struct record_sample *sample = &record->sample;
-	const struct kallsyms *symbols;
 
 	if (record->pid || !sample->in_kernel || sample->user_abi ||
 	    sample->place != RECORD_IN_HOST)
 		return false;
-	if (!kernel_has_symbols(&sampler->kernel))
-		return true;
-	symbols = sampler->kernel.image->symbols;
-	for (uint32_t i = 0; i < sample->nr_kernel_frames; i++) {
-		struct kernel_function function;
-
-		if (kallsyms_find(symbols, sample->kernel_frames[i] - symbols->base, &function) &&
-		    (g_str_has_prefix(function.name, "handle_softirqs") ||
-		     g_str_has_prefix(function.name, "__do_softirq")))
-			return false;
-	}
-	return true;
+	return !kernel_has_symbols(&sampler->kernel) ||
+	       !kallsyms_has_softirq(sampler->kernel.image->symbols, sample->kernel_frames,
+				     sample->nr_kernel_frames);
 }
 
 static struct code *find_leaf_code(struct sampler *sampler, const struct record *record,

@@ -190,14 +190,8 @@ static int open_module(uint32_t module, void *codes)
 static bool find_symbol(struct profctl_symbol *symbol, void *codes)
 {
 	const struct code *code = g_hash_table_lookup(codes, GUINT_TO_POINTER(symbol->module));
-	struct kernel_function function;
 
-	if (!kallsyms_find(code->symbols, symbol->offset, &function))
-		return false;
-	symbol->offset = function.offset;
-	symbol->length = function.size;
-	g_strlcpy(symbol->name, function.name, sizeof(symbol->name));
-	return true;
+	return kallsyms_describe(code->symbols, symbol);
 }
 
 static void list_module(void *id, void *code, void *modules)
