@@ -99,14 +99,18 @@ struct code *code_of_vdso(struct codes *codes, bool compat)
 struct code *code_of_anonymous(struct codes *codes, pid_t pid, const char *comm, uint64_t started)
 {
 	struct code *code = code_new(codes, PROFCTL_MODULE_ANON, comm, "[anon]");
-	g_autofree char *folder = g_strdup_printf("/proc/%d/root/tmp", pid);
 	struct profctl_module *info = &code->module.info;
+	g_autofree char *folder = NULL;
 
 	info->pid = pid;
 	info->inner_pid = pid;
 	info->uid = geteuid();
+	code->started = started;
+	if (codes->history)
+		return code;
 	info->ctime_ns = clock_convert(started, CLOCK_MONOTONIC, CLOCK_REALTIME);
 	procfs_describe_process(info);
+	folder = g_strdup_printf("/proc/%d/root/tmp", pid);
 	code_pin(code, open(folder, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
 	return code;
 }
@@ -267,22 +271,28 @@ void codes_release_pins(struct codes *codes)
 	g_mutex_unlock(&codes->pin_lock);
 }
 
-void code_identify(struct code *code)
+void code_set_build_id(struct code *code, const char *digits)
 {
 	struct profctl_module *info = &code->module.info;
-	g_autofree char *digits = NULL;
-	int fd;
 
-	fd = code_open_for_reading(code);
-	if (fd < 0)
-		return;
-	digits = build_id_read(fd);
-	close(fd);
+	info->build_id_size = 0;
 	if (!digits || strlen(digits) > 2 * sizeof(info->build_id))
 		return;
 	for (const char *pair = digits; *pair; pair += 2)
 		info->build_id[info->build_id_size++] = g_ascii_xdigit_value(pair[0]) << 4 |
 							g_ascii_xdigit_value(pair[1]);
+}
+
+void code_identify(struct code *code)
+{
+	int fd = code_open_for_reading(code);
+	g_autofree char *digits = NULL;
+
+	if (fd < 0)
+		return;
+	digits = build_id_read(fd);
+	close(fd);
+	code_set_build_id(code, digits);
 }
 
 bool code_is_runtime(struct code *code)
@@ -300,8 +310,13 @@ bool code_is_runtime(struct code *code)
 static void compile(struct code *code)
 {
 	bool takes_recipes = code->codes->config->flags & PROFCTL_RECIPES;
+	const struct code_history *history = code->codes->history;
 	int fd;
 
+	if (history) {
+		code->table = history->unwind_table(code, history->data);
+		return;
+	}
 	if (code == code->codes->vdsos[false])
 		code->table = unwind_compile_vdso(NULL);
 	if (code->module.info.kind == PROFCTL_MODULE_ANON && takes_recipes)

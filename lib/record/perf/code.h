@@ -11,8 +11,19 @@
 #include "perf/config.h"
 #include "perf/record.h"
 
+/* Takes the place of /proc where the records are from a file, and their processes are gone. */
+struct code_history {
+	/* A reference to the code module of a file or of the vDSO. */
+	struct code *(*code_of_map)(const struct record_map *map, uint64_t time, void *data);
+	/* NULL if the code that ran is out of reach. */
+	GBytes *(*unwind_table)(struct code *code, void *data);
+	void *data;
+};
+
 struct codes {
 	const struct perf_config *config;
+	/* NULL if the records are live. */
+	const struct code_history *history;
 	uint32_t last_id;
 	/* Each struct code that has a pin; no references. */
 	GHashTable *pinned;
@@ -40,6 +51,8 @@ struct code {
 	uint32_t nr_regions;
 	/* A file's device as the kernel reports it, and its inode. */
 	uint64_t identity[2];
+	/* Of anonymous code: the time of its process's fork or exec, as in the records. */
+	uint64_t started;
 	/* Atomic, for the scouts. From then on the next two are constant. */
 	int has_table_compiled;
 	GBytes *table;
@@ -80,6 +93,9 @@ int code_open(const struct code *code);
 
 /* -1 unless it is a file, and still the one that ran. */
 int code_open_for_reading(struct code *code);
+
+/* From pairs of hexadecimal digits. NULL, or too many, leave it without one. */
+void code_set_build_id(struct code *code, const char *digits);
 
 /* Reads a file's build ID. */
 void code_identify(struct code *code);

@@ -169,10 +169,12 @@ static void add_map(struct tasks *tasks, struct process *process, const struct r
 		    struct moved *moved, uint64_t time)
 {
 	struct region region = { .start = map->start, .end = map->end, .moved = moved };
+	const struct code_history *history = tasks->codes->history;
 	guint first, end;
 
 	if (!strcmp(map->path, "[vdso]")) {
-		region.code = code_of_vdso(tasks->codes, map->start <= UINT32_MAX);
+		region.code = history ? history->code_of_map(map, time, history->data) :
+					code_of_vdso(tasks->codes, map->start <= UINT32_MAX);
 		region.bias = map->start;
 		/* The vDSO is the last mapping that exec makes. */
 		process->in_exec = false;
@@ -180,7 +182,8 @@ static void add_map(struct tasks *tasks, struct process *process, const struct r
 		/* Describe the anonymous code now, while /proc still has the process. */
 		anonymous_code(tasks, process);
 	} else {
-		region.code = code_of_file(tasks->codes, (pid_t)process->pid, map, time);
+		region.code = history ? history->code_of_map(map, time, history->data) :
+					code_of_file(tasks->codes, (pid_t)process->pid, map, time);
 		region.bias = map->start - map->offset;
 	}
 	if (region.code)
@@ -235,17 +238,26 @@ static struct thread *read_process(struct tasks *tasks, uint32_t pid, uint32_t t
 	return leader;
 }
 
+static struct thread *add_unknown_process(struct tasks *tasks, uint32_t pid, uint32_t tid)
+{
+	static const char nameless[PROFCTL_COMM_SIZE];
+
+	if (tasks->codes->history)
+		return add_thread(tasks, process_new(pid, nameless, 0), pid, nameless);
+	return read_process(tasks, pid, tid);
+}
+
 struct thread *tasks_find(struct tasks *tasks, uint32_t pid, uint32_t tid)
 {
 	struct thread *thread = tasks_look_up(tasks, pid, tid), *leader;
 
 	if (thread)
 		return thread;
-	leader = tasks_look_up(tasks, pid, pid) ?: read_process(tasks, pid, tid);
+	leader = tasks_look_up(tasks, pid, pid) ?: add_unknown_process(tasks, pid, tid);
 	if (tid == pid)
 		return leader;
 	thread = add_thread(tasks, leader->process, tid, leader->comm);
-	if (!procfs_read_comm((pid_t)pid, (pid_t)tid, thread->comm))
+	if (!tasks->codes->history && !procfs_read_comm((pid_t)pid, (pid_t)tid, thread->comm))
 		thread->exited = clock_ns(CLOCK_MONOTONIC);
 	return thread;
 }
@@ -317,8 +329,10 @@ void tasks_apply(struct tasks *tasks, const struct record *record)
 	switch (record->type) {
 	case RECORD_MAP:
 		thread = tasks_find(tasks, record->pid, record->tid);
+		/* Only the memory of a live process can prove that text was moved. */
 		add_map(tasks, thread->process, &record->map,
-			suspect_move(thread->process, &record->map), record->time);
+			tasks->codes->history ? NULL : suspect_move(thread->process, &record->map),
+			record->time);
 		break;
 	case RECORD_FORK:
 		apply_fork(tasks, record);

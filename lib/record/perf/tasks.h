@@ -59,7 +59,7 @@ void tasks_apply(struct tasks *tasks, const struct record *record);
 /* NULL if it is not known. */
 struct thread *tasks_look_up(const struct tasks *tasks, uint32_t pid, uint32_t tid);
 
-/* Asks /proc about one that no record has told of. Never NULL; valid until the next record. */
+/* Asks /proc about a live one that no record has told of. Never NULL; valid until the next record. */
 struct thread *tasks_find(struct tasks *tasks, uint32_t pid, uint32_t tid);
 
 /* Forgets the threads that exited well before @time. */

@@ -40,6 +40,15 @@ struct tick {
 	struct profctl_node waker;
 };
 
+/* False if the stack is as deep as it may be. */
+static inline bool tick_add_frame(struct tick *tick, struct tick_frame frame)
+{
+	if (tick->nr_frames == tick->max_frames)
+		return false;
+	tick->frames[tick->nr_frames++] = frame;
+	return true;
+}
+
 struct tick_table {
 	struct profctl_ledger ledger;
 	/* struct profctl_node, as a dump has them. */

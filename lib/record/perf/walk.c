@@ -13,30 +13,23 @@
 /* So many frames in a row, each in mapped code, are no accident. */
 #define MIN_PROOF 4
 
-/* False if the stack is as deep as it may be. */
-static bool add_frame(struct tick *tick, struct tick_frame frame)
-{
-	if (tick->nr_frames == tick->max_frames)
-		return false;
-	tick->frames[tick->nr_frames++] = frame;
-	return true;
-}
-
 static bool add_caller(struct tick *tick, struct code *code, uint64_t offset, uint64_t address,
 		       bool interrupted)
 {
 	enum profctl_node_kind kind = interrupted ? PROFCTL_NODE_INTERRUPTED : PROFCTL_NODE_RETURN;
 
-	return add_frame(tick, (struct tick_frame){ code, kind, offset, .address = address });
+	return tick_add_frame(tick, (struct tick_frame){ code, kind, offset, .address = address });
 }
 
-/* The chain does not say where an interrupt came in. It matters only at a function's first byte. */
-static bool starts_function(const struct code *code, uint64_t offset)
+bool walk_add_kernel_caller(struct tick *tick, struct code *code, uint64_t address)
 {
+	uint64_t offset = code->symbols ? address - code->symbols->base : 0;
 	struct kernel_function function;
 
-	return code->symbols && kallsyms_find(code->symbols, offset, &function) &&
-	       function.offset == offset;
+	/* The chain does not say where an interrupt came in. It matters only at a function's start. */
+	return add_caller(tick, code, offset, 0,
+			  code->symbols && kallsyms_find(code->symbols, offset, &function) &&
+				  function.offset == offset);
 }
 
 static enum profctl_stack_end walk_kernel(struct sampler *sampler, const struct record *record,
@@ -47,13 +40,12 @@ static enum profctl_stack_end walk_kernel(struct sampler *sampler, const struct 
 	if (!kernel_has_symbols(&sampler->kernel))
 		return PROFCTL_STACK_COMPLETE;
 	for (uint32_t i = 1; i < sample->nr_kernel_frames; i++) {
-		uint64_t address = sample->kernel_frames[i], offset;
+		uint64_t address = sample->kernel_frames[i];
 		struct code *code = kernel_find(&sampler->kernel, address, record->time);
 
 		if (!code)
 			return PROFCTL_STACK_BROKEN;
-		offset = code->symbols ? address - code->symbols->base : 0;
-		if (!add_caller(tick, code, offset, 0, starts_function(code, offset)))
+		if (!walk_add_kernel_caller(tick, code, address))
 			return PROFCTL_STACK_CUT;
 	}
 	return sample->nr_kernel_frames == PERF_MAX_STACK_DEPTH ? PROFCTL_STACK_CUT :
@@ -99,7 +91,9 @@ static enum profctl_unwind_result step(struct profctl_unwind_cursor *cursor, str
 }
 
 struct walk {
+	/* NULL for a sample from a file, in which no code has a recipe. */
 	struct sampler *sampler;
+	struct tasks *tasks;
 	const struct record *record;
 	struct process *process;
 	struct tick *tick;
@@ -120,8 +114,8 @@ static struct code *resolve(struct walk *walk, uint64_t address, uint64_t *offse
 	struct code *code;
 
 	if (!walk->is_scout)
-		return tasks_resolve(&walk->sampler->tasks, walk->process, address,
-				     walk->record->time, offset);
+		return tasks_resolve(walk->tasks, walk->process, address, walk->record->time,
+				     offset);
 	code = tasks_peek(walk->process, address, offset);
 	walk->lacks_table = code && !g_atomic_int_get(&code->has_table_compiled);
 	walk->lacks_code = !code;
@@ -177,8 +171,8 @@ static unsigned int follow_recipe(struct walk *walk, struct code *code,
 	end = profctl_machine_run(machine, g_bytes_get_data(code->recipe, NULL), range->entry,
 				  cursor, &walk->memory);
 	for (const struct profctl_frame *frame = machine->first; frame < machine->next; frame++)
-		add_frame(tick, (struct tick_frame){ code, PROFCTL_NODE_SCRIPT, frame->offset,
-						     .excerpt = frame->tag });
+		tick_add_frame(tick, (struct tick_frame){ code, PROFCTL_NODE_SCRIPT, frame->offset,
+							  .excerpt = frame->tag });
 	if (end != PROFCTL_RECIPE_STEP)
 		return end;
 	return steps_first ? PROFCTL_RECIPE_CALLER : leave_frame(walk, code, offset);
@@ -203,7 +197,10 @@ static enum profctl_stack_end walk_on(struct walk *walk, bool is_leaf)
 			return PROFCTL_STACK_CUT;
 		if (walk->record->sample.user_abi != PERF_SAMPLE_REGS_ABI_64)
 			return PROFCTL_STACK_BROKEN;
-		code_unwind_table(code);
+		/* Without a file's rules, its frame pointer may well lead past a caller. */
+		if (!code_unwind_table(code) && !walk->sampler &&
+		    code->module.info.kind != PROFCTL_MODULE_ANON)
+			return PROFCTL_STACK_BROKEN;
 		range = profctl_recipe_find(code->recipe ? g_bytes_get_data(code->recipe, NULL) :
 							   NULL,
 					    offset);
@@ -274,11 +271,19 @@ static enum profctl_stack_end walk_around_red_zone(struct walk *walk)
 	return walk_user(walk);
 }
 
+static enum profctl_stack_end mend_red_zone(struct walk *walk, enum profctl_stack_end end)
+{
+	return end == PROFCTL_STACK_BROKEN && stack_memory_missed_red_zone(&walk->memory) ?
+		       walk_around_red_zone(walk) :
+		       end;
+}
+
 struct scouted *walk_at_once(struct sampler *sampler, struct walker *walker,
 			     const struct record *record, bool *lacks_table)
 {
 	struct tick tick = { .frames = walker->frames, .max_frames = walker->depth };
 	struct walk walk = { sampler,
+			     &sampler->tasks,
 			     record,
 			     NULL,
 			     &tick,
@@ -329,7 +334,7 @@ static bool adopt_scouted(struct walk *walk, enum profctl_stack_end *end)
 		if (code != frame->code ||
 		    (frame->kind != PROFCTL_NODE_SCRIPT && offset + back != frame->offset))
 			return false;
-		if (!add_frame(walk->tick, *frame))
+		if (!tick_add_frame(walk->tick, *frame))
 			*end = PROFCTL_STACK_CUT;
 	}
 	walk->cursor = scouted->cursor;
@@ -355,8 +360,13 @@ static enum profctl_stack_end walk_sleeper(struct walk *walk)
 enum profctl_stack_end walk_callers(struct sampler *sampler, const struct record *record,
 				    struct process *process, struct tick *tick)
 {
-	struct walk walk = { sampler, record,	       process,
-			     tick,    sampler->walker, .memory.sample = &record->sample };
+	struct walk walk = { sampler,
+			     &sampler->tasks,
+			     record,
+			     process,
+			     tick,
+			     sampler->walker,
+			     .memory.sample = &record->sample };
 	enum profctl_stack_end end;
 
 	if (record->sample.in_kernel) {
@@ -372,7 +382,18 @@ enum profctl_stack_end walk_callers(struct sampler *sampler, const struct record
 		return end;
 	if (end == PROFCTL_STACK_CUT)
 		stack_memory_bridge_hole(&walk.memory, (pid_t)record->tid);
-	return end == PROFCTL_STACK_BROKEN && stack_memory_missed_red_zone(&walk.memory) ?
-		       walk_around_red_zone(&walk) :
-		       end;
+	return mend_red_zone(&walk, end);
+}
+
+enum profctl_stack_end walk_copy(struct tasks *tasks, const struct record *record,
+				 struct process *process, struct tick *tick)
+{
+	struct walk walk = { .tasks = tasks,
+			     .record = record,
+			     .process = process,
+			     .tick = tick,
+			     .nr_kernel_callers = tick->nr_frames,
+			     .memory.sample = &record->sample };
+
+	return mend_red_zone(&walk, walk_user(&walk));
 }
