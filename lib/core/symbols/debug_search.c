@@ -153,6 +153,25 @@ static GPtrArray *paths_by_build_id(const struct debug_search *search, const cha
 	return paths;
 }
 
+char *debug_search_perf_cache(void)
+{
+	const char *chosen = g_getenv("PERF_BUILDID_DIR");
+
+	return chosen && *chosen ? g_strdup(chosen) :
+				   g_build_filename(g_get_home_dir(), ".debug", NULL);
+}
+
+/* perf has a folder for each build. Before Linux 4.8, it had just the file there. */
+static void add_perf_cache_paths(const char *build_id, GPtrArray *paths)
+{
+	static const char *const names[] = { "/elf", "/debug", "/vdso", "" };
+	g_autofree char *cache = debug_search_perf_cache();
+
+	for (size_t i = 0; is_build_id(build_id) && i < G_N_ELEMENTS(names); i++)
+		g_ptr_array_add(paths, g_strdup_printf("%s/.build-id/%.2s/%s%s", cache, build_id,
+						       build_id + 2, names[i]));
+}
+
 static struct elf_file *open_build(const char *path, const char *build_id)
 {
 	g_autoptr(ElfFile) file = elf_file_open(path, NULL);
@@ -178,6 +197,7 @@ struct elf_file *debug_search_code(struct debug_search *search, const char *buil
 	g_autoptr(GPtrArray) paths = paths_by_build_id(search, build_id);
 
 	g_ptr_array_add(paths, g_strdup(path));
+	add_perf_cache_paths(build_id, paths);
 	for (size_t i = 0; i < paths->len; i++) {
 		g_autoptr(ElfFile) file = open_build(paths->pdata[i], build_id);
 
@@ -227,6 +247,7 @@ struct elf_file *debug_search_debug(struct debug_search *search, const char *bui
 
 	if (link)
 		add_debuglink_paths(search, code->path, link, paths);
+	add_perf_cache_paths(build_id, paths);
 	for (size_t i = 0; i < paths->len; i++) {
 		g_autoptr(ElfFile) file = open_build(paths->pdata[i], build_id);
 

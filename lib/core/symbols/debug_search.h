@@ -53,6 +53,9 @@ GPtrArray *debug_search_packages(const struct debug_search *search, const struct
 GPtrArray *debug_search_dwo(const struct debug_search *search, const struct elf_file *debug,
 			    const char *code_path, const char *folder, const char *name);
 
+/* The folder in which perf keeps copies of the files that it has recorded, for g_free(). */
+char *debug_search_perf_cache(void);
+
 /* Why debuginfod was given up on, or NULL. */
 const GError *debug_search_server_error(const struct debug_search *search);
 
