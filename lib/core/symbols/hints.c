@@ -47,9 +47,12 @@ static enum lack lack_of(const struct mapping *mapping)
 		return LACK_PERF_MAP;
 	if (mapping->kind != MAPPING_FILE)
 		return LACK_NOTHING;
+	/* Nothing can be said of the symbols of a file that has changed, or was never seen. */
+	if (!mapping->build_id[0] && mapping->names == NAMES_NONE &&
+	    (mapping->stale || !mapping->length))
+		return LACK_NOTHING;
 	if (!mapping->build_id[0])
-		return mapping->names == NAMES_NONE && mapping->stale ? LACK_NOTHING :
-									LACK_BUILD_ID;
+		return LACK_BUILD_ID;
 	return mapping->names == NAMES_NONE ? LACK_FILE : LACK_SYMBOLS;
 }
 
