@@ -62,7 +62,8 @@ static bool add_folder(GArray *pieces, const char *folder, GError **error)
 	}
 	return starts->len || error_fail(error,
 					 "the folder %s has no profile from 'profctl watch'; name "
-					 "the files to report",
+					 "the files to report. A folder from 'perf record "
+					 "--threads' is not read",
 					 folder);
 }
 

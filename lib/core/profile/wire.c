@@ -139,7 +139,6 @@ static bool not_a_profile(struct wire_span start, GError **error)
 	} kinds[] = {
 		{ "\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0", 16,
 		  "is in the legacy format of gperftools, not protobuf; go tool pprof -proto converts it" },
-		{ "PERFILE2", 8, "is a recording of perf; perf_to_profile converts it" },
 		{ "\177ELF", 4, "is a program; to profile it, use profctl record" },
 	};
 	const char *verdict = "is not protobuf with the fields of pprof";

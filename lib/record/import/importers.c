@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "import/importers.h"
 
+#include "perf_data/importer.h"
+
 /* Those with a magic number come first, and those that have to guess last. */
 const struct importer *const all_importers[] = {
+	&perf_data_importer,
 	NULL,
 };
