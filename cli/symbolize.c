@@ -5,6 +5,7 @@
 #include "base/outfile.h"
 #include "cli.h"
 #include "formats/formats.h"
+#include "import/importers.h"
 #include "input/input.h"
 #include "profile/pprof.h"
 #include "symbols/symbols.h"
@@ -58,6 +59,19 @@ static GPtrArray *add_names(struct symbolizer *symbolizer, struct profile *profi
 	return news;
 }
 
+static bool is_of_another_tool(const char *path)
+{
+	g_autoptr(Stream) stream = g_file_test(path, G_FILE_TEST_IS_REGULAR) ?
+					   stream_open(path, NULL) :
+					   NULL;
+
+	for (size_t i = 0; stream && all_importers[i]; i++) {
+		if (all_importers[i]->recognises(stream->head, stream->head_size))
+			return true;
+	}
+	return false;
+}
+
 static bool check_output(const char *input, GError **error)
 {
 	if (!strcmp(output_path ?: input, "-"))
@@ -68,6 +82,11 @@ static bool check_output(const char *input, GError **error)
 			error,
 			"%s should end in .pprof; \"profctl report\" writes the other formats",
 			output_path);
+	if (is_of_another_tool(output_path ?: input))
+		return error_usage(error,
+				   "%s is in another tool's format, and would be lost; give -o "
+				   "NAME.pprof for a new file",
+				   output_path ?: input);
 	return true;
 }
 
