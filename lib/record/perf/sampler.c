@@ -240,6 +240,18 @@ bool sampler_place(struct sampler *sampler, const struct record *record, struct 
 	return true;
 }
 
+static void describe_process(struct sampler *sampler, struct process *process)
+{
+	GBytes *description;
+
+	if (process->in_exec)
+		return;
+	description = description_settle(&process->description, process->pid, process->comm,
+					 sampler->config->flags);
+	if (description)
+		tick_table_describe(sampler->table, description);
+}
+
 void sampler_count(struct sampler *sampler, const struct record *record, struct tick *tick)
 {
 	struct profctl_ledger *ledger = &sampler->table->ledger;
@@ -247,6 +259,7 @@ void sampler_count(struct sampler *sampler, const struct record *record, struct 
 	bool is_wall = config->options->init.event == PROFCTL_EVENT_WALL_TIME;
 	bool is_miss = record->sample.place == RECORD_ELSEWHERE ||
 		       (config->flags & PROFCTL_USEKP && !tick->nr_frames);
+	const struct thread *thread;
 
 	ledger->taken += tick->weight;
 	ledger->interrupts++;
@@ -260,7 +273,9 @@ void sampler_count(struct sampler *sampler, const struct record *record, struct 
 							  &ledger->runnable) += tick->weight;
 	if (!(config->flags & PROFCTL_USEKP) || (is_miss && !tick->state))
 		return;
-	add_labels(config, record, tasks_find(&sampler->tasks, record->pid, record->tid), tick);
+	thread = tasks_find(&sampler->tasks, record->pid, record->tid);
+	add_labels(config, record, thread, tick);
+	describe_process(sampler, thread->process);
 	tick_table_count(sampler->table, tick);
 }
 

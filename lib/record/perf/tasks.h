@@ -3,6 +3,7 @@
 #ifndef PERF_TASKS_H
 #define PERF_TASKS_H
 
+#include "perf/description.h"
 #include "perf/moved.h"
 
 struct region {
@@ -22,6 +23,7 @@ struct process {
 	/* struct region, in order. */
 	GArray *regions;
 	struct code *anonymous;
+	struct description description;
 	uint64_t started;
 	/* If @regions were read from /proc, when; they say nothing of earlier times. */
 	uint64_t known_since;

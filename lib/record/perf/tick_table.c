@@ -39,6 +39,9 @@ struct tick_table *tick_table_new(const struct perf_config *config)
 		.index = g_hash_table_new(hash_node, is_same_node),
 		.max_nodes = MIN(config->memory / 2 / NODE_COST, UINT32_MAX),
 		.codes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)code_unref),
+		.descriptions = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)g_bytes_unref,
+						      NULL),
+		.room_for_descriptions = config->memory / 16,
 	};
 	return table;
 }
@@ -47,6 +50,7 @@ void tick_table_free(struct tick_table *table)
 {
 	if (!table)
 		return;
+	g_hash_table_unref(table->descriptions);
 	g_hash_table_unref(table->codes);
 	g_hash_table_unref(table->index);
 	g_ptr_array_unref(table->nodes);
@@ -164,6 +168,20 @@ void tick_table_count(struct tick_table *table, const struct tick *tick)
 	node->node.ticks += tick->weight;
 }
 
+static void hold_description(void *description, void *same, void *table)
+{
+	g_hash_table_add(((struct tick_table *)table)->descriptions, g_bytes_ref(description));
+}
+
+void tick_table_describe(struct tick_table *table, GBytes *description)
+{
+	if (g_hash_table_contains(table->descriptions, description) ||
+	    g_bytes_get_size(description) > table->room_for_descriptions)
+		return;
+	table->room_for_descriptions -= g_bytes_get_size(description);
+	hold_description(description, description, table);
+}
+
 void tick_table_merge(struct tick_table *table, const struct tick_table *from)
 {
 	g_autofree struct numbered_node **merged = g_new0(struct numbered_node *,
@@ -178,6 +196,7 @@ void tick_table_merge(struct tick_table *table, const struct tick_table *from)
 		merged[i + 1]->node.ticks += node->ticks;
 	}
 	g_hash_table_foreach(from->codes, hold_code, table);
+	g_hash_table_foreach(from->descriptions, hold_description, table);
 	for (size_t i = 0; i < sizeof(table->ledger) / sizeof(*sums); i++)
 		sums[i] += counts[i];
 }
@@ -197,6 +216,11 @@ static bool find_symbol(struct profctl_symbol *symbol, void *codes)
 static void list_module(void *id, void *code, void *modules)
 {
 	g_ptr_array_add(modules, &((struct code *)code)->module);
+}
+
+static void list_description(void *description, void *same, void *list)
+{
+	g_ptr_array_add(list, (void *)g_bytes_get_data(description, NULL));
 }
 
 static void list_excerpts(const struct profctl_excerpts *store, GPtrArray *list)
@@ -220,11 +244,14 @@ struct profile *tick_table_profile(const struct tick_table *table,
 	const struct code_source source = { open_module, find_symbol, table->codes };
 	g_autoptr(GPtrArray) modules = g_ptr_array_new();
 	g_autoptr(GPtrArray) copies = g_ptr_array_new_with_free_func(g_free);
-	struct dump dump = { *status, modules, table->nodes, .excerpts = copies };
+	g_autoptr(GPtrArray) descriptions = g_ptr_array_new();
+	struct dump dump = { *status, modules, table->nodes, .excerpts = copies,
+			     .descriptions = descriptions };
 
 	for (size_t i = 0; excerpts && i < G_N_ELEMENTS(excerpts->stores); i++)
 		list_excerpts(&excerpts->stores[i], copies);
 	dump.status.ledger = table->ledger;
 	g_hash_table_foreach(table->codes, list_module, modules);
+	g_hash_table_foreach(table->descriptions, list_description, descriptions);
 	return capture_profile(&dump, &source, error);
 }

@@ -57,6 +57,9 @@ struct tick_table {
 	uint32_t max_nodes;
 	/* A reference to each struct code that a node is in, by its id. */
 	GHashTable *codes;
+	/* A reference to each GBytes from "perf/description.h", and how many more bytes may come. */
+	GHashTable *descriptions;
+	size_t room_for_descriptions;
 };
 
 struct tick_table *tick_table_new(const struct perf_config *config);
@@ -66,6 +69,9 @@ void tick_table_free(struct tick_table *table);
 
 /* With as much detail as there is room for. Of the ledger, it counts only what was left out. */
 void tick_table_count(struct tick_table *table, const struct tick *tick);
+
+/* Keeps the description of a process that has ticks in it, if there is room. */
+void tick_table_describe(struct tick_table *table, GBytes *description);
 
 /* Adds all of @from, whether there is room or not. */
 void tick_table_merge(struct tick_table *table, const struct tick_table *from);
