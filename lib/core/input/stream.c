@@ -23,7 +23,7 @@ static bool check_file(gzFile file, GError **error)
 	case Z_MEM_ERROR:
 		return error_fail(error, "out of memory");
 	case Z_BUF_ERROR:
-		return error_fail(error, "the file is cut short; copy or record it again");
+		return wire_cut_short(error);
 	default:
 		return wire_damaged(error, "its compressed data is not valid");
 	}

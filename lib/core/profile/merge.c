@@ -88,7 +88,7 @@ static const struct label_set *copy_labels(const struct copier *copier, const st
 	return profile_labels(copier->to, (struct label *)labels->data, labels->len);
 }
 
-static void copy_sample(struct copier *copier, const struct sample *sample)
+static void copy_sample(struct copier *copier, const struct sample *sample, sample_add_fn add)
 {
 	const struct label_set **labels = &copier->label_sets[sample->labels->index];
 	const struct stack *stack = sample->stack;
@@ -100,7 +100,7 @@ static void copy_sample(struct copier *copier, const struct sample *sample)
 		copier->stack->pdata[i] = copy_location(copier, stack->locations[i]);
 	stack = profile_stack(copier->to, (struct location **)copier->stack->pdata, stack->depth,
 			      stack->end);
-	profile_add(copier->to, stack, *labels, sample->values);
+	add(copier->to, stack, *labels, sample->values);
 }
 
 /* It comes after the timeline that is there, so that rows of the same thread ID still nest. */
@@ -148,7 +148,7 @@ static void copy_contents(struct profile *to, const struct profile *from, const 
 	};
 
 	for (unsigned int i = 0; i < samples->len; i++)
-		copy_sample(&copier, samples->pdata[i]);
+		copy_sample(&copier, samples->pdata[i], profile_add);
 	if (timeline)
 		append_timeline(&copier, timeline);
 	g_free((void *)copier.mappings);

@@ -284,17 +284,13 @@ static bool read_values(struct body *body, const Wire__Sample *saved, int64_t *v
 	return magnitudes_add(body->magnitudes, values, profile->nr_values);
 }
 
-static bool read_sample(struct body *body, const void *message, size_t index, GError **error)
+static bool add_saved(struct body *body, const Wire__Sample *saved, enum stack_end end,
+		      sample_add_fn add, GError **error)
 {
 	struct parser *parser = body->parser;
-	uint32_t end = parser->extension ? parser->extension->stack_ends[index] : STACK_UNKNOWN;
-	const Wire__Sample *saved = message;
 	int64_t values[PROFILE_MAX_VALUES];
 	const struct stack *stack;
 
-	if (index % PROGRESS_STEP == 0)
-		progress_update("Reading sample %zu of %zu", index + 1,
-				parser->index.counts[WIRE_SAMPLES]);
 	if (saved->n_values != parser->nr_values)
 		return wire_damaged(error, "a sample has %zu values instead of %zu",
 				    saved->n_values, parser->nr_values);
@@ -302,11 +298,22 @@ static bool read_sample(struct body *body, const void *message, size_t index, GE
 		return wire_too_large(error, WIRE_MAX_LABELS, "labels on a sample");
 	if (!read_values(body, saved, values))
 		return wire_damaged(error, "its values are too large to add up");
-	stack = read_stack(body, saved, MIN(end, STACK_UNKNOWN), error);
+	stack = read_stack(body, saved, end, error);
 	if (!stack)
 		return false;
-	profile_add(parser->profile, stack, read_labels(parser, saved), values);
+	add(parser->profile, stack, read_labels(parser, saved), values);
 	return true;
+}
+
+static bool read_sample(struct body *body, const void *message, size_t index, GError **error)
+{
+	struct parser *parser = body->parser;
+	uint32_t end = parser->extension ? parser->extension->stack_ends[index] : STACK_UNKNOWN;
+
+	if (index % PROGRESS_STEP == 0)
+		progress_update("Reading sample %zu of %zu", index + 1,
+				parser->index.counts[WIRE_SAMPLES]);
+	return add_saved(body, message, MIN(end, STACK_UNKNOWN), profile_add, error);
 }
 
 /* In an order in which each refers only to those before. */

@@ -259,31 +259,41 @@ static void write_location(struct writer *writer, const struct location *locatio
 	EMIT_ONE(writer, locations, &packed);
 }
 
-static void write_sample(struct writer *writer, const struct sample *sample)
+Wire__Sample *writer_pack_sample(struct writer *writer, const struct sample *sample,
+				 GPtrArray *parts)
 {
+	Wire__Sample *packed = writer_new_message(parts, &wire__sample__descriptor);
 	const struct label_set *set = sample->labels;
-	g_autofree uint64_t *ids = g_new(uint64_t, sample->stack->depth);
-	g_autofree Wire__Label *labels = g_new(Wire__Label, set->count);
-	g_autofree Wire__Label **pointers = g_new(Wire__Label *, set->count);
-	Wire__Sample packed = WIRE__SAMPLE__INIT;
 
+	WRITER_NEW_REPEATED(parts, packed, location_ids, sample->stack->depth);
 	for (uint32_t i = 0; i < sample->stack->depth; i++)
-		ids[i] = sample->stack->locations[i]->index + 1;
+		packed->location_ids[i] = sample->stack->locations[i]->index + 1;
+	WRITER_NEW_REPEATED(parts, packed, labels, set->count);
 	for (uint32_t i = 0; i < set->count; i++) {
-		wire__label__init(&labels[i]);
-		labels[i].key = writer_string(writer, set->labels[i].key);
-		labels[i].text = writer_string(writer, set->labels[i].text ?: "");
-		labels[i].number = set->labels[i].number;
-		labels[i].unit = writer_string(writer, set->labels[i].unit);
-		pointers[i] = &labels[i];
+		Wire__Label *label = writer_new_message(parts, &wire__label__descriptor);
+
+		label->key = writer_string(writer, set->labels[i].key);
+		label->text = writer_string(writer, set->labels[i].text ?: "");
+		label->number = set->labels[i].number;
+		label->unit = writer_string(writer, set->labels[i].unit);
+		packed->labels[i] = label;
 	}
-	packed.n_location_ids = sample->stack->depth;
-	packed.location_ids = ids;
-	packed.n_values = writer->profile->nr_values;
-	packed.values = (int64_t *)sample->values;
-	packed.n_labels = set->count;
-	packed.labels = pointers;
-	EMIT_ONE(writer, samples, &packed);
+	packed->n_values = writer->profile->nr_values;
+	packed->values = (int64_t *)sample->values;
+	return packed;
+}
+
+static void write_samples(struct writer *writer)
+{
+	g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
+	const GPtrArray *samples = writer->profile->samples;
+
+	for (unsigned int i = 0; i < samples->len; i++) {
+		Wire__Sample *packed = writer_pack_sample(writer, samples->pdata[i], parts);
+
+		EMIT_ONE(writer, samples, packed);
+		g_ptr_array_set_size(parts, 0);
+	}
 }
 
 static void write_profile(struct writer *writer)
@@ -296,8 +306,7 @@ static void write_profile(struct writer *writer)
 	write_mappings(writer);
 	for (unsigned int i = 0; i < profile->locations->len; i++)
 		write_location(writer, profile->locations->pdata[i]);
-	for (unsigned int i = 0; i < profile->samples->len; i++)
-		write_sample(writer, profile->samples->pdata[i]);
+	write_samples(writer);
 	writer_add_extension(writer);
 	for (unsigned int i = 0; i < writer->strings->len; i++) {
 		ProtobufCBinaryData text = { strlen(writer->strings->pdata[i]),

@@ -308,7 +308,10 @@ void profile_name_label(struct profile *profile, const struct label_set *set, co
 void profile_add(struct profile *profile, const struct stack *stack, const struct label_set *labels,
 		 const int64_t *values);
 
-/* The same for a profile from profile_new_ticks(). */
+typedef void (*sample_add_fn)(struct profile *profile, const struct stack *stack,
+			      const struct label_set *labels, const int64_t *values);
+
+/* As profile_add(), for a profile from profile_new_ticks(). */
 void profile_add_ticks(struct profile *profile, const struct stack *stack,
 		       const struct label_set *labels, uint64_t ticks);
 

@@ -44,6 +44,11 @@ bool wire_damaged(GError **error, const char *format, ...)
 	return error_fail(error, "the file is damaged (%s); copy or record it again", detail);
 }
 
+bool wire_cut_short(GError **error)
+{
+	return error_fail(error, "the file is cut short; copy or record it again");
+}
+
 bool wire_too_large(GError **error, size_t limit, const char *things)
 {
 	return error_fail(error,
@@ -121,7 +126,7 @@ static enum outcome take_field(struct wire_span *rest, struct field *field)
 	return FIELD_WHOLE;
 }
 
-static bool is_text(struct wire_span start)
+bool wire_is_text(struct wire_span start)
 {
 	for (size_t i = 0; i < MIN(start.size, TEXT_SAMPLE_SIZE); i++) {
 		if (g_ascii_iscntrl(start.data[i]) && !g_ascii_isspace(start.data[i]))
@@ -145,7 +150,7 @@ static bool not_a_profile(struct wire_span start, GError **error)
 
 	if (!start.size)
 		verdict = "is empty";
-	else if (is_text(start))
+	else if (wire_is_text(start))
 		verdict = "is text, not protobuf; to save a profile, use -o NAME.pprof";
 	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
 		if (start.size >= kinds[i].size &&
@@ -197,11 +202,11 @@ bool wire_scan(struct wire_span file, struct wire_index *index, GError **error)
 	}
 	if (outcome == FIELD_WHOLE && index->counts[WIRE_STRINGS])
 		return true;
-	if (known < CONVINCING_FIELDS || is_text(file))
+	if (known < CONVINCING_FIELDS || wire_is_text(file))
 		return not_a_profile(file, error);
 	if (outcome == FIELD_MALFORMED)
 		return wire_damaged(error, "no valid field at byte %zu", file.size - rest.size);
-	return error_fail(error, "the file is cut short; copy or record it again");
+	return wire_cut_short(error);
 }
 
 bool wire_next(struct wire_span *extent, enum wire_field kind, struct wire_span *content)

@@ -56,6 +56,9 @@ struct wire_index {
 	struct wire_span extents[NR_WIRE_FIELDS]; /* from the first of each kind to the last */
 };
 
+/* Whether a file that starts with @start looks like text. */
+bool wire_is_text(struct wire_span start);
+
 /* Fails if a file that starts with @start cannot be a profile, saying what it is instead. */
 bool wire_check_start(struct wire_span start, GError **error);
 
@@ -82,7 +85,8 @@ void wire_arena_destroy(struct wire_arena *arena);
 void *wire_unpack(struct wire_arena *arena, const ProtobufCMessageDescriptor *type,
 		  struct wire_span content, GError **error);
 
-/* Both return false. */
+/* These return false. */
+bool wire_cut_short(GError **error);
 bool wire_damaged(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool wire_too_large(GError **error, size_t limit, const char *things);
 

@@ -46,6 +46,9 @@ void *writer_new_message(GPtrArray *parts, const ProtobufCMessageDescriptor *typ
 		(message)->field = writer_new_part(parts, count, sizeof(*(message)->field)); \
 	} while (0)
 
+Wire__Sample *writer_pack_sample(struct writer *writer, const struct sample *sample,
+				 GPtrArray *parts);
+
 /* NULL if there is none to save. */
 Wire__Timeline *writer_pack_timeline(struct writer *writer, GPtrArray *parts);
 void writer_pack_timers(struct writer *writer, Wire__Extension *packed, GPtrArray *parts);
