@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "profile/call_costs.h"
 #include "profile/stats.h"
 #include "profile/timeline.h"
 #include "profile/timers.h"
@@ -133,10 +134,11 @@ static void append_timeline(struct copier *copier, const struct timeline *from)
 	timeline_finish(to);
 }
 
-/* @timeline and @placing may be NULL. */
-static void copy_contents(struct profile *to, const struct profile *from, const GPtrArray *samples,
-			  const struct timeline *timeline, const struct placing *placing)
+/* Without @part, which is some of the samples, it copies all. @placing may be NULL. */
+static void copy_contents(struct profile *to, const struct profile *from, const GPtrArray *part,
+			  const struct placing *placing)
 {
+	const GPtrArray *samples = part ?: from->samples;
 	struct copier copier = {
 		.to = to,
 		.mappings = g_new0(struct mapping *, from->mappings->len),
@@ -149,8 +151,10 @@ static void copy_contents(struct profile *to, const struct profile *from, const 
 
 	for (unsigned int i = 0; i < samples->len; i++)
 		copy_sample(&copier, samples->pdata[i], profile_add);
-	if (timeline)
-		append_timeline(&copier, timeline);
+	for (unsigned int i = 0; !part && i < from->call_costs->len; i++)
+		copy_sample(&copier, from->call_costs->pdata[i], call_costs_add);
+	if (!part && from->timeline)
+		append_timeline(&copier, from->timeline);
 	g_free((void *)copier.mappings);
 	g_free((void *)copier.locations);
 	g_free((void *)copier.label_sets);
@@ -198,13 +202,22 @@ bool profile_check_alike(const struct profile *a, const struct profile *b, GErro
 
 static bool add_magnitudes(uint64_t *sums, const struct profile *profile)
 {
-	for (unsigned int i = 0; i < profile->samples->len; i++) {
-		const struct sample *sample = profile->samples->pdata[i];
+	const GPtrArray *lists[] = { profile->samples, profile->call_costs };
 
-		if (!magnitudes_add(sums, sample->values, profile->nr_values))
-			return false;
+	for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
+		for (unsigned int i = 0; i < lists[list]->len; i++) {
+			const struct sample *sample = lists[list]->pdata[i];
+
+			if (!magnitudes_add(sums, sample->values, profile->nr_values))
+				return false;
+		}
 	}
 	return true;
+}
+
+static bool lacks_call_costs(const struct profile *profile)
+{
+	return profile->samples->len && !profile->call_costs->len;
 }
 
 static void merge_text(struct profile *profile, const char **text, const char *other)
@@ -260,6 +273,7 @@ static void merge_ledgers(struct profile *profile, const struct profile *other)
 static bool merge(struct profile *profile, uint64_t *sums, const struct profile *other,
 		  const struct placing *placing, GError **error)
 {
+	bool loses_call_costs = lacks_call_costs(profile) || lacks_call_costs(other);
 	uint64_t weight = sums[1];
 
 	if (!profile_check_alike(profile, other, error))
@@ -271,7 +285,9 @@ static bool merge(struct profile *profile, uint64_t *sums, const struct profile 
 	merge_ledgers(profile, other);
 	stats_merge(profile, other);
 	copy_notes(profile, other);
-	copy_contents(profile, other, other->samples, other->timeline, placing);
+	copy_contents(profile, other, NULL, placing);
+	if (loses_call_costs)
+		call_costs_drop(profile);
 	timers_copy(profile, other);
 	if (profile->samples->len)
 		profile_remove_notes(profile, NOTE_TOPIC_EMPTY);
@@ -326,6 +342,7 @@ struct profile *profile_extract(const struct profile *profile, const GPtrArray *
 
 	merge_facts(part, profile);
 	copy_notes(part, profile);
-	copy_contents(part, profile, samples, NULL, NULL);
+	copy_contents(part, profile, samples, NULL);
+	call_costs_drop(part);
 	return part;
 }

@@ -77,6 +77,7 @@ static void pack_mapping_details(struct writer *writer, Wire__Extension *packed,
 		detail->compat = mapping->compat;
 		detail->init_text = mapping->init_text;
 		detail->stale = mapping->stale;
+		detail->unidentified = mapping->unidentified;
 		detail->names = mapping->names;
 		detail->placeholder = mapping == &writer->placeholder;
 		packed->mappings[i] = detail;
@@ -142,6 +143,10 @@ void writer_add_extension(struct writer *writer)
 	pack_stats(writer, &packed, parts);
 	pack_mapping_details(writer, &packed, parts);
 	pack_code_details(writer, &packed, parts);
+	WRITER_NEW_REPEATED(parts, &packed, call_costs, profile->call_costs->len);
+	for (size_t i = 0; i < packed.n_call_costs; i++)
+		packed.call_costs[i] = writer_pack_sample(writer, profile->call_costs->pdata[i],
+							  parts);
 	writer_pack_timers(writer, &packed, parts);
 	packed.timeline = writer_pack_timeline(writer, parts);
 

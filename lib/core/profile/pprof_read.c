@@ -5,6 +5,7 @@
 
 #include "base/demangle.h"
 #include "base/progress.h"
+#include "profile/call_costs.h"
 #include "profile/merge.h"
 #include "profile/pprof.h"
 #include "profile/parser.h"
@@ -92,6 +93,7 @@ static void read_mapping_detail(struct parser *parser, const Wire__MappingDetail
 	like->compat = detail->compat;
 	like->init_text = detail->init_text;
 	like->stale = detail->stale;
+	like->unidentified = detail->unidentified;
 	like->names = MIN(detail->names, NAMES_LINES);
 }
 
@@ -333,6 +335,20 @@ static struct location *find_location(void *locations, uint64_t id)
 	return id_map_find(locations, id);
 }
 
+static bool read_call_costs(struct body *body, GError **error)
+{
+	const Wire__Extension *extension = body->parser->extension;
+
+	if (extension && extension->n_call_costs > WIRE_MAX_CALL_COSTS)
+		return wire_too_large(error, WIRE_MAX_CALL_COSTS, "calls");
+	for (size_t i = 0; extension && i < extension->n_call_costs; i++) {
+		if (!add_saved(body, extension->call_costs[i], STACK_UNKNOWN, call_costs_add,
+			       error))
+			return false;
+	}
+	return true;
+}
+
 static bool read_parts(struct body *body, GError **error)
 {
 	for (const struct part *part = parts; part < parts + G_N_ELEMENTS(parts); part++) {
@@ -346,7 +362,8 @@ static bool read_parts(struct body *body, GError **error)
 			wire_arena_empty(&body->arena);
 		}
 	}
-	if (!parser_read_timeline(body->parser, find_location, &body->locations, error))
+	if (!read_call_costs(body, error) ||
+	    !parser_read_timeline(body->parser, find_location, &body->locations, error))
 		return false;
 	return !body->parser->string_missing ||
 	       wire_damaged(error, "it refers to a string that is not there");

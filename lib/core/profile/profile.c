@@ -43,6 +43,7 @@ struct profile *profile_new(const char *kind, const struct value_type *types, si
 	profile->stacks = g_ptr_array_new();
 	profile->label_sets = g_ptr_array_new();
 	profile->samples = g_ptr_array_new();
+	profile->call_costs = g_ptr_array_new_with_free_func(g_free);
 	profile->timer_trees = g_ptr_array_new_with_free_func(timers_free_tree);
 	return profile;
 }
@@ -80,6 +81,7 @@ void profile_free(struct profile *profile)
 	g_ptr_array_unref(profile->stacks);
 	g_ptr_array_unref(profile->label_sets);
 	g_ptr_array_unref(profile->samples);
+	g_ptr_array_unref(profile->call_costs);
 	g_ptr_array_unref(profile->timer_trees);
 	timeline_free(profile->timeline);
 	store_free(profile->store);
@@ -121,6 +123,7 @@ int profile_add_value_type(struct profile *profile, const struct value_type *typ
 
 	if (index >= 0 || profile->nr_values == PROFILE_MAX_VALUES)
 		return index;
+	g_assert(!profile->call_costs->len);
 	widen_samples(profile, profile->nr_values + 1);
 	profile->value_types[profile->nr_values] = (struct value_type){
 		profile_string(profile, type->name),

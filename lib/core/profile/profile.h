@@ -28,6 +28,7 @@
 /* Kinds of profile. Only profiles of one kind and event can be merged or compared. */
 #define PROFILE_KIND_TICKS "ticks"
 #define PROFILE_KIND_EVENTS "events" /* from inside a program, with no ticks beside them */
+#define PROFILE_KIND_EXACT "exact counts" /* of every event, as a simulator has them */
 
 /* The events that are measured in nanoseconds. Any other, such as "cycles", is a count. */
 #define PROFILE_EVENT_CPU_TIME "cpu-time"
@@ -77,6 +78,12 @@ struct mapping {
 	bool init_text; /* the init text of a kernel module */
 
 	bool stale; /* the file changed after it ran, so it is no source of names */
+	/*
+	 * Another tool's file gave only its path, so nothing tells which build ran, or where in the
+	 * file its code is: offsets are ELF addresses. With a @bucket of 1 each starts an
+	 * instruction.
+	 */
+	bool unidentified;
 	enum mapping_names names;
 	/* What reports call it: "libc.so.6", "[kernel]", "[ext4]". Set by profile_mapping(). */
 	const char *name;
@@ -243,6 +250,7 @@ struct profile {
 	GPtrArray *stacks;
 	GPtrArray *label_sets;
 	GPtrArray *samples;
+	GPtrArray *call_costs; /* see "profile/call_costs.h" */
 	GPtrArray *timer_trees; /* see "profile/timers.h" */
 	struct timeline *timeline; /* see "profile/timeline.h"; NULL if none was recorded */
 
@@ -266,7 +274,7 @@ int profile_find_value(const struct profile *profile, const char *name);
 
 /*
  * The same, but a value that the profile lacks is added, as 0 in the samples so far; they move.
- * -1 if there is no room.
+ * -1 if there is no room. The profile must have no call costs.
  */
 int profile_add_value_type(struct profile *profile, const struct value_type *type);
 
