@@ -156,7 +156,7 @@ refuses 'a newer format' 'newer format (version 99' newer.pprof
 refuses 'an empty file' 'not a profile: the file is empty' empty.pprof
 refuses 'gperftools' 'legacy format of gperftools' legacy.prof
 refuses 'a report' 'not a profile: the file is text' report.txt
-refuses 'a program' 'not a profile: the file is a program' "$WORKLOADS/sketch"
+refuses 'a program' 'the file is a program' "$WORKLOADS/sketch"
 refuses 'endless zeros' 'not a profile' /dev/zero
 refuses 'a bomb' 'the limit is 512 MiB' bomb.pprof
 refuses 'a folder' "no profile from 'profctl watch'" "$TMP"

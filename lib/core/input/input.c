@@ -15,12 +15,22 @@ void input_set_importers(const struct importer *const *list)
 	importers = list;
 }
 
+/* Text may have the framing of protobuf by chance, but not the NUL of pprof's empty string. */
+static bool is_whole_pprof(const struct stream *stream)
+{
+	struct wire_index index;
+
+	return memchr(stream->head, 0, stream->head_size) &&
+	       wire_scan((struct wire_span){ stream->head, stream->head_size }, &index, NULL);
+}
+
 static struct profile *read_stream(struct stream *stream, GError **error)
 {
 	bool is_snapshot = timers_is_snapshot(stream->head, stream->head_size);
+	bool is_ours = is_snapshot || is_whole_pprof(stream);
 	g_autoptr(GByteArray) bytes = NULL;
 
-	for (size_t i = 0; !is_snapshot && importers && importers[i]; i++) {
+	for (size_t i = 0; !is_ours && importers && importers[i]; i++) {
 		if (importers[i]->recognises(stream->head, stream->head_size))
 			return importers[i]->read(stream, error);
 	}

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "profile/wire.h"
 
-#include <string.h>
-
 #define MAX_VARINT_SIZE 10
 #define TEXT_SAMPLE_SIZE 256
 /* Any bytes may pass for a field or two by chance. */
@@ -129,7 +127,8 @@ static enum outcome take_field(struct wire_span *rest, struct field *field)
 bool wire_is_text(struct wire_span start)
 {
 	for (size_t i = 0; i < MIN(start.size, TEXT_SAMPLE_SIZE); i++) {
-		if (g_ascii_iscntrl(start.data[i]) && !g_ascii_isspace(start.data[i]))
+		if (g_ascii_iscntrl(start.data[i]) && !g_ascii_isspace(start.data[i]) &&
+		    start.data[i] != '\033')
 			return false;
 	}
 	return true;
@@ -137,26 +136,14 @@ bool wire_is_text(struct wire_span start)
 
 static bool not_a_profile(struct wire_span start, GError **error)
 {
-	static const struct {
-		const char *bytes;
-		size_t size;
-		const char *verdict;
-	} kinds[] = {
-		{ "\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0", 16,
-		  "is in the legacy format of gperftools, not protobuf; go tool pprof -proto converts it" },
-		{ "\177ELF", 4, "is a program; to profile it, use profctl record" },
-	};
 	const char *verdict = "is not protobuf with the fields of pprof";
 
 	if (!start.size)
 		verdict = "is empty";
 	else if (wire_is_text(start))
-		verdict = "is text, not protobuf; to save a profile, use -o NAME.pprof";
-	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-		if (start.size >= kinds[i].size &&
-		    !memcmp(start.data, kinds[i].bytes, kinds[i].size))
-			verdict = kinds[i].verdict;
-	}
+		verdict =
+			"is text, but neither folded stacks nor a file of callgrind, speedscope or V8; "
+			"to save a profile, use -o NAME.pprof";
 	return error_fail(error, "not a profile: the file %s", verdict);
 }
 

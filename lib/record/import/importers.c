@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "import/importers.h"
 
-#include "perf_data/importer.h"
+#include "perf_data/perf_data.h"
 
 /* Those with a magic number come first, and those that have to guess last. */
 const struct importer *const all_importers[] = {
 	&perf_data_importer,
-	NULL,
+	&unread_importer,     &callgrind_importer, &speedscope_importer,
 };

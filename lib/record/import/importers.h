@@ -4,6 +4,8 @@
 
 #include "input/input.h"
 
+extern const struct importer unread_importer; /* refuses a file by the name of its kind */
+
 /* For input_set_importers(). */
 extern const struct importer *const all_importers[];
 
