@@ -4,6 +4,7 @@
 
 #include "input/input.h"
 
+extern const struct importer folded_importer;
 extern const struct importer unread_importer; /* refuses a file by the name of its kind */
 
 /* For input_set_importers(). */
