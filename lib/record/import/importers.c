@@ -7,4 +7,5 @@
 const struct importer *const all_importers[] = {
 	&perf_data_importer,
 	&unread_importer,     &callgrind_importer, &speedscope_importer,
+	&cpuprofile_importer, &folded_importer,	   NULL,
 };

@@ -4,7 +4,9 @@
 
 #include "input/input.h"
 
+extern const struct importer cpuprofile_importer;
 extern const struct importer folded_importer;
+extern const struct importer speedscope_importer;
 extern const struct importer unread_importer; /* refuses a file by the name of its kind */
 
 /* For input_set_importers(). */
