@@ -48,6 +48,8 @@ static bool is_build(const struct elf_file *file, const struct mapping *mapping)
 {
 	struct stat status;
 
+	if (mapping->unidentified)
+		return true;
 	if (*mapping->build_id || file->build_id)
 		return !g_strcmp0(file->build_id, mapping->build_id);
 	return !mapping->stale && !fstat(file->fd, &status) &&
@@ -114,6 +116,16 @@ struct binary *builds_find(struct builds *builds, const struct mapping *mapping,
 {
 	struct binary *binary;
 
+	if (mapping->kind == MAPPING_SCRIPT) {
+		error_fail(error, "it is of a script; 'report source' lists its lines");
+		return NULL;
+	}
+	if (mapping->unidentified && (!*mapping->path || mapping->bucket != 1)) {
+		error_fail(error, "the file has no counts for its instructions%s",
+			   *mapping->path ? ", as callgrind --dump-instr=yes gives them" :
+					    ", or does not say which binary they are in");
+		return NULL;
+	}
 	if (mapping->kind != MAPPING_FILE && mapping->kind != MAPPING_VDSO) {
 		error_fail(error, "%s; 'report pcs' has its offsets",
 			   mapping->kind == MAPPING_UNKNOWN ?

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* The binaries that ran, found again when a report is made. No other build is ever handed out. */
+/*
+ * The binaries that ran, found again when a report is made. No other build is ever handed out,
+ * except that for an unidentified mapping there is only the file at its path to go by.
+ */
 #ifndef LISTING_BUILDS_H
 #define LISTING_BUILDS_H
 

@@ -16,8 +16,13 @@ struct margin {
 
 /* The code of one function in one build. What was inlined is listed with what it is a part of. */
 struct piece {
-	const struct location *first; /* the key: its build and its function's bounds */
+	/* The key. The function's bounds are counted as the mapping's offsets are. */
+	const struct mapping *mapping;
 	const struct frame *frame;
+	uint64_t start;
+	uint64_t size;
+
+	GPtrArray *counted; /* in an unidentified mapping, its locations */
 	unsigned int rank; /* that of the hottest subject in it, from 1; 0 if it has none */
 	struct tally whole;
 
@@ -33,16 +38,15 @@ static guint piece_hash(const void *key)
 {
 	const struct piece *piece = key;
 
-	return hash_pointer(piece->first->function_offset, piece->frame);
+	return hash_pointer(piece->start, piece->frame);
 }
 
 static gboolean piece_equal(const void *left, const void *right)
 {
 	const struct piece *a = left, *b = right;
 
-	return a->frame == b->frame && mapping_same_build(a->first->mapping, b->first->mapping) &&
-	       a->first->function_offset == b->first->function_offset &&
-	       a->first->function_size == b->first->function_size;
+	return a->frame == b->frame && mapping_same_build(a->mapping, b->mapping) &&
+	       a->start == b->start && a->size == b->size;
 }
 
 static void piece_free(void *data)
@@ -51,6 +55,7 @@ static void piece_free(void *data)
 
 	if (piece->instructions)
 		g_array_unref(piece->instructions);
+	g_ptr_array_unref(piece->counted);
 	g_free(piece->margins);
 	g_free(piece);
 }
@@ -65,77 +70,80 @@ static int compare_pieces(const void *left, const void *right)
 	       (b->whole.self.weight < a->whole.self.weight);
 }
 
-/* Fills in @piece_of, by location. */
-static GPtrArray *find_pieces(const struct selection *selection, struct piece **piece_of)
+/* A file that has only addresses leaves the bounds of functions to the binary. */
+static void find_bounds(struct listing *listing, const struct location *location, struct piece *key)
+{
+	struct binary *binary = builds_find(listing->builds, location->mapping, NULL);
+	g_autoptr(GPtrArray) found = g_ptr_array_new();
+	const struct range *function;
+
+	if (binary)
+		binary_functions(binary, location->address, location->address + 1, found);
+	if (!found->len)
+		return;
+	function = found->pdata[0];
+	key->start = function->low;
+	key->size = function->high - function->low;
+}
+
+struct piece_index {
+	const struct selection *selection;
+	unsigned int *ranks; /* by frame: its place among the subjects, from 1 */
+	struct piece **piece_of; /* by location; NULL for a function as a whole */
+	GPtrArray *chosen; /* the pieces to list */
+};
+
+static GPtrArray *find_pieces(struct listing *listing, const struct piece_index *index)
 {
 	g_autoptr(GHashTable) known = g_hash_table_new(piece_hash, piece_equal);
 	GPtrArray *pieces = g_ptr_array_new_with_free_func(piece_free);
-	const GPtrArray *locations = selection->profile->locations;
+	const GPtrArray *locations = listing->selection->profile->locations;
 
 	for (unsigned int i = 0; i < locations->len; i++) {
-		struct frames own = selection_location(selection, locations->pdata[i]);
-		struct piece key = { .first = locations->pdata[i],
-				     .frame = own.frames[own.depth - 1] };
+		struct location *location = locations->pdata[i];
+		struct frames own = selection_location(listing->selection, location);
+		struct piece *piece,
+			key = { location->mapping, own.frames[own.depth - 1],
+				location->function_offset, .size = location->function_size };
+		bool is_counted = key.mapping->unidentified && key.mapping->bucket == 1;
 
-		piece_of[i] = g_hash_table_lookup(known, &key);
-		if (piece_of[i])
+		if (is_counted && location->kind == LOCATION_TOTAL)
 			continue;
-		piece_of[i] = g_memdup2(&key, sizeof(key));
-		g_hash_table_add(known, piece_of[i]);
-		g_ptr_array_add(pieces, piece_of[i]);
+		if (is_counted && index->ranks[key.frame->index])
+			find_bounds(listing, location, &key);
+		piece = g_hash_table_lookup(known, &key);
+		if (!piece) {
+			piece = g_memdup2(&key, sizeof(key));
+			piece->counted = g_ptr_array_new();
+			g_hash_table_add(known, piece);
+			g_ptr_array_add(pieces, piece);
+		}
+		if (is_counted)
+			g_ptr_array_add(piece->counted, location);
+		index->piece_of[i] = piece;
 	}
 	return pieces;
 }
 
-static void rank_pieces(const struct listing *listing, struct piece *const *piece_of)
+static void rank_piece(const struct sample *sample, uint32_t level, void *data)
 {
-	const struct selection *selection = listing->selection;
-	g_autofree unsigned int *ranks = g_new0(unsigned int, selection->frames->len);
+	const struct location *location = sample->stack->locations[level];
+	const struct piece_index *index = data;
+	struct frames own = selection_location(index->selection, location);
+	struct amount amount = selection_amount(index->selection, sample);
+	struct piece *piece = index->piece_of[location->index];
 
-	for (unsigned int i = 0; i < listing->subjects->len; i++)
-		ranks[((struct frame *)listing->subjects->pdata[i])->index] = i + 1;
-	for (unsigned int i = 0; i < selection->samples->len; i++) {
-		const struct sample *sample = selection->samples->pdata[i];
-		struct amount amount = selection_amount(selection, sample);
+	if (!piece)
+		return;
+	if (!level)
+		amount_add(&piece->whole.self, amount);
+	tally_add_total(&piece->whole, sample, amount);
+	for (unsigned int line = 0; line < own.depth; line++) {
+		unsigned int rank = index->ranks[own.frames[line]->index];
 
-		amount_add(&piece_of[sample->stack->locations[0]->index]->whole.self, amount);
-		for (uint32_t level = 0; level < sample->stack->depth; level++) {
-			const struct location *location = sample->stack->locations[level];
-			struct frames own = selection_location(selection, location);
-			struct piece *piece = piece_of[location->index];
-
-			tally_add_total(&piece->whole, sample, amount);
-			for (unsigned int line = 0; line < own.depth; line++) {
-				unsigned int rank = ranks[own.frames[line]->index];
-
-				if (rank && (!piece->rank || rank < piece->rank))
-					piece->rank = rank;
-			}
-		}
+		if (rank && (!piece->rank || rank < piece->rank))
+			piece->rank = rank;
 	}
-}
-
-static bool decode_piece(struct listing *listing, struct piece *piece, GError **error)
-{
-	const struct location *location = piece->first;
-	struct code_span span;
-
-	piece->binary = builds_find(listing->builds, location->mapping, error);
-	if (!piece->binary)
-		return false;
-	if (piece->frame->function && piece->frame->function->straddles)
-		return error_fail(error, "it is a bucket across functions; record with --bucket 1");
-	if (!location->function_size ||
-	    !binary_span_at_offset(piece->binary, location->function_offset,
-				   location->function_size, &span) ||
-	    span.size != location->function_size)
-		return error_fail(error, "its bounds are not known; 'report pcs' has its offsets");
-	piece->address = span.address;
-	piece->instructions = instructions_decode(piece->binary, span.address, span.size,
-						  listing->options->intel, error);
-	if (piece->instructions)
-		piece->margins = g_new0(struct margin, piece->instructions->len);
-	return piece->instructions;
 }
 
 static const struct instruction *instruction_at(const struct piece *piece, unsigned int index)
@@ -145,8 +153,7 @@ static const struct instruction *instruction_at(const struct piece *piece, unsig
 
 static uint64_t offset_of(const struct piece *piece, unsigned int index)
 {
-	return instruction_at(piece, index)->address - piece->address +
-	       piece->first->function_offset;
+	return instruction_at(piece, index)->address - piece->address + piece->start;
 }
 
 /* The last that starts at or before @offset, or else the first. */
@@ -163,6 +170,48 @@ static unsigned int find_instruction(const struct piece *piece, uint64_t offset)
 			high = middle;
 	}
 	return low;
+}
+
+/* This cannot prove that the binary is the one that ran, but it shows most others up. */
+static bool check_counted(const struct piece *piece, GError **error)
+{
+	for (unsigned int i = 0; i < piece->instructions->len; i++) {
+		if (instruction_at(piece, i)->lost)
+			return true;
+	}
+	for (unsigned int i = 0; i < piece->counted->len; i++) {
+		const struct location *location = piece->counted->pdata[i];
+
+		if (offset_of(piece, find_instruction(piece, location->offset)) != location->offset)
+			return error_fail(
+				error,
+				"%s is another build than the one that ran: no instruction "
+				"starts at 0x%" PRIx64 "; run it under callgrind again",
+				piece->mapping->path, location->offset);
+	}
+	return true;
+}
+
+static bool decode_piece(struct listing *listing, struct piece *piece, GError **error)
+{
+	struct code_span span = { .address = piece->start, .size = piece->size };
+
+	piece->binary = builds_find(listing->builds, piece->mapping, error);
+	if (!piece->binary)
+		return false;
+	if (piece->frame->function && piece->frame->function->straddles)
+		return error_fail(error, "it is a bucket across functions; record with --bucket 1");
+	if (!piece->size ||
+	    (!piece->mapping->unidentified &&
+	     !binary_span_at_offset(piece->binary, piece->start, piece->size, &span)) ||
+	    span.size != piece->size)
+		return error_fail(error, "its bounds are not known; 'report pcs' has its offsets");
+	piece->address = span.address;
+	piece->instructions = instructions_decode(piece->binary, span.address, span.size,
+						  listing->options->intel, error);
+	if (piece->instructions)
+		piece->margins = g_new0(struct margin, piece->instructions->len);
+	return piece->instructions;
 }
 
 /* A bucket's ticks go to the last instruction that starts in it, whose line they have too. */
@@ -184,38 +233,30 @@ static void add_straddling(const GPtrArray *chosen, const struct location *locat
 {
 	for (unsigned int i = 0; i < chosen->len; i++) {
 		struct piece *piece = chosen->pdata[i];
-		const struct location *first = piece->first;
 
-		if (mapping_same_build(first->mapping, location->mapping) &&
-		    location->offset < first->function_offset + first->function_size &&
-		    location->offset + location->mapping->bucket > first->function_offset)
+		if (mapping_same_build(piece->mapping, location->mapping) &&
+		    location->offset < piece->start + piece->size &&
+		    location->offset + location->mapping->bucket > piece->start)
 			amount_add(&piece->straddling, amount);
 	}
 }
 
-static void tally_instructions(const struct selection *selection, const GPtrArray *chosen,
-			       struct piece *const *piece_of)
+static void tally_instruction(const struct sample *sample, uint32_t level, void *data)
 {
-	for (unsigned int i = 0; i < selection->samples->len; i++) {
-		const struct sample *sample = selection->samples->pdata[i];
-		const struct location *leaf = sample->stack->locations[0];
-		struct amount amount = selection_amount(selection, sample);
+	const struct location *location = sample->stack->locations[level];
+	const struct piece_index *index = data;
+	struct amount amount = selection_amount(index->selection, sample);
+	struct piece *piece = index->piece_of[location->index];
+	struct tally *tally;
 
-		if (leaf->nr_lines && leaf->lines[0].function->straddles)
-			add_straddling(chosen, leaf, amount);
-		for (uint32_t level = 0; level < sample->stack->depth; level++) {
-			const struct location *location = sample->stack->locations[level];
-			struct piece *piece = piece_of[location->index];
-			struct tally *tally;
-
-			if (!piece->instructions)
-				continue;
-			tally = place_location(piece, location);
-			tally_add_total(tally, sample, amount);
-			if (!level)
-				amount_add(&tally->self, amount);
-		}
-	}
+	if (!level && location->nr_lines && location->lines[0].function->straddles)
+		add_straddling(index->chosen, location, amount);
+	if (!piece || !piece->margins)
+		return;
+	tally = place_location(piece, location);
+	tally_add_total(tally, sample, amount);
+	if (!level)
+		amount_add(&tally->self, amount);
 }
 
 /* A listing on its way into a table. */
@@ -273,8 +314,8 @@ static bool add_source(const struct printer *printer)
 							  printer->line.file);
 	g_autofree char *text = source_file_line(file, printer->line.line);
 
-	listing_check_source(printer->listing, file, printer->line.line,
-			     printer->piece->first->mapping, printer->built_ns);
+	listing_check_source(printer->listing, file, printer->line.line, printer->piece->mapping,
+			     printer->built_ns);
 	if (text)
 		add_other_row(printer, "source",
 			      document_printf(printer->table->document, "// %s", g_strchug(text)));
@@ -374,9 +415,10 @@ static void list_piece(struct listing *listing, const struct piece *piece)
 
 	printer.table = listing_add_table(listing, piece->frame, &piece->whole,
 					  document_printf(listing->document, "%" PRIu64 " bytes",
-							  piece->first->function_size));
+							  piece->size));
 	add_columns(printer.table);
-	builds_date(listing->builds, piece->first->mapping, &printer.built_ns, NULL);
+	listing_check_build(listing, piece->mapping);
+	builds_date(listing->builds, piece->mapping, &printer.built_ns, NULL);
 	add_instructions(&printer);
 	warn_of_doubts(listing, piece);
 	if (listing->options->with_source && !printer.any_line)
@@ -404,13 +446,17 @@ bool disasm_build(struct selection *selection, struct document *document, GError
 	g_autoptr(Listing) listing = listing_new(selection, document, error);
 	g_autofree struct piece **piece_of = NULL;
 	g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+	g_autofree unsigned int *ranks = g_new0(unsigned int, selection->frames->len);
+	struct piece_index index = { selection, ranks, .chosen = chosen };
 	g_autoptr(GPtrArray) pieces = NULL;
 
 	if (!listing)
 		return false;
-	piece_of = g_new(struct piece *, selection->profile->locations->len);
-	pieces = find_pieces(selection, piece_of);
-	rank_pieces(listing, piece_of);
+	for (unsigned int i = 0; i < listing->subjects->len; i++)
+		ranks[((struct frame *)listing->subjects->pdata[i])->index] = i + 1;
+	index.piece_of = piece_of = g_new0(struct piece *, selection->profile->locations->len);
+	pieces = find_pieces(listing, &index);
+	listing_add_up(listing, rank_piece, &index);
 	g_ptr_array_sort(pieces, compare_pieces);
 	for (unsigned int i = 0; i < pieces->len; i++) {
 		struct piece *piece = pieces->pdata[i];
@@ -420,9 +466,11 @@ bool disasm_build(struct selection *selection, struct document *document, GError
 			continue;
 		if (decode_piece(listing, piece, &refusal))
 			g_ptr_array_add(chosen, piece);
+		if (!refusal && !check_counted(piece, error))
+			return false;
 		listing_count(listing, piece->frame, refusal);
 	}
-	tally_instructions(selection, chosen, piece_of);
+	listing_add_up(listing, tally_instruction, &index);
 	for (unsigned int i = 0; i < chosen->len; i++)
 		list_piece(listing, chosen->pdata[i]);
 	hint_at_buckets(document, chosen);

@@ -5,6 +5,7 @@
 
 #include "formats/brief_name.h"
 #include "formats/display.h"
+#include "profile/call_costs.h"
 #include "views/code.h"
 
 #define DEFAULT_FUNCTIONS 5
@@ -61,6 +62,8 @@ struct listing *listing_new(struct selection *selection, struct document *docume
 		.builds = builds_new(options->listing.debug_paths, error),
 		.files = source_files_new(options->listing.source_maps),
 		.tallies = code_tally_frames(selection),
+		.calls = call_costs_select(selection->profile, selection->samples,
+					   selection->measure.weight_index, 2),
 		.subjects = g_ptr_array_new(),
 		.room = options->top ?: DEFAULT_FUNCTIONS,
 		.refusals = g_ptr_array_new(),
@@ -75,10 +78,49 @@ void listing_free(struct listing *listing)
 		return;
 	builds_free(listing->builds);
 	source_files_free(listing->files);
+	g_ptr_array_unref(listing->calls);
 	g_ptr_array_unref(listing->subjects);
 	g_ptr_array_unref(listing->refusals);
 	g_hash_table_unref(listing->warnings);
 	g_free(listing);
+}
+
+static const struct frame *outermost_frame(const struct selection *selection,
+					   const struct location *location)
+{
+	struct frames own = selection_location(selection, location);
+
+	return own.frames[own.depth - 1];
+}
+
+void listing_add_up(const struct listing *listing, listing_visit_fn visit, void *data)
+{
+	const struct selection *selection = listing->selection;
+
+	for (unsigned int i = 0; i < selection->samples->len; i++) {
+		const struct sample *sample = selection->samples->pdata[i];
+		uint32_t depth = listing->calls->len ? 1 : sample->stack->depth;
+
+		for (uint32_t level = 0; level < depth; level++)
+			visit(sample, level, data);
+	}
+	for (unsigned int i = 0; i < listing->calls->len; i++) {
+		const struct sample *call = listing->calls->pdata[i];
+		struct location *const *ends = call->stack->locations;
+
+		/* What a function's call of itself costs is in its own places already. */
+		if (outermost_frame(selection, ends[0]) != outermost_frame(selection, ends[1]))
+			visit(call, 1, data);
+	}
+}
+
+void listing_check_build(struct listing *listing, const struct mapping *mapping)
+{
+	if (mapping->unidentified && *mapping->path)
+		listing_warn(
+			listing,
+			"unverified: the file does not say which build of %s ran, so this is right only if that and its source have not changed since",
+			mapping->name);
 }
 
 bool listing_has_room(struct listing *listing)
@@ -139,6 +181,7 @@ void listing_check_source(struct listing *listing, const struct source_file *fil
 	/* After a merge, the start is that of the first recording only. */
 	uint64_t recorded_ns = profile->recordings == 1 ? profile->start_ns : 0;
 
+	listing_check_build(listing, mapping);
 	if (file->error)
 		listing_warn(listing, "%s", file->error->message);
 	else if (built_ns && file->modified_ns > built_ns)

@@ -15,6 +15,7 @@ struct listing {
 	struct source_files *files;
 
 	const struct tally *tallies; /* by frame */
+	GPtrArray *calls; /* see listing_add_up() */
 	GPtrArray *subjects; /* the frames that were asked for, the hottest first */
 	bool for_page;
 	uint64_t room; /* for so many more functions */
@@ -31,6 +32,18 @@ void listing_free(struct listing *listing);
 
 typedef struct listing Listing;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listing, listing_free)
+
+/* Called for a place in a stack. At @level 0 it is where the sample fell. */
+typedef void (*listing_visit_fn)(const struct sample *sample, uint32_t level, void *data);
+
+/*
+ * Visits each place of each sample. If the profile has call costs, they take the place of the
+ * samples' callers, which may have been cut.
+ */
+void listing_add_up(const struct listing *listing, listing_visit_fn visit, void *data);
+
+/* Warns if nothing proves that the file at the mapping's path is the one that ran. */
+void listing_check_build(struct listing *listing, const struct mapping *mapping);
 
 /* Whether to go on to one more function. */
 bool listing_has_room(struct listing *listing);

@@ -83,29 +83,34 @@ static struct tally *find_line(GHashTable *known, struct subject *subject,
 	return &line->tally;
 }
 
-static void tally_sample(const struct selection *selection, const struct sample *sample,
-			 struct subject *const *by_frame, const bool *is_wanted, GHashTable *known)
+struct line_tallies {
+	const struct selection *selection;
+	struct subject **by_frame;
+	bool *is_wanted; /* by location */
+	GHashTable *known;
+};
+
+static void tally_place(const struct sample *sample, uint32_t level, void *data)
 {
-	struct amount amount = selection_amount(selection, sample);
+	const struct location *location = sample->stack->locations[level];
+	const struct line_tallies *tallies = data;
+	struct amount amount;
+	struct frames own;
 
-	for (uint32_t level = 0; level < sample->stack->depth; level++) {
-		const struct location *location = sample->stack->locations[level];
-		struct frames own;
+	if (!tallies->is_wanted[location->index])
+		return;
+	amount = selection_amount(tallies->selection, sample);
+	own = selection_location(tallies->selection, location);
+	for (unsigned int i = 0; i < location->nr_lines; i++) {
+		struct subject *subject = tallies->by_frame[own.frames[i]->index];
+		struct tally *tally;
 
-		if (!is_wanted[location->index])
+		if (!subject)
 			continue;
-		own = selection_location(selection, location);
-		for (unsigned int i = 0; i < location->nr_lines; i++) {
-			struct subject *subject = by_frame[own.frames[i]->index];
-			struct tally *tally;
-
-			if (!subject)
-				continue;
-			tally = find_line(known, subject, location, i);
-			tally_add_total(tally, sample, amount);
-			if (!level && !i)
-				amount_add(&tally->self, amount);
-		}
+		tally = find_line(tallies->known, subject, location, i);
+		tally_add_total(tally, sample, amount);
+		if (!level && !i)
+			amount_add(&tally->self, amount);
 	}
 }
 
@@ -153,8 +158,8 @@ static GArray *tally_subjects(const struct listing *listing)
 		by_frame[subject->frame->index] = subject;
 	}
 	is_wanted = find_wanted_locations(selection, by_frame);
-	for (unsigned int i = 0; i < selection->samples->len; i++)
-		tally_sample(selection, selection->samples->pdata[i], by_frame, is_wanted, known);
+	listing_add_up(listing, tally_place,
+		       &(struct line_tallies){ selection, by_frame, is_wanted, known });
 	for (unsigned int i = 0; i < subjects->len; i++)
 		g_ptr_array_sort(g_array_index(subjects, struct subject, i).lines, compare_lines);
 	return subjects;
@@ -261,6 +266,8 @@ static bool find_oldest_build(struct listing *listing, const struct subject *sub
 
 static bool explain_no_lines(const struct mapping *mapping, GError **error)
 {
+	if (mapping->unidentified || mapping->kind == MAPPING_SCRIPT)
+		return error_fail(error, "the profile has no lines for it");
 	if (mapping->kind != MAPPING_FILE)
 		return error_fail(error, "no lines are known in %s; 'report pcs' has its offsets",
 				  mapping->name);
@@ -286,11 +293,13 @@ static bool list_subject(struct listing *listing, const struct subject *subject,
 	struct ticked_line *const *line = (struct ticked_line *const *)subject->lines->pdata;
 	struct ticked_line *const *end = line + subject->lines->len;
 	const struct function *function = subject->frame->function;
-	const struct mapping *mapping = subject->mappings->pdata[0];
+	const struct mapping *mapping = subject->frame->module->mapping;
 	struct excerpt excerpt = {};
 	uint64_t built;
 
-	if (!(*line)->number)
+	if (subject->mappings->len)
+		mapping = subject->mappings->pdata[0];
+	if (line == end || !(*line)->number)
 		return explain_no_lines(mapping, error);
 	if (!find_oldest_build(listing, subject, &built, error))
 		return false;
@@ -366,6 +375,8 @@ bool listing_add_hottest_source(struct selection *selection, struct document *do
 		const struct subject *subject = &g_array_index(subjects, struct subject, i);
 		g_autoptr(GError) refusal = NULL;
 
+		if (!subject->lines->len)
+			continue;
 		if (!suits_page(listing, subject->lines->pdata[0]))
 			hint_at_missing_file(listing, subject, hinted);
 		else if (list_subject(listing, subject, &refusal))
