@@ -4,6 +4,7 @@
 
 #include "input/input.h"
 
+extern const struct importer callgrind_importer;
 extern const struct importer cpuprofile_importer;
 extern const struct importer folded_importer;
 extern const struct importer speedscope_importer;

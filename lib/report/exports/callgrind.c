@@ -228,6 +228,8 @@ static void write_head(const struct writer *writer)
 	if (head->facts->len)
 		write_text(writer,
 			   "desc: Ledger: ", g_array_index(head->facts, struct fact, 0).cell.text);
+	if (selection->measure.ticks)
+		write_text(writer, "desc: Event: ", profile->event);
 	fputs("desc: Calls: not counted; each is given as 1\npositions: instr line\nevents:",
 	      writer->stream);
 	write_event(writer, selection->measure.noun);
