@@ -22,7 +22,9 @@ static bool is_profile(const char *operand)
 {
 	return !strcmp(operand, "-") ||
 	       format_find(NULL, operand, NULL)->write_selection == native_write ||
-	       (strchr(operand, '/') && g_file_test(operand, G_FILE_TEST_EXISTS));
+	       (strchr(operand, '/') && g_file_test(operand, G_FILE_TEST_EXISTS)) ||
+	       (strchr(operand, '.') && g_file_test(operand, G_FILE_TEST_IS_REGULAR) &&
+		!g_file_test(operand, G_FILE_TEST_IS_EXECUTABLE));
 }
 
 /* Takes the view and its argument, and leaves the files. A view's name wins over a file's. */

@@ -40,7 +40,9 @@ struct stream *stream_open(const char *path, GError **error)
 	}
 	stream = g_new(struct stream, 1);
 	*stream = (struct stream){ .path = path, .head = g_malloc(STREAM_HEAD_SIZE), .file = file };
+	progress_update("Reading %s", path);
 	stream->head_size = gzfread(stream->head, 1, STREAM_HEAD_SIZE, file);
+	progress_update("Reading %s", path);
 	return check_file(file, error) ? g_steal_pointer(&stream) : NULL;
 }
 

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The views of who calls whom: callers, callees and tree. */
+#include <string.h>
+
 #include "views/call_tree.h"
 #include "views/code.h"
 #include "views/tally.h"
@@ -43,6 +45,28 @@ static void tally_neighbours(struct selection *selection, struct neighbours *fou
 			else
 				amount_add(&found->own.self, amount);
 		}
+	}
+}
+
+static void take_neighbours_from_calls(struct selection *selection, struct neighbours *found)
+{
+	g_autoptr(GPtrArray) calls = code_call_costs(selection, 2);
+
+	if (!calls->len || !code_has_call_costs(found->subject))
+		return;
+	found->own = code_tally_frames(selection)[found->subject->index];
+	memset(found->callers, 0, selection->frames->len * sizeof(struct tally));
+	memset(found->callees, 0, selection->frames->len * sizeof(struct tally));
+	for (unsigned int i = 0; i < calls->len; i++) {
+		const struct sample *call = calls->pdata[i];
+		struct amount amount = selection_amount(selection, call);
+		struct frames ends = selection_stack(selection, call);
+		const struct frame *callee = ends.frames[0], *caller = ends.frames[ends.depth - 1];
+
+		if (callee == found->subject)
+			tally_add_total(&found->callers[caller->index], call, amount);
+		if (caller == found->subject)
+			tally_add_total(&found->callees[callee->index], call, amount);
 	}
 }
 
@@ -107,6 +131,7 @@ static void add_subject(struct selection *selection, struct document *document,
 	struct table *table;
 
 	tally_neighbours(selection, &found);
+	take_neighbours_from_calls(selection, &found);
 	if (with_callers) {
 		table = add_calls_table(selection, document, "Callers of", subject);
 		add_calls(table, selection, subject, "caller", callers);

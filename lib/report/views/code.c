@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "formats/display.h"
+#include "profile/call_costs.h"
 #include "profile/waits.h"
 #include "views/labels.h"
 #include "views/own_column.h"
@@ -79,10 +80,43 @@ static struct tally *tally_frames(struct selection *selection, const struct own_
 	return tallies;
 }
 
+GPtrArray *code_call_costs(const struct selection *selection, uint32_t depth)
+{
+	return call_costs_select(selection->profile, selection->samples,
+				 selection->measure.weight_index, depth);
+}
+
+bool code_has_call_costs(const struct frame *frame)
+{
+	return frame->listed && frame->function && frame->module->detail == MODULE_SHOW;
+}
+
+/* A profile that has call costs may have stacks that are cut, whose totals are too low. */
+static void take_totals_from_calls(const struct selection *selection, struct tally *tallies)
+{
+	g_autoptr(GPtrArray) costs = code_call_costs(selection, 1);
+	g_autofree bool *is_taken = g_new0(bool, selection->frames->len);
+
+	for (unsigned int i = 0; i < costs->len; i++) {
+		const struct sample *cost = costs->pdata[i];
+		const struct frame *frame =
+			selection_location(selection, cost->stack->locations[0]).frames[0];
+
+		if (!code_has_call_costs(frame))
+			continue;
+		if (!is_taken[frame->index])
+			tallies[frame->index].total = (struct amount){};
+		is_taken[frame->index] = true;
+		tally_add_total(&tallies[frame->index], cost, selection_amount(selection, cost));
+	}
+}
+
 const struct tally *code_tally_frames(struct selection *selection)
 {
-	if (!selection->frame_tallies)
+	if (!selection->frame_tallies) {
 		selection->frame_tallies = tally_frames(selection, NULL);
+		take_totals_from_calls(selection, selection->frame_tallies);
+	}
 	return selection->frame_tallies;
 }
 

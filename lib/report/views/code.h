@@ -17,4 +17,10 @@ struct table *code_add_functions(struct selection *selection, struct document *d
 /* The column Names of the table of modules. May be NULL. */
 const char *code_describe_names(const struct mapping *mapping);
 
+/* As call_costs_select(), for the selected samples. */
+GPtrArray *code_call_costs(const struct selection *selection, uint32_t depth);
+
+/* Call costs know nothing of --function or --hide, so they hold only where those do nothing. */
+bool code_has_call_costs(const struct frame *frame);
+
 #endif
