@@ -103,7 +103,8 @@ static bool perf_create(struct engine *engine, const struct engine_request *requ
 	if (!perf->events)
 		return false;
 	sampler_init(&perf->sampler, &perf->config, perf->events);
-	perf->pump = pump_start(perf->events, perf->sampler.hurry_fd, handle_record, perf, error);
+	perf->pump = pump_start(perf->events, perf->sampler.hurry_fd, perf->sampler.describer,
+				handle_record, perf, error);
 	if (!perf->pump)
 		return false;
 	engine->target_exited = (struct pollfd){ .fd = pump_exit_fd(perf->pump), .events = POLLIN };

@@ -34,6 +34,7 @@ struct request {
 
 struct pump {
 	struct events *events;
+	struct describer *describer;
 	pump_record_fn handle;
 	void *data;
 	GThread *drainer, *worker;
@@ -141,6 +142,8 @@ static void run_round(struct pump *pump)
 		if (record->time > horizon)
 			break;
 		held->pdata[count] = NULL;
+		if (record->type == RECORD_EXEC)
+			describer_expect(pump->describer, record);
 		record = admit(pump, record);
 		if (record)
 			g_ptr_array_add(due, record);
@@ -282,13 +285,14 @@ static bool start_threads(struct pump *pump, GError **error)
 	return pump->drainer;
 }
 
-struct pump *pump_start(struct events *events, int hurry_fd, pump_record_fn handle, void *data,
-			GError **error)
+struct pump *pump_start(struct events *events, int hurry_fd, struct describer *describer,
+			pump_record_fn handle, void *data, GError **error)
 {
 	struct pump *pump = g_new(struct pump, 1);
 
 	*pump = (struct pump){
 		.events = events,
+		.describer = describer,
 		.handle = handle,
 		.data = data,
 		.jobs = g_async_queue_new(),

@@ -4,12 +4,13 @@
  * the worker, compiles an unwind table. The worker is handed the records in the order of time.
  *
  * The drainer is a real-time thread where that is allowed. It must then not wait for a thread that
- * may be kept from running, so it shares no lock with them but those of two queues, for a moment.
+ * may be kept from running, so it shares no lock with them but those of queues, for a moment.
  * All calls below are for the one thread that started the pump.
  */
 #ifndef PERF_PUMP_H
 #define PERF_PUMP_H
 
+#include "perf/description.h"
 #include "perf/events.h"
 
 struct pump_totals {
@@ -24,8 +25,8 @@ typedef void (*pump_record_fn)(const struct record *record, void *data);
 typedef void (*pump_call_fn)(void *data);
 
 /* Any thread may write to @hurry_fd, an eventfd that does not block, to have a round at once. */
-struct pump *pump_start(struct events *events, int hurry_fd, pump_record_fn handle, void *data,
-			GError **error);
+struct pump *pump_start(struct events *events, int hurry_fd, struct describer *describer,
+			pump_record_fn handle, void *data, GError **error);
 
 /* NULL is fine. */
 void pump_stop(struct pump *pump);

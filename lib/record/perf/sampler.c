@@ -19,6 +19,7 @@ void sampler_init(struct sampler *sampler, const struct perf_config *config,
 		.config = config,
 		.table = tick_table_new(config),
 		.walker = walker_new(config->depth),
+		.describer = describer_new(config->flags),
 		.events = events,
 		.hurry_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
 		.chosen_events = events->may_overlap ? g_hash_table_new(NULL, NULL) : NULL,
@@ -40,6 +41,7 @@ void sampler_destroy(struct sampler *sampler)
 	close(sampler->hurry_fd);
 	g_clear_pointer(&sampler->chosen_events, g_hash_table_unref);
 	waits_free(sampler->waits);
+	describer_free(sampler->describer);
 	walker_free(sampler->walker);
 	tick_table_free(sampler->table);
 	code_unref(sampler->guest);
@@ -307,6 +309,18 @@ static bool is_wanted(struct sampler *sampler, const struct record *record)
 		!(sampler->waits && waits_is_surplus(sampler->waits, record)));
 }
 
+/* The record has been applied, unless others were lost around it. */
+static void take_description(struct sampler *sampler, const struct record *exec)
+{
+	const struct thread *thread = tasks_look_up(&sampler->tasks, exec->pid, exec->pid);
+	struct description description = describer_take(sampler->describer);
+
+	if (thread && thread->process->in_exec && thread->process->started == exec->time)
+		thread->process->description = description;
+	else
+		description_clear(&description);
+}
+
 void sampler_handle(struct sampler *sampler, const struct record *record)
 {
 	tasks_sweep(&sampler->tasks, record->time);
@@ -316,6 +330,8 @@ void sampler_handle(struct sampler *sampler, const struct record *record)
 		codes_release_pins(&sampler->codes);
 	else if (!record_is_of_cpu(record) && record->type <= RECORD_GAP)
 		tasks_apply(&sampler->tasks, record);
+	if (record->type == RECORD_EXEC)
+		take_description(sampler, record);
 	if (is_wanted(sampler, record)) {
 		if (record->type == RECORD_SAMPLE)
 			count_sample(sampler, record);

@@ -22,6 +22,7 @@ struct sampler {
 	struct code *guest;
 	struct tick_table *table;
 	struct walker *walker;
+	struct describer *describer;
 	const struct events *events;
 	/* NULL until a runtime has been seen. With them come @excerpts. */
 	struct scouts *scouts;

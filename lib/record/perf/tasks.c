@@ -279,7 +279,7 @@ static void apply_fork(struct tasks *tasks, const struct record *record)
 			return;
 		}
 		process = process_new(record->pid, parent->comm, record->time);
-		description_inherit(&process->description, &parent->process->description);
+		process->description = description_inherit(&parent->process->description);
 		for (guint i = 0; i < regions->len; i++) {
 			struct region region =
 				copy_region(&g_array_index(regions, struct region, i));
@@ -319,19 +319,6 @@ static void apply_rename(struct thread *thread, const char *comm)
 	thread->process->description.is_settled = false;
 }
 
-static void apply_map(struct tasks *tasks, const struct record *record)
-{
-	struct process *process = tasks_find(tasks, record->pid, record->tid)->process;
-	bool is_live = !tasks->codes->history;
-
-	/* Only the memory of a live process can prove that text was moved. */
-	add_map(tasks, process, &record->map, is_live ? suspect_move(process, &record->map) : NULL,
-		record->time);
-	if (is_live && !process->in_exec && !process->description.is_settled)
-		description_read(&process->description, process->pid, process->comm,
-				 tasks->codes->config->flags);
-}
-
 void tasks_apply(struct tasks *tasks, const struct record *record)
 {
 	struct thread *thread;
@@ -345,7 +332,11 @@ void tasks_apply(struct tasks *tasks, const struct record *record)
 		return;
 	switch (record->type) {
 	case RECORD_MAP:
-		apply_map(tasks, record);
+		thread = tasks_find(tasks, record->pid, record->tid);
+		/* Only the memory of a live process can prove that text was moved. */
+		add_map(tasks, thread->process, &record->map,
+			tasks->codes->history ? NULL : suspect_move(thread->process, &record->map),
+			record->time);
 		break;
 	case RECORD_FORK:
 		apply_fork(tasks, record);
