@@ -111,7 +111,7 @@ int main(int argc, char **argv)
 {
 	rehearse_logging();
 	for (int i = 1; i < argc; i++) {
-		char *value = argv[i];
+		char *value = strdup(argv[i]);
 		const char *step = strsep(&value, "=");
 		long number = value ? atol(value) : 0;
 
