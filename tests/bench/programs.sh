@@ -89,9 +89,13 @@ measure_flat() {
 		'perf record -a' "$(cost_in "$1" "${PERF_RECORD[@]}" "${ALL_CPUS[@]}")"
 }
 
+size_of_tables() {
+	profctl status --format csv | csv_column - unwind_memory
+}
+
 # perf's stacks are cheap here because they break at the first frame without a frame pointer.
 measure_loaded() {
-	local ours
+	local ours tables
 
 	choose "$1"
 	elapsed profctl init --system --stacks --rate $COST_RATE
@@ -99,8 +103,15 @@ measure_loaded() {
 	# The shell's own tables must be in too, or the loader would compile them beside the work.
 	cost_in "$1" >/dev/null
 	elapsed profctl dump -o "$TMP/before.pprof"
-	sleep 1
-	ours=$(cost_in "$1")
+	# A library that seldom runs may get its first tick, and so its table, in any later run.
+	for try in 1 2 3 4 5; do
+		sleep 1
+		tables=$(size_of_tables)
+		ours=$(cost_in "$1")
+		[ "$tables" != "$(size_of_tables)" ] || break
+		[ $try != 5 ] || bench_abort "every run of $1 has needed another table"
+		echo "# again, since a table was compiled in a run that cost $ours"
+	done
 	elapsed profctl off
 	elapsed profctl dump -o "$TMP/profile.pprof"
 	elapsed profctl free
