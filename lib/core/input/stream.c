@@ -73,6 +73,19 @@ ssize_t stream_read(struct stream *stream, void *buffer, size_t size, GError **e
 	return (ssize_t)got;
 }
 
+/* The head is given from memory, so the file only moves for what lies beyond that. */
+bool stream_seek(struct stream *stream, uint64_t offset, GError **error)
+{
+	uint64_t in_file = MAX(offset, stream->head_size);
+
+	if (in_file != MAX(stream->position, stream->head_size) &&
+	    (offset > INT64_MAX / 2 || (stream->head_size == STREAM_HEAD_SIZE &&
+					gzseek(stream->file, (z_off_t)in_file, SEEK_SET) < 0)))
+		return wire_damaged(error, "a part of it is said to lie where no file reaches");
+	stream->position = offset;
+	return true;
+}
+
 GByteArray *stream_read_rest(struct stream *stream, size_t limit, GError **error)
 {
 	g_autoptr(GByteArray) bytes = g_byte_array_new();

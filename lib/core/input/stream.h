@@ -30,6 +30,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stream, stream_close)
 /* Gives fewer than @size bytes only at the end, or -1. It shows the progress of a long read. */
 ssize_t stream_read(struct stream *stream, void *buffer, size_t size, GError **error);
 
+/* A pipe can only go forward, once it is past its head. */
+bool stream_seek(struct stream *stream, uint64_t offset, GError **error);
+
 /* All that is left, or an error if that is more than @limit bytes, a multiple of a MiB. */
 GByteArray *stream_read_rest(struct stream *stream, size_t limit, GError **error);
 

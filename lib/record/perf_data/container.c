@@ -41,19 +41,6 @@ bool container_recognises(const uint8_t *head, size_t size)
 	       !memcmp(&magic, FIRST_MAGIC, sizeof(magic));
 }
 
-/* The stream gives its head from memory, and only then turns to its file. */
-static bool seek(struct stream *stream, uint64_t offset, GError **error)
-{
-	uint64_t in_file = MAX(offset, stream->head_size);
-
-	if (in_file != MAX(stream->position, stream->head_size) &&
-	    (offset > INT64_MAX / 2 || (stream->head_size == STREAM_HEAD_SIZE &&
-					gzseek(stream->file, (z_off_t)in_file, SEEK_SET) < 0)))
-		return wire_damaged(error, "a part of it is said to lie where no file reaches");
-	stream->position = offset;
-	return true;
-}
-
 /* Returns the memory of @bytes, for g_free(); or NULL. */
 static void *read_section(struct stream *stream, struct section section, struct cursor *bytes,
 			  GError **error)
@@ -65,7 +52,7 @@ static void *read_section(struct stream *stream, struct section section, struct 
 		wire_too_large(error, MAX_SECTION_MIB, "MiB for a part of the header");
 		return NULL;
 	}
-	if (!seek(stream, section.offset, error))
+	if (!stream_seek(stream, section.offset, error))
 		return NULL;
 	memory = g_malloc(section.size + 1);
 	got = stream_read(stream, memory, section.size, error);
@@ -235,7 +222,7 @@ void container_close(struct container *container)
 
 bool container_read(struct container *container, records_fn handle, void *data, GError **error)
 {
-	return seek(container->stream, container->offset, error) &&
+	return stream_seek(container->stream, container->offset, error) &&
 	       records_read(container->stream, container->size, container->is_unfinished, handle,
 			    data, error);
 }
