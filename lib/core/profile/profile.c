@@ -94,6 +94,12 @@ bool profile_measures_time(const struct profile *profile)
 	       !strcmp(profile->value_types[1].unit, "nanoseconds");
 }
 
+bool profile_is_imported(const struct profile *profile)
+{
+	return *profile->engine && !g_str_has_prefix(profile->engine, PROFILE_ENGINE_MODULE) &&
+	       strcmp(profile->engine, PROFILE_ENGINE_PERF) != 0;
+}
+
 int profile_find_value(const struct profile *profile, const char *name)
 {
 	for (uint32_t i = 0; i < profile->nr_values; i++) {

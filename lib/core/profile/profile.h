@@ -30,6 +30,10 @@
 #define PROFILE_KIND_EVENTS "events" /* from inside a program, with no ticks beside them */
 #define PROFILE_KIND_EXACT "exact counts" /* of every event, as a simulator has them */
 
+/* What the engines of ours call themselves. The module adds its release. */
+#define PROFILE_ENGINE_MODULE "profctl.ko"
+#define PROFILE_ENGINE_PERF "perf_event_open"
+
 /* The events that are measured in nanoseconds. Any other, such as "cycles", is a count. */
 #define PROFILE_EVENT_CPU_TIME "cpu-time"
 #define PROFILE_EVENT_OFF_CPU_TIME "off-cpu-time"
@@ -345,6 +349,9 @@ void profile_remove_notes(struct profile *profile, const char *topic);
 
 /* Whether a tick stands for nanoseconds, rather than for a number of events. */
 bool profile_measures_time(const struct profile *profile);
+
+/* Whether it names another tool as its source, to which our options are no remedy. */
+bool profile_is_imported(const struct profile *profile);
 
 /* How long after its start it ends, which is more than its duration if it has gaps. */
 uint64_t profile_length_ns(const struct profile *profile);

@@ -301,8 +301,8 @@ struct profile *session_snapshot_history(struct session *session, const struct s
 		session_release(session, false, NULL);
 		return NULL;
 	}
-	engine = g_strdup_printf("profctl.ko %.*s", (int)sizeof(session->version.release),
-				 session->version.release);
+	engine = g_strdup_printf(PROFILE_ENGINE_MODULE " %.*s",
+				 (int)sizeof(session->version.release), session->version.release);
 	profile->engine = profile_string(profile, engine);
 	return profile;
 }

@@ -331,7 +331,7 @@ static struct profile *perf_snapshot(struct engine *engine, GError **error)
 	g_mutex_unlock(&perf->sampler.codes.pin_lock);
 	if (!profile)
 		return NULL;
-	profile->engine = profile_string(profile, "perf_event_open");
+	profile->engine = profile_string(profile, PROFILE_ENGINE_PERF);
 	(perf->sampler.waits ? explain_waits : account_for_unsampled)(perf, profile);
 	explain_losses(perf, profile);
 	return profile;

@@ -95,7 +95,10 @@ bool call_counts_build(struct selection *selection, struct document *document, G
 		if (frame->listed && by_frame[i].tally.last)
 			add_row(table, frame, &by_frame[i]);
 	}
-	if (calls < 0 || time < 0)
+	if (calls >= 0 && time < 0)
+		document_warn(document, "the profile has calls but not their times; see them with "
+					"'report functions --value calls'");
+	else if (calls < 0)
 		document_warn(document,
 			      "the profile has no calls; record it with --calls or --jvm=exec");
 	return true;

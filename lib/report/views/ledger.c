@@ -201,7 +201,8 @@ static void warn_of_losses(const struct profile *profile, struct document *docum
 		uint64_t count = profile_counter(profile, entries[i].name);
 
 		sum += i < NR_PARTS ? count : 0;
-		if (count && entries[i].loss)
+		/* A reader of another tool's file adds its own note, with that tool's remedy. */
+		if (count && entries[i].loss && !profile_is_imported(profile))
 			document_warn(document, "%s: %s; %s", entries[i].loss,
 				      show_counter(profile, document, entries[i].name),
 				      entries[i].cause);
@@ -251,6 +252,7 @@ void head_add_notes(const struct selection *selection, struct document *document
 	if (selection->measure.ticks && selection->all.value > 0 &&
 	    selection->all.value < FEW_TICKS)
 		document_hint(document, "so few ticks give rough shares; record for longer%s",
+			      profile_is_imported(profile)   ? "" :
 			      profile_measures_time(profile) ? ", or at a higher --rate" :
 			      profile->period > 1	     ? ", or with a lower --period" :
 							       "");
