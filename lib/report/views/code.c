@@ -61,25 +61,6 @@ static void tally_own(const struct selection *selection, const struct own_tallie
 	amount_add(&own->charged[nearest->index], amount);
 }
 
-/* Spelling out the stacks is most of the cost, so this pass also fills in @own unless that is NULL. */
-static struct tally *tally_frames(struct selection *selection, const struct own_tallies *own)
-{
-	struct tally *tallies = g_new0(struct tally, selection->frames->len);
-
-	for (unsigned int i = 0; i < selection->samples->len; i++) {
-		const struct sample *sample = selection->samples->pdata[i];
-		struct amount amount = selection_amount(selection, sample);
-		struct frames stack = selection_stack(selection, sample);
-
-		amount_add(&tallies[stack.frames[0]->index].self, amount);
-		if (own)
-			tally_own(selection, own, stack, amount);
-		for (unsigned int level = 0; level < stack.depth; level++)
-			tally_add_total(&tallies[stack.frames[level]->index], sample, amount);
-	}
-	return tallies;
-}
-
 GPtrArray *code_call_costs(const struct selection *selection, uint32_t depth)
 {
 	return call_costs_select(selection->profile, selection->samples,
@@ -111,12 +92,30 @@ static void take_totals_from_calls(const struct selection *selection, struct tal
 	}
 }
 
+/* Spelling out the stacks is most of the cost, so this pass also fills in @own unless that is NULL. */
+static struct tally *tally_frames(struct selection *selection, const struct own_tallies *own)
+{
+	struct tally *tallies = g_new0(struct tally, selection->frames->len);
+
+	for (unsigned int i = 0; i < selection->samples->len; i++) {
+		const struct sample *sample = selection->samples->pdata[i];
+		struct amount amount = selection_amount(selection, sample);
+		struct frames stack = selection_stack(selection, sample);
+
+		amount_add(&tallies[stack.frames[0]->index].self, amount);
+		if (own)
+			tally_own(selection, own, stack, amount);
+		for (unsigned int level = 0; level < stack.depth; level++)
+			tally_add_total(&tallies[stack.frames[level]->index], sample, amount);
+	}
+	take_totals_from_calls(selection, tallies);
+	return tallies;
+}
+
 const struct tally *code_tally_frames(struct selection *selection)
 {
-	if (!selection->frame_tallies) {
+	if (!selection->frame_tallies)
 		selection->frame_tallies = tally_frames(selection, NULL);
-		take_totals_from_calls(selection, selection->frame_tallies);
-	}
 	return selection->frame_tallies;
 }
 
