@@ -40,6 +40,8 @@ expect 'its CSV is still that of functions' 'parse 850' function,self overview -
 
 expect 'a process is one row' '11 450 build.service , 12 300 build.service , 20 140  shop' \
 	pid,self,unit,container processes --top 3
+expect 'a saved profile keeps its labels' 'shop build.service cc1 parser.c' container,unit,command \
+	processes "$ROOT/tests/data/commands-1.pprof"
 expect 'CSV has the whole command' "$(cc1 parser)" command processes --top 1
 for locale in C C.UTF-8; do
 	for width in 80 100; do

@@ -19,6 +19,8 @@ assert_contains 'the callers in a name are proven' "$(profctl report named.callg
 profctl report shared.callgrind shared.callgrind -o twice.pprof
 assert_rows 'calls outlast a merge and a saved file' 'functions twice.pprof' 'function total' 'main 290' 'sort 190' 'memcpy 100'
 assert_contains '... as does that the counts are exact' "$(profctl report twice.pprof)" 'exact counts'
+cp "$ROOT/tests/data/exact-1.pprof" .
+assert_rows '... and the release that saved it' 'functions exact-1.pprof' 'function total' 'main 145' 'sort 95' 'memcpy 50'
 
 sed '$d' shared.callgrind >cut.out
 sed 's/^0x900 0 50/0x900 0 51/' shared.callgrind >sum.out
