@@ -416,7 +416,7 @@ struct code *tasks_peek(const struct process *process, uint64_t address, uint64_
 		return region->moved->origin;
 	}
 	*offset = address - region->bias;
-	return region->code ?: g_atomic_pointer_get(&process->anonymous);
+	return region->code ?: g_atomic_pointer_get((struct code **)&process->anonymous);
 }
 
 void tasks_init(struct tasks *tasks, struct codes *codes)
