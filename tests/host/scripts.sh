@@ -21,7 +21,9 @@ test_python_churn $PYTHON
 run profctl diff mixed.pprof profctl.pprof
 assert_contains 'diff compares functions of scripts' "$out" Worker.light
 
-profctl record -- sh -c "for i in \$(seq 12); do $PYTHON -S -c 'def lives(): sum(range(3000000))
+profctl record -- sh -c "for i in \$(seq 12); do $PYTHON -S -c 'import time
+def lives():
+    while time.process_time() < 0.05: sum(range(30000))
 lives()'; done" 2>record.log
 read_stacks profctl.pprof
 assert_stack 'scripts that live 50 ms' ".*;<module>;lives$BELOW" 100

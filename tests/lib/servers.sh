@@ -36,11 +36,13 @@ assert_matches 'on one contended row, its first wait is for that lock' \
 
 # Debian's package of the server adds only this link, and a service that would listen.
 ln -s "$(type -P redis-check-rdb)" servers/redis-server
+# jemalloc's threads wake now and then, and whether they outrank the disk would depend on its speed.
 (cd "$DISK" && exec "${ordinary[@]}" "$TMP/servers/redis-server" --port 0 --save '' \
-	--unixsocket "$TMP/servers/redis" --appendonly yes --appendfsync always) &>redis.log &
+	--unixsocket "$TMP/servers/redis" --appendonly yes --appendfsync always \
+	--jemalloc-bg-thread no --auto-aof-rewrite-percentage 0) &>redis.log &
 server=$!
 eventually test -S servers/redis
-"${ordinary[@]}" redis-benchmark -s servers/redis -t set -c 20 -l &>/dev/null &
+"${ordinary[@]}" redis-benchmark -s servers/redis -t set -c 20 -d 4096 -l &>/dev/null &
 load=$!
 eventually test -s "$DISK"/appendonlydir/*.incr.aof
 run profctl record --wall --pid "$server" --for 2s -o redis.pprof

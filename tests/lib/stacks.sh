@@ -28,7 +28,7 @@ assert_stack() {
 	if [ "$ticks" -ge "$3" ]; then
 		pass "$1 ($ticks)"
 	else
-		fail "$1" "fewer than $3 ticks match $2; those in spin are:" \
+		fail "$1" "$ticks ticks match $2, fewer than $3; those in spin are:" \
 			"$(stacks_like '.*;spin' | sed -E 's/^(.{150}).{10,}(.{150})$/\1...\2/')"
 	fi
 }
