@@ -42,4 +42,8 @@ struct x86_instruction {
 /* Reads at most @size bytes, which is at least 1. */
 struct x86_instruction x86_decode(const uint8_t *code, size_t size);
 
+struct encoding;
+
+struct x86_instruction x86_instruction_of(const struct encoding *encoding);
+
 #endif
