@@ -16,6 +16,7 @@
 #include "unwind/flow.h"
 #include "unwind/gaps.h"
 #include "unwind/go.h"
+#include "unwind/text_runs.h"
 
 /*
  * To check FDEs against the code is to read it all. Assembly is mostly in libraries of less than
@@ -23,15 +24,7 @@
  */
 #define MAX_CHECKED_SPAN (8 << 20)
 
-/* A run of code. */
-struct region {
-	uint64_t address;
-	uint64_t offset;
-	uint64_t size;
-	const uint8_t *bytes; /* if its FDEs are checked */
-};
-
-/* A part of a region: what one FDE covers, or else a gap. Padding lies between those. */
+/* A part of a run: what one FDE covers, or else a gap. Padding lies between those. */
 struct part {
 	const struct eh_frame_fde *fde;
 	uint64_t start;
@@ -39,57 +32,14 @@ struct part {
 	const uint8_t *code; /* all that @fde covers, or NULL */
 };
 
-/* Goes through a region's parts. */
+/* Goes through a run's parts. */
 struct divider {
 	const struct eh_frame_fde **next_fde; /* by address, up to a NULL */
 	struct cfi *cfi;
-	const struct region *region;
+	const struct text_run *run;
 	uint64_t address;
 	uint64_t limit;
 };
-
-/* Code is in the same order in the file as in memory; a region that breaks this is left out. */
-static void add_region(GArray *regions, const struct region *region, uint64_t file_size)
-{
-	if (!region->size || region->offset > file_size ||
-	    region->size > file_size - region->offset || region->address > INT64_MAX)
-		return;
-	if (regions->len) {
-		const struct region *last = &g_array_index(regions, struct region,
-							   regions->len - 1);
-
-		if (region->offset < last->offset + last->size ||
-		    region->address < last->address + last->size)
-			return;
-	}
-	g_array_append_val(regions, *region);
-}
-
-/* Sections are preferred, because an executable segment may hold read-only data too. */
-static GArray *find_regions(Elf *elf, uint64_t file_size)
-{
-	GArray *regions = g_array_new(FALSE, FALSE, sizeof(struct region));
-	Elf_Scn *section = NULL;
-	GElf_Phdr segment;
-	GElf_Shdr header;
-
-	while ((section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header)) {
-		struct region region = { header.sh_addr, header.sh_offset, header.sh_size, NULL };
-
-		if (header.sh_type == SHT_PROGBITS && header.sh_flags & SHF_EXECINSTR)
-			add_region(regions, &region, file_size);
-	}
-	if (regions->len)
-		return regions;
-	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
-		struct region region = { segment.p_vaddr, segment.p_offset, segment.p_filesz,
-					 NULL };
-
-		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
-			add_region(regions, &region, file_size);
-	}
-	return regions;
-}
 
 /* A stable radix sort by address. A library sort took a sixth of the time for the whole table. */
 static const struct eh_frame_fde **sort_fdes(const GArray *fdes)
@@ -134,24 +84,24 @@ static const struct eh_frame_fde *peek_fde(const struct divider *divider)
 	return fde && fde->start < divider->limit ? fde : NULL;
 }
 
-static void enter_region(struct divider *divider, const struct region *region)
+static void enter_run(struct divider *divider, const struct text_run *run)
 {
-	divider->region = region;
-	divider->address = region->address;
-	divider->limit = region->address + region->size;
+	divider->run = run;
+	divider->address = run->address;
+	divider->limit = run->address + run->size;
 }
 
 static inline void take_fde(struct divider *divider, const struct eh_frame_fde *fde,
 			    struct part *part)
 {
 	const struct eh_frame_fde *next = peek_fde(divider);
-	const struct region *region = divider->region;
+	const struct text_run *run = divider->run;
 
 	/* During rt_sigreturn, the ip is just past the FDE's last instruction. */
 	part->end = MIN(fde->end, divider->limit) + fde->cie->signal_frame;
 	part->end = MIN(part->end, next ? next->start : divider->limit);
-	if (region->bytes && fde->end <= part->end)
-		part->code = region->bytes + (fde->start - region->address);
+	if (run->bytes && fde->end <= part->end)
+		part->code = run->bytes + (fde->start - run->address);
 	if (!part->code || !cfi_is_missing(divider->cfi, fde, part->code))
 		part->fde = fde;
 }
@@ -180,24 +130,24 @@ static bool is_padding(const struct divider *divider, const struct part *gap)
 	return !gap->code && gap->end != divider->limit && flow_is_padding(gap->start, gap->end);
 }
 
-static void note_gaps(struct divider *divider, const struct region *region, struct gaps *gaps)
+static void note_gaps(struct divider *divider, const struct text_run *run, struct gaps *gaps)
 {
 	struct part part;
 
-	for (enter_region(divider, region); next_part(divider, &part);) {
+	for (enter_run(divider, run); next_part(divider, &part);) {
 		if (!part.fde && !is_padding(divider, &part))
 			gaps_note(gaps, part.start, part.end,
-				  part.start - region->address + region->offset);
+				  part.start - run->address + run->offset);
 	}
 }
 
-static void compile_region(struct divider *divider, const struct region *region, struct gaps *gaps,
-			   struct builder *builder)
+static void compile_run(struct divider *divider, const struct text_run *run, struct gaps *gaps,
+			struct builder *builder)
 {
 	struct part part;
 
-	builder_map(builder, region->address, region->offset);
-	for (enter_region(divider, region); next_part(divider, &part);) {
+	builder_map(builder, run->address, run->offset);
+	for (enter_run(divider, run); next_part(divider, &part);) {
 		if (part.fde)
 			cfi_compile(divider->cfi, part.fde, part.end, part.code);
 		else if (is_padding(divider, &part))
@@ -207,8 +157,8 @@ static void compile_region(struct divider *divider, const struct region *region,
 	}
 }
 
-static GBytes *compile_regions(Elf *elf, struct gaps *gaps, const struct region *first,
-			       const struct region *last, GError **error)
+static GBytes *compile_runs(Elf *elf, struct gaps *gaps, const struct text_run *first,
+			    const struct text_run *last, GError **error)
 {
 	g_autoptr(Builder) builder = builder_new(first->offset, last->offset + last->size);
 	g_autoptr(GArray) fdes = g_array_new(FALSE, FALSE, sizeof(struct eh_frame_fde));
@@ -226,39 +176,39 @@ static GBytes *compile_regions(Elf *elf, struct gaps *gaps, const struct region 
 	sorted = sort_fdes(fdes);
 
 	divider.next_fde = sorted;
-	for (const struct region *region = first; region <= last; region++)
-		note_gaps(&divider, region, gaps);
+	for (const struct text_run *run = first; run <= last; run++)
+		note_gaps(&divider, run, gaps);
 	if (!gaps_follow(gaps, error))
 		return NULL;
 
 	divider.next_fde = sorted;
-	for (const struct region *region = first; region <= last; region++) {
-		compile_region(&divider, region, gaps, builder);
-		if (region == last || region[1].offset > region->offset + region->size)
-			builder_add_kind(builder, region->address + region->size,
+	for (const struct text_run *run = first; run <= last; run++) {
+		compile_run(&divider, run, gaps, builder);
+		if (run == last || run[1].offset > run->offset + run->size)
+			builder_add_kind(builder, run->address + run->size,
 					 PROFCTL_UNWIND_FRAME_POINTER);
 	}
 	return builder_finish(builder, error);
 }
 
-/* Returns what the regions' bytes point into, or NULL. */
-static uint8_t *read_regions(int fd, struct region *first, struct region *last)
+/* Returns what the runs' bytes point into, or NULL. */
+static uint8_t *read_runs(int fd, struct text_run *first, struct text_run *last)
 {
 	uint64_t span = last->offset + last->size - first->offset;
 	g_autofree uint8_t *bytes = span <= MAX_CHECKED_SPAN ? g_malloc(span) : NULL;
 
 	if (!bytes || pread(fd, bytes, span, (off_t)first->offset) != (ssize_t)span)
 		return NULL;
-	for (struct region *region = first; region <= last; region++)
-		region->bytes = bytes + (region->offset - first->offset);
+	for (struct text_run *run = first; run <= last; run++)
+		run->bytes = bytes + (run->offset - first->offset);
 	return g_steal_pointer(&bytes);
 }
 
 static GBytes *compile_elf(Elf *elf, int fd, uint64_t size, GError **error)
 {
-	g_autoptr(GArray) regions = NULL;
+	g_autoptr(GArray) runs = NULL;
 	g_autofree uint8_t *code = NULL;
-	struct region *first, *last;
+	struct text_run *first, *last;
 	g_autoptr(Gaps) gaps = NULL;
 	GElf_Ehdr header;
 
@@ -268,20 +218,20 @@ static GBytes *compile_elf(Elf *elf, int fd, uint64_t size, GError **error)
 		error_fail(error, "it is no " ARCH_NAME " ELF program or library");
 		return NULL;
 	}
-	regions = find_regions(elf, size);
-	if (!regions->len) {
+	runs = text_runs_find(elf, size);
+	if (!runs->len) {
 		error_fail(error, "it holds no code");
 		return NULL;
 	}
-	first = &g_array_index(regions, struct region, 0);
-	last = &g_array_index(regions, struct region, regions->len - 1);
+	first = &g_array_index(runs, struct text_run, 0);
+	last = &g_array_index(runs, struct text_run, runs->len - 1);
 	if (last->offset + last->size - first->offset > BUILDER_MAX_SPAN) {
 		error_fail(error, "its code spans more than %llu GiB", BUILDER_MAX_SPAN >> 30);
 		return NULL;
 	}
-	code = read_regions(fd, first, last);
+	code = read_runs(fd, first, last);
 	gaps = gaps_new(fd, header.e_entry);
-	return compile_regions(elf, gaps, first, last, error);
+	return compile_runs(elf, gaps, first, last, error);
 }
 
 GBytes *unwind_compile_file(int fd, GError **error)
