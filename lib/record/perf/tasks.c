@@ -12,25 +12,12 @@
 /* A thread still runs in the kernel after the record of its exit. */
 #define LINGER_NS 200000000
 
-static void clear_region(void *data)
-{
-	struct region *region = data;
-
-	if (region->code)
-		region->code->nr_regions--;
-	code_unref(region->code);
-	moved_unref(region->moved);
-}
-
 static struct process *process_new(uint32_t pid, const char *comm, uint64_t started)
 {
 	struct process *process = g_new(struct process, 1);
 
-	*process = (struct process){ .pid = pid,
-				     .regions = g_array_new(FALSE, FALSE, sizeof(struct region)),
-				     .started = started };
+	*process = (struct process){ .pid = pid, .regions = regions_new(), .started = started };
 	memcpy(process->comm, comm, sizeof(process->comm));
-	g_array_set_clear_func(process->regions, clear_region);
 	return process;
 }
 
@@ -67,50 +54,6 @@ struct thread *tasks_look_up(const struct tasks *tasks, uint32_t pid, uint32_t t
 	struct thread *thread = g_hash_table_lookup(tasks->threads, GUINT_TO_POINTER(tid));
 
 	return thread && thread->process->pid == pid ? thread : NULL;
-}
-
-/* The first region that ends after @address. */
-static guint first_after(const GArray *regions, uint64_t address)
-{
-	guint low = 0, high = regions->len;
-
-	while (low < high) {
-		guint middle = (low + high) / 2;
-
-		if (g_array_index(regions, struct region, middle).end <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
-static struct region copy_region(const struct region *region)
-{
-	struct region copy = *region;
-
-	if (copy.code)
-		code_ref(copy.code)->nr_regions++;
-	moved_ref(copy.moved);
-	return copy;
-}
-
-/* Makes @address a border between regions, and returns the index of the first after it. */
-static guint split_at(GArray *regions, uint64_t address)
-{
-	guint index = first_after(regions, address);
-	struct region *region, lower;
-
-	if (index == regions->len)
-		return index;
-	region = &g_array_index(regions, struct region, index);
-	if (region->start >= address)
-		return index;
-	lower = copy_region(region);
-	lower.end = address;
-	region->start = address;
-	g_array_insert_val(regions, index, lower);
-	return index + 1;
 }
 
 static struct code *anonymous_code(struct tasks *tasks, struct process *process)
@@ -150,7 +93,7 @@ static struct moved *suspect_move(const struct process *process, const struct re
 
 	if (!may_be_copy(map))
 		return NULL;
-	for (guint i = first_after(regions, map->start); i < regions->len; i++) {
+	for (guint i = regions_first_after(regions, map->start); i < regions->len; i++) {
 		const struct region *old = &g_array_index(regions, struct region, i);
 
 		if (old->start >= map->end)
@@ -171,7 +114,6 @@ static void add_map(struct tasks *tasks, struct process *process, const struct r
 {
 	struct region region = { .start = map->start, .end = map->end, .moved = moved };
 	const struct code_history *history = tasks->codes->history;
-	guint first, end;
 
 	if (!strcmp(map->path, "[vdso]")) {
 		region.code = history ? history->code_of_map(map, time, history->data) :
@@ -187,14 +129,8 @@ static void add_map(struct tasks *tasks, struct process *process, const struct r
 					code_of_file(tasks->codes, (pid_t)process->pid, map, time);
 		region.bias = map->start - map->offset;
 	}
-	if (region.code)
-		region.code->nr_regions++;
 	g_rw_lock_writer_lock(&tasks->lock);
-	first = split_at(process->regions, map->start);
-	end = split_at(process->regions, map->end);
-	if (end > first)
-		g_array_remove_range(process->regions, first, end - first);
-	g_array_insert_val(process->regions, first, region);
+	regions_put(process->regions, &region);
 	g_rw_lock_writer_unlock(&tasks->lock);
 }
 
@@ -267,7 +203,6 @@ static void apply_fork(struct tasks *tasks, const struct record *record)
 {
 	const struct thread *parent = tasks_find(tasks, record->parent.pid, record->parent.tid);
 	struct process *process = parent->process;
-	GArray *regions = process->regions;
 
 	if (record->pid != record->parent.pid) {
 		/* What the parent had then is not known, so the child has to be read for itself. */
@@ -280,12 +215,7 @@ static void apply_fork(struct tasks *tasks, const struct record *record)
 		}
 		process = process_new(record->pid, parent->comm, record->time);
 		process->description = description_inherit(&parent->process->description);
-		for (guint i = 0; i < regions->len; i++) {
-			struct region region =
-				copy_region(&g_array_index(regions, struct region, i));
-
-			g_array_append_val(process->regions, region);
-		}
+		regions_copy(process->regions, parent->process->regions);
 	}
 	add_thread(tasks, process, record->tid, parent->comm);
 }
@@ -379,21 +309,10 @@ void tasks_sweep(struct tasks *tasks, uint64_t time)
 	tasks->swept = time;
 }
 
-static const struct region *find_region(const struct process *process, uint64_t address)
-{
-	guint index = first_after(process->regions, address);
-	const struct region *region;
-
-	if (index == process->regions->len)
-		return NULL;
-	region = &g_array_index(process->regions, struct region, index);
-	return address < region->start ? NULL : region;
-}
-
 struct code *tasks_resolve(struct tasks *tasks, struct process *process, uint64_t address,
 			   uint64_t time, uint64_t *offset)
 {
-	const struct region *region = find_region(process, address);
+	const struct region *region = regions_find(process->regions, address);
 
 	if (!region || time < process->known_since)
 		return NULL;
@@ -407,7 +326,7 @@ struct code *tasks_resolve(struct tasks *tasks, struct process *process, uint64_
 
 struct code *tasks_peek(const struct process *process, uint64_t address, uint64_t *offset)
 {
-	const struct region *region = find_region(process, address);
+	const struct region *region = regions_find(process->regions, address);
 
 	if (!region)
 		return NULL;

@@ -4,17 +4,7 @@
 #define PERF_TASKS_H
 
 #include "perf/description.h"
-#include "perf/moved.h"
-
-struct region {
-	uint64_t start, end;
-	/* An address less this is an offset in the code module. */
-	uint64_t bias;
-	/* NULL for anonymous memory, whose code module is the process's own. */
-	struct code *code;
-	/* If it lies where a file's text belongs; else NULL. */
-	struct moved *moved;
-};
+#include "perf/regions.h"
 
 /* Counted by its threads. */
 struct process {
