@@ -89,11 +89,11 @@ static bool parse(int argc, char **argv, struct request *request, GError **error
 
 static bool save(const struct profile *profile, const struct request *request)
 {
-	const char *view = request->launch->view	      ?:
-				   profile_has_waits(profile) ? "waits" :
-								"summary";
-	const struct report_options summary = { .view = view,
-						.top = request->launch->view ? SUMMARY_ROWS : 0,
+	bool has_addresses = request->settings->init.flags & PROFCTL_DATA;
+	const char *asked = request->launch->view ?: has_addresses ? "memory" : NULL;
+	const char *usual = profile_has_waits(profile) ? "waits" : "summary";
+	const struct report_options summary = { .view = asked ?: usual,
+						.top = asked ? SUMMARY_ROWS : 0,
 						.charge = request->output.charge,
 						.brief = true };
 	struct report_options output = request->output;

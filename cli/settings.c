@@ -12,7 +12,7 @@
 
 static struct {
 	gboolean wall, off_cpu, stacks, kernel_verbose, hooks, no_tables, no_pin, no_scripts;
-	gboolean no_command_lines;
+	gboolean no_command_lines, data;
 	char *event, *rate, *period, *depth, *slice, *bucket, *memory;
 	char **by, **only, **ranges;
 } given;
@@ -31,6 +31,8 @@ const GOptionEntry settings_options[] = {
 	{ "stacks", 0, 0, G_OPTION_ARG_NONE, &given.stacks, "Count whole stacks", NULL },
 	{ "depth", 0, 0, G_OPTION_ARG_FILENAME, &given.depth,
 	  "Most frames in a stack (default: 512)", "N" },
+	{ "data", 0, 0, G_OPTION_ARG_NONE, &given.data,
+	  "Take the address of each tick's data, for 'report memory'", NULL },
 	{ "kernel-verbose", 0, 0, G_OPTION_ARG_NONE, &given.kernel_verbose,
 	  "Keep buckets inside kernel code too, not just totals", NULL },
 	{ "by", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.by,
@@ -119,7 +121,7 @@ static bool set_pace(struct profctl_options *settings, GError **error)
 static bool set_sizes(struct profctl_options *settings, GError **error)
 {
 	uint64_t memory = 0, depth = 0, slice = 0;
-	uint32_t bucket = 0;
+	uint32_t bucket = given.data ? 1 : 0;
 
 	if (given.bucket && !bucket_parse(given.bucket, &bucket, error)) {
 		g_prefix_error(error, "--bucket: ");
@@ -206,9 +208,18 @@ static bool set_flags(struct profctl_options *settings, enum stacks_default stac
 					   *label);
 		flags |= label_flag(*label);
 	}
-	if (given.stacks || given.depth) {
+	if (given.data && !profctl_policy_has_data(settings->init.event))
+		return error_usage(
+			error,
+			"--data cannot go with %s; it needs CPU time, or a hardware event such as cache-misses",
+			profctl_event_name(settings->init.event));
+	flags |= given.data ? PROFCTL_OPTION_BY_THREAD : 0;
+	/* Time tells threads that compete for a line from those that take turns. */
+	flags |= given.data && stacks == STACKS_IF_POSSIBLE ? PROFCTL_OPTION_BY_TIME : 0;
+	if (given.stacks || given.depth || given.data) {
 		if (stacks == STACKS_NEVER)
-			return error_usage(error, "--no-stacks cannot go with --stacks or --depth");
+			return error_usage(
+				error, "--no-stacks cannot go with --stacks, --depth or --data");
 		flags |= PROFCTL_OPTION_STACKS;
 	}
 	flags |= given.kernel_verbose ? PROFCTL_OPTION_KERNEL_VERBOSE : 0;
@@ -216,7 +227,7 @@ static bool set_flags(struct profctl_options *settings, enum stacks_default stac
 	if (given.no_tables && (flags || given.bucket || given.only || given.ranges))
 		return error_usage(error,
 				   "--no-tables cannot go with --stacks, --kernel-verbose, --by, "
-				   "--bucket, --only or --range, which all need tables");
+				   "--data, --bucket, --only or --range, which all need tables");
 	if (given.no_tables)
 		flags |= PROFCTL_OPTION_NO_TABLES;
 	else if (stacks == STACKS_IF_POSSIBLE || (stacks == STACKS_IF_ASKED && is_wall))
@@ -228,6 +239,7 @@ static bool set_flags(struct profctl_options *settings, enum stacks_default stac
 	profctl_options_set_flags(settings, flags);
 	if (flags & PROFCTL_OPTION_STACKS && !given.no_scripts)
 		settings->init.flags |= PROFCTL_RECIPES;
+	settings->init.flags |= given.data ? PROFCTL_DATA : 0;
 	if (!given.no_tables)
 		settings->init.flags |= PROFCTL_DESCRIBE |
 					(given.no_command_lines ? 0 : PROFCTL_ARGUMENTS);

@@ -3,6 +3,7 @@
 
 #include <linux/random.h>
 
+#include "data.h"
 #include "session.h"
 #include "transfer.h"
 #include "unwind_walk.h"
@@ -78,12 +79,21 @@ void profctl_code_forget(struct profctl_session *session, struct profctl_code *c
 	WRITE_ONCE(codes->count, codes->count - 1);
 }
 
+static void put_tables(struct profctl_codes *codes, struct profctl_code *code)
+{
+	profctl_blob_put(&codes->unwind_tables, code->unwind_blob);
+	profctl_blob_put(&codes->unwind_tables, code->recipe_blob);
+	profctl_blob_put(&codes->unwind_tables, code->operands);
+	code->unwind_blob = NULL;
+	code->recipe_blob = NULL;
+	code->operands = NULL;
+}
+
 void profctl_code_free(struct profctl_session *session, struct profctl_code *code)
 {
 	profctl_pin_drop(code->pin);
 	profctl_budget_free(&session->budget, code->symbols, code->symbols_size);
-	profctl_blob_put(&session->codes.unwind_tables, code->unwind_blob);
-	profctl_blob_put(&session->codes.unwind_tables, code->recipe_blob);
+	put_tables(&session->codes, code);
 	profctl_budget_free(&session->budget, code, code->size);
 }
 
@@ -93,10 +103,7 @@ void profctl_code_drop_table(struct profctl_session *session, struct profctl_cod
 	struct profctl_codes *codes = &session->codes;
 
 	set_unwind_state(codes, code, PROFCTL_TABLE_MISSING);
-	profctl_blob_put(&codes->unwind_tables, code->unwind_blob);
-	profctl_blob_put(&codes->unwind_tables, code->recipe_blob);
-	code->unwind_blob = NULL;
-	code->recipe_blob = NULL;
+	put_tables(codes, code);
 	code->room_wanted = 0;
 }
 
@@ -222,6 +229,19 @@ static int copy_recipe(struct profctl_session *session, struct profctl_code *cod
 	return err == -ENOSPC || err == -ENOMEM ? -ENOBUFS : err;
 }
 
+static int copy_operands(struct profctl_session *session, struct profctl_code *code,
+			 const struct profctl_load_table *load)
+{
+	int err;
+
+	if (!(session->config.flags & PROFCTL_DATA) ||
+	    load->operands_length > PROFCTL_MAX_TABLE_SIZE)
+		return -EINVAL;
+	err = copy_blob(session, load->operands, load->operands_length, profctl_operands_validate,
+			&code->operands);
+	return err == -ENOSPC ? -ENOBUFS : err;
+}
+
 /*
  * Gives @code its copies, which ticks do not look at until it is READY. They are its own at once, since
  * a FREE may overtake this and free it.
@@ -234,11 +254,12 @@ static int copy_table(struct profctl_session *session, struct profctl_code *code
 	if (!err && load->length)
 		err = copy_blob(session, load->table, load->length, profctl_unwind_validate,
 				&code->unwind_blob);
+	if (!err && load->operands_length)
+		err = copy_operands(session, code, load);
 	if (!session->live)
 		return err;
 	if (err) {
-		profctl_blob_put(&session->codes.unwind_tables, code->recipe_blob);
-		code->recipe_blob = NULL;
+		put_tables(&session->codes, code);
 		return err;
 	}
 	code->unwind = code->unwind_blob ? code->unwind_blob->bytes : NULL;

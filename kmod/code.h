@@ -77,6 +77,7 @@ enum profctl_standing {
  * @recipe: NULL, or as constant as @unwind
  * @unwind_blob: what holds @unwind
  * @recipe_blob: and @recipe
+ * @operands: NULL, or an array of struct profctl_operand that is as constant as @unwind
  * @text_start: a file: the lowest offset that has been seen mapped executable
  * @text_end: and the end of the highest
  * @pin: of a file, or of the /tmp of anonymous code's process; may be NULL
@@ -108,6 +109,7 @@ struct profctl_code {
 	const struct profctl_recipe *recipe;
 	struct profctl_blob *unwind_blob;
 	struct profctl_blob *recipe_blob;
+	struct profctl_blob *operands;
 	u64 text_start;
 	u64 text_end;
 	struct profctl_pin *pin;

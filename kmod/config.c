@@ -16,7 +16,7 @@
 	 PROFCTL_DESCRIBE)
 #define KNOWN_FLAGS                                                                      \
 	(PROFCTL_USER | PROFCTL_USEDD | PROFCTL_USEKP | PROFCTL_BOUND | PROFCTL_NO_PIN | \
-	 PROFCTL_CGROUP | PROFCTL_RECIPES | PROFCTL_ARGUMENTS | NEED_TABLES)
+	 PROFCTL_CGROUP | PROFCTL_RECIPES | PROFCTL_ARGUMENTS | PROFCTL_DATA | NEED_TABLES)
 
 /* The empty name is valid. */
 bool profctl_config_name_valid(const char name[PROFCTL_NAME_SIZE])
@@ -53,6 +53,8 @@ static bool combination_valid(const struct profctl_init *init)
 		return false;
 	return (flags & PROFCTL_CGROUP || !init->cgroup_fd) &&
 	       (flags & PROFCTL_STACKS || !(init->depth || flags & PROFCTL_RECIPES)) &&
+	       (!(flags & PROFCTL_DATA) ||
+		(flags & PROFCTL_STACKS && profctl_policy_has_data(init->event))) &&
 	       (flags & PROFCTL_DESCRIBE || !(flags & PROFCTL_ARGUMENTS)) &&
 	       (flags & PROFCTL_BY_TIME ? !init->history_ns :
 					  init->history_ns || !init->slice_ns) &&

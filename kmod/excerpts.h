@@ -9,7 +9,7 @@
 #include "portable.h"
 
 /* An excerpt's number is below twice this, and tells which of a pair of stores has it. */
-#define PROFCTL_EXCERPTS_PER_STORE (1U << 27)
+#define PROFCTL_EXCERPTS_PER_STORE (1U << 26)
 
 /* Written without a lock, so @check proves that the two halves belong together. */
 struct profctl_memo {

@@ -25,6 +25,13 @@ static inline bool profctl_policy_is_clock(__u32 event)
 	return event == PROFCTL_EVENT_CPU_TIME || profctl_policy_times_waits(event);
 }
 
+/* The other events come at a fault or a switch, not after an instruction that was slow. */
+static inline bool profctl_policy_has_data(__u32 event)
+{
+	return event == PROFCTL_EVENT_CPU_TIME ||
+	       (event >= PROFCTL_EVENT_CYCLES && event <= PROFCTL_EVENT_BRANCH_MISSES);
+}
+
 /* The value that each setting of @init takes: its own, its default, or 0 if it has no effect. */
 
 static inline __u32 profctl_policy_rate(const struct profctl_init *init)
@@ -65,6 +72,7 @@ static inline __u64 profctl_policy_memory(const struct profctl_init *init)
 	__u64 plain = init->flags & PROFCTL_STACKS ? PROFCTL_DEFAULT_STACKS_MEMORY :
 						     PROFCTL_DEFAULT_MEMORY;
 
+	plain *= init->flags & PROFCTL_DATA ? PROFCTL_DATA_MEMORY_FACTOR : 1;
 	return init->memory ?: plain * (init->history_ns ? PROFCTL_HISTORY_MEMORY_FACTOR : 1);
 }
 

@@ -157,6 +157,14 @@ static bool try_lock_in_tick(struct profctl_space *space)
 	       mmap_read_trylock(current->mm);
 }
 
+/* In a tick: whether it holds mmap_lock, which it tries for once and keeps until @space is closed. */
+inline bool profctl_space_try_lock(struct profctl_space *space)
+{
+	if (space->method == PROFCTL_BY_RECENT)
+		space->method = try_lock_in_tick(space) ? PROFCTL_BY_VMA : PROFCTL_BY_PAGE;
+	return space->method == PROFCTL_BY_VMA;
+}
+
 /*
  * For an address that is in no recent mapping. Points space->last at its mapping and returns 0.
  * Otherwise -EFAULT: no code is there. -EAGAIN: the tick must be deferred to find out. -ENOSPC:
@@ -169,11 +177,8 @@ int profctl_space_search(struct profctl_space *space, unsigned long address)
 
 	if (space->method == PROFCTL_BY_LAYOUT)
 		return by_layout(space, address);
-	if (space->method == PROFCTL_BY_RECENT)
-		space->method = try_lock_in_tick(space) ? PROFCTL_BY_VMA : PROFCTL_BY_PAGE;
-
-	err = space->method == PROFCTL_BY_PAGE ? by_page(space, address, &mapping) :
-						 by_vma(space, address, &mapping);
+	err = profctl_space_try_lock(space) ? by_vma(space, address, &mapping) :
+					      by_page(space, address, &mapping);
 	if (err)
 		return err;
 	profctl_code_touch(mapping.code, space->table);

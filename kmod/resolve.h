@@ -37,6 +37,7 @@ struct profctl_space {
 
 enum profctl_module_kind profctl_identify(const struct vm_area_struct *vma,
 					  struct profctl_mapping *mapping, struct profctl_key *key);
+bool profctl_space_try_lock(struct profctl_space *space);
 int profctl_space_search(struct profctl_space *space, unsigned long address);
 
 static inline void profctl_space_open_layout(struct profctl_space *space,

@@ -12,7 +12,7 @@
 struct profctl_budget;
 
 /* A node's kind and id share a word. */
-#define PROFCTL_ID_BITS 28
+#define PROFCTL_ID_BITS 27
 #define PROFCTL_MAX_ID GENMASK(PROFCTL_ID_BITS - 1, 0)
 
 static inline u32 profctl_tag(enum profctl_node_kind kind, u32 id)
@@ -52,8 +52,8 @@ struct profctl_table_hints {
 	} levels[120];
 };
 
-/* State, process, thread, CPU, time, tag and region. */
-#define PROFCTL_MAX_LABELS 7
+/* Process, thread, CPU, time, tag and region, with either a state or an area and an address. */
+#define PROFCTL_MAX_LABELS 8
 #define PROFCTL_MAX_WAKER_LABELS (PROFCTL_WAKER_DEPTH + 1)
 
 /**

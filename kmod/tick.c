@@ -210,6 +210,7 @@ static noinline bool sample_user(struct profctl_session *session, struct profctl
 	if (session->config.flags & PROFCTL_STACKS) {
 		profctl_arch_start_cursor(&sample->cursor, regs);
 		sample->walkable = profctl_arch_can_walk(regs);
+		sample->wants_data = came_from_user && session->config.flags & PROFCTL_DATA;
 	} else {
 		sample->cursor.ip = instruction_pointer(regs);
 		sample->cursor.interrupted = true;
@@ -255,6 +256,7 @@ static __always_inline void begin_sample(struct profctl_session *session,
 	sample->line = PROFCTL_LINE_UNKNOWN;
 	sample->placed = false;
 	sample->walkable = false;
+	sample->wants_data = false;
 	sample->starved = false;
 	sample->recipes = PROFCTL_RECIPES_UNUSED;
 	sample->jit_lookups = 0;

@@ -31,6 +31,7 @@ enum profctl_recipes {
  * @line: unknown until the leaf is known, or known to be out of reach
  * @placed: the cursor's frame is in @path already
  * @walkable: the cursor's callers are wanted, and it is in code that the walker knows
+ * @wants_data: with @walkable: the cursor is where the tick came, and its data has no labels yet
  * @starved: something that its stack needed found no room
  * @recipes: enum profctl_recipes
  * @jit_lookups: how often the name of generated kernel code has been asked for
@@ -45,6 +46,7 @@ struct profctl_sample {
 	enum profctl_line line;
 	bool placed;
 	bool walkable;
+	bool wants_data;
 	bool starved;
 	u8 recipes;
 	u8 jit_lookups;

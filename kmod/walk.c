@@ -4,6 +4,7 @@
 
 #include "arch.h"
 #include "copy.h"
+#include "data.h"
 #include "resolve.h"
 #include "session.h"
 #include "walk.h"
@@ -425,6 +426,10 @@ static enum profctl_walk_result walk(struct profctl_sample *sample, struct profc
 		return PROFCTL_WALK_DONE;
 	if (!sample->walkable || !profctl_sample_has_leaf(sample))
 		return PROFCTL_WALK_DONE;
+	if (unlikely(sample->wants_data) && !profctl_data_label(sample, space)) {
+		sample->placed = true;
+		return PROFCTL_WALK_NEEDS_TABLE;
+	}
 	return walk_callers(sample, space, memory);
 }
 

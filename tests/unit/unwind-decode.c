@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "lib/unit.h"
+#include "operands/step.h"
 #include "unwind/decode_x86.h"
 
 #define LIBRARIES "/usr/lib/x86_64-linux-gnu/"
@@ -62,6 +63,59 @@ static unsigned int changed_registers(const struct x86_instruction *instruction)
 	       (sets_reg && instruction->reg != NO_REGISTER ? 1U << instruction->reg : 0);
 }
 
+static const char *register_name(uint8_t number)
+{
+	return number == PROFCTL_OPERAND_START ? "rip" : names[number][0];
+}
+
+/* As objdump writes it, but for a displacement of 0, which it may leave out. */
+static char *spell_address(const struct step_address *address)
+{
+	GString *text = g_string_new(NULL);
+
+	if (address->displacement)
+		g_string_printf(text, "%s%#lx", address->displacement < 0 ? "-" : "",
+				labs(address->displacement));
+	g_string_append_c(text, '(');
+	if (address->base != PROFCTL_OPERAND_NONE)
+		g_string_append_printf(text, "%%%s", register_name(address->base));
+	if (address->index != PROFCTL_OPERAND_NONE)
+		g_string_append_printf(text, ",%%%s,%d", register_name(address->index),
+				       1 << address->shift);
+	return g_string_free(g_string_append_c(text, ')'), FALSE);
+}
+
+/* Memory is written if it is the last operand, unless the instruction only reads that. */
+static void check_access(const uint8_t *bytes, size_t length, const char *text)
+{
+	static const char reads_last[] =
+		"^(notrack |bnd |rex.W |data16 )*(cmp[bwlq]?|test.?|bt[wlq]?|push|i?(mul|div)[bwlq]?|"
+		"call|jmp|f(i?ld|i?add|i?sub|i?mul|i?div|i?com)\\w*) ";
+	static GRegex *reader;
+	g_autofree char *address = NULL;
+	const char *found, *after;
+	struct step step;
+	bool is_last;
+
+	step_decode(&step, bytes, length, -(uint64_t)length);
+	if (step.access == STEP_NO_ACCESS && strchr(text, '(') && !strstr(text, "nop") &&
+	    !strstr(text, "lea ") && !strstr(text, "prefetch") && !strstr(text, "%st("))
+		fail_msg("'%s' accesses memory", text);
+	if ((step.access != STEP_READS && step.access != STEP_WRITES) ||
+	    strstr(text, "%es:(%rdi)") || !strchr(text, '('))
+		return;
+	address = spell_address(&step.address);
+	found = strstr(text, address);
+	if (!found || (!strchr(" ,*", found[-1]) && strncmp(found - 3, "0x0", 3)))
+		fail_msg("'%s' is not at %s", text, address);
+	after = found + strlen(address);
+	is_last = !strchr(after, ',');
+	reader = reader ?: g_regex_new(reads_last, G_REGEX_OPTIMIZE, 0, NULL);
+	if ((step.access == STEP_WRITES) != (is_last && !g_regex_match(reader, text, 0, NULL)))
+		fail_msg("'%s' is taken for a %s", text,
+			 step.access == STEP_WRITES ? "write" : "read");
+}
+
 static void check_instruction(const char *hex, char *text)
 {
 	struct x86_instruction instruction;
@@ -78,6 +132,7 @@ static void check_instruction(const char *hex, char *text)
 	if (instruction.length != length || instruction.effect == EFFECT_INVALID)
 		fail_msg("'%s' has %zu bytes, not %u", text, length, instruction.length);
 	last = last_register(g_strchomp(g_strdelimit(text, "#", '\0')));
+	check_access(bytes, length, text);
 	if (last >= 0 && instruction.effect != EFFECT_PADDING && !only_reads(text) &&
 	    !(changed_registers(&instruction) & 1U << last))
 		fail_msg("'%s' writes its last operand", text);

@@ -34,6 +34,7 @@
 #define PROFCTL_MEMORY_PER_CPU (256ULL << 10)
 #define PROFCTL_STACKS_MEMORY_PER_CPU (12ULL << 20)
 #define PROFCTL_HISTORY_MEMORY_FACTOR 2 /* with history, they start from this many times as much */
+#define PROFCTL_DATA_MEMORY_FACTOR 2 /* and so they do with PROFCTL_DATA */
 #define PROFCTL_MAX_MEMORY (4ULL << 30)
 #define PROFCTL_DEFAULT_DEPTH 512
 #define PROFCTL_MAX_DEPTH 4096
@@ -80,6 +81,8 @@
 #define PROFCTL_RECIPES (1U << 11) /* anonymous code wants a table too; needs STACKS */
 #define PROFCTL_DESCRIBE (1U << 12) /* describe each process that has ticks; needs USEKP */
 #define PROFCTL_ARGUMENTS (1U << 13) /* with its command line; needs DESCRIBE */
+/* Label ticks with the address of their data; needs STACKS, and CPU time or a hardware event. */
+#define PROFCTL_DATA (1U << 14)
 
 /* What a tick stands for. The three clocks tick at a rate, the others after a number of events. */
 enum profctl_event {
@@ -116,6 +119,7 @@ enum profctl_thread_state {
 #define PROFCTL_FEATURE_RECIPES (1ULL << 12)
 #define PROFCTL_FEATURE_HISTORY (1ULL << 13) /* also, a full session folds its coldest detail */
 #define PROFCTL_FEATURE_DESCRIPTIONS (1ULL << 14)
+#define PROFCTL_FEATURE_DATA (1ULL << 15)
 
 /**
  * struct profctl_version - result of PROFCTL_IOC_VERSION
@@ -522,6 +526,18 @@ enum profctl_node_kind {
 	PROFCTL_NODE_WAKER = 14,
 	/* Among the callers, a frame that a recipe added. id: an excerpt, or 0; value: the recipe's. */
 	PROFCTL_NODE_SCRIPT = 15,
+	/* What holds the tick's data. id: enum profctl_area; comm: a file's name, cut, if it is known */
+	PROFCTL_NODE_AREA = 16,
+	/* id: 1 for a write, else 0; value: the address; bias: that of offset 0 of the tick's code */
+	PROFCTL_NODE_DATA = 17,
+};
+
+enum profctl_area {
+	PROFCTL_AREA_UNKNOWN = 0,
+	PROFCTL_AREA_HEAP = 1, /* below the program's break */
+	PROFCTL_AREA_STACK = 2, /* the main thread's, or whatever the stack pointer leads to */
+	PROFCTL_AREA_ANONYMOUS = 3,
+	PROFCTL_AREA_FILE = 4,
 };
 
 /* What is known of a wait. */
@@ -544,7 +560,8 @@ enum profctl_stack_end {
  * @id: see @kind
  * @reserved: zero
  * @value: see @kind
- * @comm: a task's name, NUL-padded
+ * @bias: see @kind
+ * @comm: a name, NUL-padded
  * @ticks: ticks whose path ends here
  */
 struct profctl_node {
@@ -553,7 +570,10 @@ struct profctl_node {
 	__u32 id;
 	__u32 reserved;
 	union {
-		__aligned_u64 value;
+		struct {
+			__aligned_u64 value;
+			__aligned_u64 bias;
+		};
 		char comm[PROFCTL_COMM_SIZE];
 	};
 	__aligned_u64 ticks;
@@ -612,6 +632,8 @@ struct profctl_symbol {
  * @length: bytes at @table; 0 says that none can be had, and frame pointers are used
  * @recipe: pointer to a recipe as in <linux/profctl_recipe.h>
  * @recipe_length: bytes at @recipe, or 0 for none
+ * @operands: with PROFCTL_DATA, pointer to an array of struct profctl_operand
+ * @operands_length: bytes at @operands, or 0 for none
  */
 struct profctl_load_table {
 	__u32 size;
@@ -620,6 +642,8 @@ struct profctl_load_table {
 	__aligned_u64 length;
 	__aligned_u64 recipe;
 	__aligned_u64 recipe_length;
+	__aligned_u64 operands;
+	__aligned_u64 operands_length;
 };
 
 /**
@@ -688,8 +712,8 @@ struct profctl_regions {
 /*
  * EEXIST: it has its table. EINVAL: the table is malformed. ENXIO as above. ENOSPC: the budget has
  * no room; the code module then stops waiting for one, and stacks break there.
- * After the next two nothing has changed. ENOBUFS: the budget has no room for following recipes.
- * EPERM: in a session with CAP_PERFMON, a recipe takes CAP_SYS_PTRACE.
+ * After the next two nothing has changed. ENOBUFS: the budget has no room for following recipes, or
+ * for the operands. EPERM: in a session with CAP_PERFMON, a recipe takes CAP_SYS_PTRACE.
  */
 #define PROFCTL_IOC_LOAD_TABLE _IO(PROFCTL_IOC_TYPE, 0x8d)
 /* Takes the calling process out of a process scope, as a helper that the target started. */

@@ -120,4 +120,32 @@ struct profctl_unwind_rule {
 	struct profctl_unwind_saves saves;
 };
 
+/* In place of a register of an operand. */
+#define PROFCTL_OPERAND_NONE 0xff
+#define PROFCTL_OPERAND_START 0xfe /* as the base only: the address of its own @start */
+
+/* profctl_operand.flags */
+#define PROFCTL_OPERAND_SHIFT_MASK 0x07 /* how far the index is shifted left */
+#define PROFCTL_OPERAND_WRITES 0x08
+
+/**
+ * struct profctl_operand - how the registers give the address of a tick's data; see PROFCTL_DATA
+ * @start: the first offset in the code module at which this holds
+ * @displacement: added to the base and the shifted index
+ * @length: at how many offsets it holds; at least 1
+ * @base: a register, as rules number them, or PROFCTL_OPERAND_*
+ * @index: a register, or PROFCTL_OPERAND_NONE
+ * @flags: PROFCTL_OPERAND_*
+ *
+ * A code module's operands are in rising order, and do not overlap.
+ */
+struct profctl_operand {
+	__u32 start;
+	__s32 displacement;
+	__u8 length;
+	__u8 base;
+	__u8 index;
+	__u8 flags;
+};
+
 #endif /* _UAPI_LINUX_PROFCTL_UNWIND_H */

@@ -99,6 +99,7 @@ static void read_vector_prefix(struct encoding *encoding, uint8_t kind)
 		encoding->next += kind == 0x62;
 	}
 	encoding->is_vector = true;
+	encoding->is_evex = kind == 0x62;
 	encoding->extra_reg = (last >> 3 & 15) ^ 15;
 	encoding->repeat = repeats[last & 3];
 }
@@ -137,27 +138,33 @@ static char shape_of(const struct encoding *encoding)
 
 static void read_modrm(struct encoding *encoding)
 {
-	uint8_t modrm = *encoding->next++, mode = modrm >> 6, base = modrm & 7;
-	bool has_index = false;
+	uint8_t modrm = *encoding->next++, mode = modrm >> 6, base = modrm & 7, index = SP;
 
 	encoding->reg = (modrm >> 3 & 7) | (encoding->rex & REX_R ? 8 : 0);
 	if (mode == 3) {
 		encoding->rm = base | (encoding->rex & REX_B ? 8 : 0);
 		return;
 	}
+	encoding->memory.is_present = true;
+	encoding->memory.is_relative = !mode && base == BP;
 	if (base == SP) {
 		uint8_t sib = *encoding->next++;
 
-		has_index = (sib >> 3 & 7) != SP || encoding->rex & REX_X;
+		index = (sib >> 3 & 7) | (encoding->rex & REX_X ? 8 : 0);
+		encoding->memory.shift = sib >> 6;
 		base = sib & 7;
 	}
+	encoding->memory.index = index == SP ? NO_REGISTER : index;
 	if (!mode && base == BP) {
-		take_number(encoding, 4);
+		encoding->memory.base = NO_REGISTER;
+		encoding->displacement = take_number(encoding, 4);
 		return;
 	}
+	encoding->memory.base = base | (encoding->rex & REX_B ? 8 : 0);
 	encoding->displacement = take_number(encoding, mode == 2 ? 4 : mode);
-	if (!has_index && !encoding->has_short_address && !encoding->has_segment)
-		encoding->base = base | (encoding->rex & REX_B ? 8 : 0);
+	encoding->memory.is_scaled = encoding->is_evex && mode == 1;
+	if (index == SP && !encoding->has_short_address && !encoding->has_segment)
+		encoding->base = encoding->memory.base;
 }
 
 static size_t immediate_size(const struct encoding *encoding, char shape)

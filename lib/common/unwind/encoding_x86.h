@@ -46,6 +46,7 @@ struct encoding {
 	const uint8_t *next; /* only while it is being read */
 	uint8_t length; /* 0 if it is no instruction */
 	bool is_vector; /* VEX, EVEX or XOP */
+	bool is_evex;
 	bool has_short_operand;
 	bool has_short_address;
 	bool has_segment; /* fs or gs */
@@ -58,6 +59,13 @@ struct encoding {
 	uint8_t rm; /* NO_REGISTER if that operand is in memory */
 	uint8_t base; /* NO_REGISTER unless it is at just a register plus @displacement */
 	int32_t displacement;
+	/* The whole of an operand in memory. Either register may be NO_REGISTER. */
+	struct {
+		bool is_present;
+		bool is_relative; /* to the next instruction */
+		bool is_scaled; /* EVEX multiplies @displacement by a size that only the opcode tells */
+		uint8_t base, index, shift;
+	} memory;
 	int32_t immediate; /* if it has 1, 2 or 4 bytes */
 };
 

@@ -16,6 +16,7 @@
 #include "unwind/flow.h"
 #include "unwind/gaps.h"
 #include "unwind/go.h"
+#include "unwind/image.h"
 #include "unwind/text_runs.h"
 
 /*
@@ -212,9 +213,7 @@ static GBytes *compile_elf(Elf *elf, int fd, uint64_t size, GError **error)
 	g_autoptr(Gaps) gaps = NULL;
 	GElf_Ehdr header;
 
-	if (!elf || !gelf_getehdr(elf, &header) || header.e_machine != ARCH_ELF_MACHINE ||
-	    header.e_ident[EI_CLASS] != ELFCLASS64 ||
-	    (header.e_type != ET_EXEC && header.e_type != ET_DYN)) {
+	if (!image_is_native(elf) || !gelf_getehdr(elf, &header)) {
 		error_fail(error, "it is no " ARCH_NAME " ELF program or library");
 		return NULL;
 	}

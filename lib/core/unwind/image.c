@@ -5,8 +5,19 @@
 
 #include <glib.h>
 
+#include "arch/cpu.h"
+
 /* Far more than share a bucket of a sound hash table. */
 #define MAX_CHAIN 256
+
+bool image_is_native(Elf *elf)
+{
+	GElf_Ehdr header;
+
+	return gelf_getehdr(elf, &header) && header.e_machine == ARCH_ELF_MACHINE &&
+	       header.e_ident[EI_CLASS] == ELFCLASS64 &&
+	       (header.e_type == ET_EXEC || header.e_type == ET_DYN);
+}
 
 Elf_Scn *image_find_section(Elf *elf, const char *name, GElf_Shdr *header)
 {

@@ -8,6 +8,9 @@
 
 #include <gelf.h>
 
+/* Whether it is a 64-bit program or library for this CPU. NULL is none. */
+bool image_is_native(Elf *elf);
+
 /* Finds only a section that has bytes in the file. */
 Elf_Scn *image_find_section(Elf *elf, const char *name, GElf_Shdr *header);
 bool image_find_segment(Elf *elf, uint32_t type, GElf_Phdr *header);

@@ -12,6 +12,7 @@
 #include "capture/refusal.h"
 #include "capture/table_cache.h"
 #include "languages/languages.h"
+#include "operands/operands.h"
 #include "unwind/compile.h"
 #include "unwind/stock.h"
 
@@ -27,43 +28,49 @@ struct loader {
 	int stop_fd;
 };
 
-/* Also sets *@recipe, unless that is NULL. */
-static GBytes *compile(const struct session *session, struct stock *stock,
-		       const struct code_module *module, GBytes **recipe)
+/* @flags are the session's. */
+static struct code_tables compile(const struct session *session, struct stock *stock,
+				  const struct code_module *module, uint32_t flags)
 {
-	GBytes *table;
+	struct code_tables tables = {};
 	int fd;
 
-	if (module->info.kind == PROFCTL_MODULE_VDSO)
-		return module->info.flags & PROFCTL_MODULE_COMPAT ? NULL :
-								    unwind_compile_vdso(NULL);
+	if (module->info.kind == PROFCTL_MODULE_VDSO) {
+		if (!(module->info.flags & PROFCTL_MODULE_COMPAT))
+			tables.unwind = unwind_compile_vdso(NULL);
+		return tables;
+	}
 	if (module->info.kind == PROFCTL_MODULE_ANON) {
-		if (recipe && module->info.pid)
-			*recipe = languages_recipe_of_process((pid_t)module->info.pid);
-		return NULL;
+		if (flags & PROFCTL_RECIPES && module->info.pid)
+			tables.recipe = languages_recipe_of_process((pid_t)module->info.pid);
+		return tables;
 	}
 	fd = code_open_file(&session->source, module);
 	if (fd < 0)
-		return NULL;
-	table = stock_take(stock, fd) ?: table_cache_get(fd);
-	if (recipe)
-		*recipe = languages_recipe_of_file(fd);
+		return tables;
+	tables.unwind = stock_take(stock, fd) ?: table_cache_get(fd);
+	if (flags & PROFCTL_RECIPES)
+		tables.recipe = languages_recipe_of_file(fd);
+	if (flags & PROFCTL_DATA)
+		tables.operands = operands_compile(fd);
 	close(fd);
-	return table;
+	return tables;
 }
 
 static bool answer(struct session *session, struct stock *stock, const struct code_module *module,
-		   bool takes_recipes, GError **error)
+		   uint32_t flags, GError **error)
 {
-	g_autoptr(GBytes) recipe = NULL;
-	g_autoptr(GBytes) table = compile(session, stock, module, takes_recipes ? &recipe : NULL);
-	int cause = session_load_table(session, module->info.id, table, recipe);
+	struct code_tables tables = compile(session, stock, module, flags);
+	GBytes **parts[] = { &tables.operands, &tables.recipe, &tables.unwind };
+	int cause = session_load_table(session, module->info.id, &tables);
 
 	/* Deferred stacks wait for an answer, so a refusal is followed by less, and then by nothing. */
-	if (cause && cause != ENOSPC && recipe)
-		cause = session_load_table(session, module->info.id, table, NULL);
-	if (cause && cause != ENOSPC && table)
-		cause = session_load_table(session, module->info.id, NULL, NULL);
+	for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+		g_autoptr(GBytes) dropped = g_steal_pointer(parts[i]);
+
+		if (dropped && cause && cause != ENOSPC)
+			cause = session_load_table(session, module->info.id, &tables);
+	}
 	/*
 	 * EEXIST: another loader was first. ENXIO: the session was cleared. ENOSPC: there is no
 	 * room for the table, which the dump reports.
@@ -84,7 +91,7 @@ static bool serve_round(struct session *session, struct stock *stock, GError **e
 		const struct code_module *module = dump->modules->pdata[i];
 
 		if (module->info.flags & PROFCTL_MODULE_WANTS_TABLE &&
-		    !answer(session, stock, module, status.flags & PROFCTL_RECIPES, error))
+		    !answer(session, stock, module, status.flags, error))
 			return false;
 	}
 	return dump;

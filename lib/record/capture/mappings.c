@@ -187,6 +187,12 @@ static int open_any_copy(const struct mappings *mappings, const struct entry *fi
 	return fd;
 }
 
+int mappings_open(const struct mappings *mappings, uint32_t module)
+{
+	return open_any_copy(mappings,
+			     g_hash_table_lookup(mappings->by_id, GUINT_TO_POINTER(module)));
+}
+
 static const char *why_unpinned(const struct code_module *module)
 {
 	if (module->info.flags & PROFCTL_MODULE_LET_GO)

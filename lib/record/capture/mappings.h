@@ -19,6 +19,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Mappings, mappings_free)
 /* Adds the mapping to the profile on first use. NULL if the dump has no such code module. */
 struct mapping *mappings_get(struct mappings *mappings, uint32_t module);
 
+/* As code_open_file(), for a code module that mappings_get() has been asked for. */
+int mappings_open(const struct mappings *mappings, uint32_t module);
+
 /* Call it once the profile has all its stacks, and finish the result once it has its samples. */
 struct symbolizer *mappings_name(struct mappings *mappings);
 

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "capture/addresses.h"
 #include "capture/descriptions.h"
 #include "capture/reason.h"
 #include "capture/scripts.h"
@@ -10,8 +11,8 @@
 
 /* A process, a thread and a waker give two each; then state, CPU, time, tag and region. */
 #define MAX_NODE_LABELS 11
-/* A wait's call, reason and waking function, and what describes the process. */
-#define MAX_LABELS (MAX_NODE_LABELS + 3 + DESCRIPTION_MAX_LABELS)
+/* A wait's call, reason and waking function, and what describes the process and the data. */
+#define MAX_LABELS (MAX_NODE_LABELS + 3 + DESCRIPTION_MAX_LABELS + ADDRESS_MAX_LABELS)
 /* Long waits are dealt out over their slices in at most about so many samples. */
 #define MAX_PIECES (1 << 20)
 
@@ -40,6 +41,7 @@ struct builder {
 	const struct stack **stacks;
 	GPtrArray *frames;
 	uint32_t nr_spans;
+	struct addresses *addresses;
 };
 
 static const struct profctl_node *node_at(const struct builder *builder, uint32_t number)
@@ -287,6 +289,8 @@ static bool add_sample(struct builder *builder, uint32_t last, GError **error)
 	if (draft.process)
 		draft.count += descriptions_labels(builder->descriptions, draft.process,
 						   draft.labels + draft.count);
+	draft.count += addresses_labels(builder->addresses, node_at(builder, last),
+					draft.labels + draft.count);
 	stack = describe_wait(builder, builder->stacks[leaf], &draft);
 	if (draft.span && builder->dump->status.slice_ns)
 		add_over_slices(builder, stack, &draft, ticks);
@@ -304,11 +308,13 @@ bool samples_add(struct profile *profile, const struct dump *dump, struct mappin
 	g_autoptr(Scripts) scripts = scripts_new(profile, dump);
 	g_autoptr(Descriptions) descriptions = descriptions_new(profile, dump);
 	struct builder builder = { dump,      profile, mappings, scripts, descriptions,
-				   locations, stacks,  frames,	 0 };
+				   locations, stacks,  frames,	 0,	  NULL };
+	g_autoptr(Addresses) addresses = NULL;
 	g_autoptr(Symbolizer) symbolizer = NULL;
 
 	if (!find_stacks(&builder, error))
 		return false;
+	builder.addresses = addresses = addresses_new(profile, dump, mappings);
 	symbolizer = mappings_name(mappings);
 	for (uint32_t number = 1; number <= dump->nodes->len; number++) {
 		if (node_at(&builder, number)->ticks && !add_sample(&builder, number, error))

@@ -89,6 +89,9 @@ bool session_init(struct session *session, const struct profctl_options *wanted,
 		return refusal_of_feature("--wall", error);
 	if (options->init.history_ns && !(session->version.features & PROFCTL_FEATURE_HISTORY))
 		return refusal_of_feature("--history", error);
+	if (options->init.flags & PROFCTL_DATA &&
+	    !(session->version.features & PROFCTL_FEATURE_DATA))
+		return refusal_of_feature("--data", error);
 	if (profctl_device_open_target(options, &target)) {
 		session->refusal = errno;
 		return refusal_of_target(errno, options, error);
@@ -228,18 +231,19 @@ struct dump *session_modules(struct session *session, GError **error)
 	return read_dump(session, PROFCTL_DUMP_MODULES, error);
 }
 
-int session_load_table(struct session *session, uint32_t module, GBytes *table, GBytes *recipe)
+static void point_at(GBytes *bytes, __u64 *address, __u64 *length)
+{
+	*address = bytes ? (uintptr_t)g_bytes_get_data(bytes, NULL) : 0;
+	*length = bytes ? g_bytes_get_size(bytes) : 0;
+}
+
+int session_load_table(struct session *session, uint32_t module, const struct code_tables *tables)
 {
 	struct profctl_load_table load = { .module = module };
 
-	if (table) {
-		load.table = (uintptr_t)g_bytes_get_data(table, NULL);
-		load.length = g_bytes_get_size(table);
-	}
-	if (recipe) {
-		load.recipe = (uintptr_t)g_bytes_get_data(recipe, NULL);
-		load.recipe_length = g_bytes_get_size(recipe);
-	}
+	point_at(tables->unwind, &load.table, &load.length);
+	point_at(tables->recipe, &load.recipe, &load.recipe_length);
+	point_at(tables->operands, &load.operands, &load.operands_length);
 	return profctl_device_load_table(session->fd, load) ? errno : 0;
 }
 

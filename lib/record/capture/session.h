@@ -53,8 +53,13 @@ bool session_status(struct session *session, struct profctl_status *status, GErr
 /* A dump without nodes. */
 struct dump *session_modules(struct session *session, GError **error);
 
-/* Returns 0 or the errno value of PROFCTL_IOC_LOAD_TABLE. Either may be NULL. */
-int session_load_table(struct session *session, uint32_t module, GBytes *table, GBytes *recipe);
+/* What a code module can be given. Any may be NULL. */
+struct code_tables {
+	GBytes *unwind, *recipe, *operands;
+};
+
+/* Returns 0 or the errno value of PROFCTL_IOC_LOAD_TABLE. */
+int session_load_table(struct session *session, uint32_t module, const struct code_tables *tables);
 
 /*
  * Sets the ticks so far aside and returns their profile. Follow it with session_release(), and

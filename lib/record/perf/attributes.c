@@ -51,6 +51,7 @@ static struct perf_event_attr tracker_attributes(const struct perf_config *confi
 	attributes.exclude_kernel = true;
 	attributes.mmap = true;
 	attributes.mmap2 = true;
+	attributes.mmap_data = !!(config->flags & PROFCTL_DATA);
 	attributes.comm = true;
 	attributes.comm_exec = true;
 	attributes.task = true;

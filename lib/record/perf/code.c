@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include "operands/operands.h"
 #include "perf/code.h"
 
 #include <fcntl.h>
@@ -134,6 +135,7 @@ static void clear(void *data)
 	kallsyms_free(code->symbols);
 	g_bytes_unref(code->table);
 	g_bytes_unref(code->recipe);
+	g_bytes_unref(code->operands);
 	g_free((char *)code->module.name);
 }
 
@@ -337,6 +339,18 @@ const void *code_unwind_table(struct code *code)
 		g_atomic_int_set(&code->has_table_compiled, true);
 	}
 	return code->table ? g_bytes_get_data(code->table, NULL) : NULL;
+}
+
+GBytes *code_operands(struct code *code)
+{
+	int fd = code->operands ? -1 : code_open_for_reading(code);
+
+	if (fd >= 0) {
+		code->operands = operands_compile(fd);
+		close(fd);
+	}
+	code->operands = code->operands ?: g_bytes_new(NULL, 0);
+	return code->operands;
 }
 
 int32_t code_frame_height(struct code *code, uint64_t offset)

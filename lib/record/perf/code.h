@@ -57,6 +57,8 @@ struct code {
 	int has_table_compiled;
 	GBytes *table;
 	GBytes *recipe;
+	/* NULL until code_operands() has been called. */
+	GBytes *operands;
 	bool has_been_examined, is_runtime;
 	/* The results of code_frame_height(), or NULL. */
 	GHashTable *heights;
@@ -105,6 +107,9 @@ bool code_is_runtime(struct code *code);
 
 /* Compiles it on first use, and any recipe with it. NULL if there is none to be had. */
 const void *code_unwind_table(struct code *code);
+
+/* Compiles them on first use. They may be empty. */
+GBytes *code_operands(struct code *code);
 
 /* As unwind_find_height(). */
 int32_t code_frame_height(struct code *code, uint64_t offset);

@@ -10,11 +10,6 @@
 #include "kmod/policy.h"
 #include "target/proc.h"
 
-struct listed_map {
-	struct record_map map;
-	bool is_executable;
-};
-
 bool procfs_read_comm(pid_t pid, pid_t tid, char comm[PROFCTL_COMM_SIZE])
 {
 	g_autofree char *line = proc_read(pid, tid, "comm");
@@ -27,16 +22,15 @@ bool procfs_read_comm(pid_t pid, pid_t tid, char comm[PROFCTL_COMM_SIZE])
 }
 
 /* START-END MODE OFFSET MAJOR:MINOR INODE PATH */
-static struct listed_map parse_map(char *line)
+static struct record_map parse_map(char *line)
 {
-	struct listed_map listed = { 0 };
-	struct record_map *map = &listed.map;
+	struct record_map listed = { 0 }, *map = &listed;
 	unsigned int major;
 
 	map->start = strtoull(line, &line, 16);
 	map->end = strtoull(line + 1, &line, 16);
 	map->writable = line[strlen(" r")] == 'w';
-	listed.is_executable = line[strlen(" rw")] == 'x';
+	map->is_data = line[strlen(" rw")] != 'x';
 	map->shared = line[strlen(" rwx")] == 's';
 	map->offset = strtoull(line + strlen(" rwxp"), &line, 16);
 	major = strtoul(line, &line, 16);
@@ -57,13 +51,13 @@ static bool is_same_file(const struct record_map *a, const struct record_map *b)
 }
 
 /* Text is followed by its file's data, whereas what follows other memory is the start of a file. */
-static const struct record_map *find_anchor(const struct listed_map *maps, size_t count, size_t at)
+static const struct record_map *find_anchor(const struct record_map *maps, size_t count, size_t at)
 {
-	const struct record_map *map = &maps[at].map, *before = at ? &maps[at - 1].map : NULL;
+	const struct record_map *map = &maps[at], *before = at ? &maps[at - 1] : NULL;
 	const struct record_map *after = NULL;
 
 	for (size_t i = at + 1; !after && i < MIN(count, at + 1 + PROFCTL_MAX_NEIGHBOURS); i++)
-		after = is_loaded_file(&maps[i].map) ? &maps[i].map : NULL;
+		after = is_loaded_file(&maps[i]) ? &maps[i] : NULL;
 	if (after && is_same_file(after, map))
 		return NULL;
 	if (after && after->offset)
@@ -71,29 +65,39 @@ static const struct record_map *find_anchor(const struct listed_map *maps, size_
 	if (!before || before->end != map->start || !is_loaded_file(before) ||
 	    is_same_file(before, map))
 		return NULL;
-	return maps[at - 1].is_executable || (after && is_same_file(before, after)) ? before : NULL;
+	return !before->is_data || (after && is_same_file(before, after)) ? before : NULL;
 }
 
-bool procfs_read_maps(pid_t pid, pid_t tid, procfs_map_fn handle, void *data)
+static bool read_maps(pid_t pid, pid_t tid, bool with_data, procfs_map_fn handle, void *data)
 {
-	g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(struct listed_map));
+	g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(struct record_map));
 	g_autofree char *text = proc_read(pid, tid, "maps");
-	const struct listed_map *maps;
+	const struct record_map *maps;
 	char *rest = text;
 
 	if (!text || !*text)
 		return false;
 	for (char *line = strsep(&rest, "\n"); rest; line = strsep(&rest, "\n")) {
-		struct listed_map listed = parse_map(line);
+		struct record_map listed = parse_map(line);
 
 		g_array_append_val(list, listed);
 	}
 	maps = (const void *)list->data;
 	for (size_t i = 0; i < list->len; i++) {
-		if (maps[i].is_executable)
-			handle(&maps[i].map, find_anchor(maps, list->len, i), data);
+		if (with_data || !maps[i].is_data)
+			handle(&maps[i], find_anchor(maps, list->len, i), data);
 	}
 	return true;
+}
+
+bool procfs_read_maps(pid_t pid, pid_t tid, procfs_map_fn handle, void *data)
+{
+	return read_maps(pid, tid, false, handle, data);
+}
+
+bool procfs_read_all_maps(pid_t pid, pid_t tid, procfs_map_fn handle, void *data)
+{
+	return read_maps(pid, tid, true, handle, data);
 }
 
 static char **status_words(const char *status, const char *key)

@@ -16,6 +16,8 @@ typedef void (*procfs_map_fn)(const struct record_map *map, const struct record_
 
 /* Calls @handle for each executable mapping of a thread's process. False if there is none. */
 bool procfs_read_maps(pid_t pid, pid_t tid, procfs_map_fn handle, void *data);
+/* The same for those of data too. */
+bool procfs_read_all_maps(pid_t pid, pid_t tid, procfs_map_fn handle, void *data);
 
 /* Sets @uid, @inner_pid and @ctime_ns from @pid, as far as they can be found. */
 void procfs_describe_process(struct profctl_module *info);

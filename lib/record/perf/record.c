@@ -330,7 +330,7 @@ static void describe_file(struct record_map *map, const struct raw_file *file, u
 static struct record *decode_map(const struct perf_event_header *header, struct cursor *body,
 				 struct stamp *stamp)
 {
-	struct record_map map = { 0 };
+	struct record_map map = { .is_data = header->misc & PERF_RECORD_MISC_MMAP_DATA };
 	struct record *record;
 	struct raw_file file;
 

@@ -111,7 +111,6 @@ struct record_sample {
 	bool in_interrupt;
 };
 
-/* Executable memory. */
 struct record_map {
 	uint64_t start;
 	uint64_t end;
@@ -123,6 +122,7 @@ struct record_map {
 	/* If the kernel was asked for it, it stands in place of the three above. */
 	uint8_t build_id[RECORD_BUILD_ID_SIZE];
 	uint8_t build_id_size;
+	bool is_data; /* it is not executable */
 	bool shared;
 	bool writable;
 	bool hugetlb;

@@ -13,6 +13,9 @@ struct region {
 	struct code *code;
 	/* If it lies where a file's text belongs; else NULL. */
 	struct moved *moved;
+	/* In place of those three, among the areas of data: what a node AREA says of it. */
+	enum profctl_area area;
+	char name[PROFCTL_COMM_SIZE];
 };
 
 GArray *regions_new(void);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "kmod/policy.h"
+#include "perf/data.h"
 #include "perf/kallsyms.h"
 #include "perf/scouts.h"
 #include "perf/walk.h"
@@ -277,6 +278,8 @@ void sampler_count(struct sampler *sampler, const struct record *record, struct 
 		return;
 	thread = tasks_find(&sampler->tasks, record->pid, record->tid);
 	add_labels(config, record, thread, tick);
+	if (config->flags & PROFCTL_DATA)
+		data_add_labels(&sampler->tasks, thread->process, record, tick);
 	describe_process(sampler, thread->process);
 	tick_table_count(sampler->table, tick);
 }
@@ -335,7 +338,8 @@ void sampler_handle(struct sampler *sampler, const struct record *record)
 	if (is_wanted(sampler, record)) {
 		if (record->type == RECORD_SAMPLE)
 			count_sample(sampler, record);
-		else if (record->type == RECORD_MAP && record->pid && record->map.inode)
+		else if (record->type == RECORD_MAP && record->pid && record->map.inode &&
+			 !record->map.is_data)
 			expect_runtime(
 				sampler,
 				tasks_find(&sampler->tasks, record->pid, record->tid)->process);

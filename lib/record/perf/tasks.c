@@ -6,6 +6,7 @@
 
 #include "arch/cpu.h"
 #include "base/clock.h"
+#include "perf/data.h"
 #include "perf/file.h"
 #include "perf/procfs.h"
 
@@ -16,7 +17,10 @@ static struct process *process_new(uint32_t pid, const char *comm, uint64_t star
 {
 	struct process *process = g_new(struct process, 1);
 
-	*process = (struct process){ .pid = pid, .regions = regions_new(), .started = started };
+	*process = (struct process){ .pid = pid,
+				     .regions = regions_new(),
+				     .areas = regions_new(),
+				     .started = started };
 	memcpy(process->comm, comm, sizeof(process->comm));
 	return process;
 }
@@ -30,6 +34,7 @@ static void free_thread(void *data)
 	if (--process->nr_threads)
 		return;
 	g_array_unref(process->regions);
+	g_array_unref(process->areas);
 	code_unref(process->anonymous);
 	description_clear(&process->description);
 	g_free(process);
@@ -216,6 +221,8 @@ static void apply_fork(struct tasks *tasks, const struct record *record)
 		process = process_new(record->pid, parent->comm, record->time);
 		process->description = description_inherit(&parent->process->description);
 		regions_copy(process->regions, parent->process->regions);
+		regions_copy(process->areas, parent->process->areas);
+		process->may_have_heap = true;
 	}
 	add_thread(tasks, process, record->tid, parent->comm);
 }
@@ -263,6 +270,10 @@ void tasks_apply(struct tasks *tasks, const struct record *record)
 	switch (record->type) {
 	case RECORD_MAP:
 		thread = tasks_find(tasks, record->pid, record->tid);
+		if (tasks->codes->config->flags & PROFCTL_DATA)
+			data_add_area(thread->process, &record->map);
+		if (record->map.is_data)
+			break;
 		/* Only the memory of a live process can prove that text was moved. */
 		add_map(tasks, thread->process, &record->map,
 			tasks->codes->history ? NULL : suspect_move(thread->process, &record->map),

@@ -12,6 +12,10 @@ struct process {
 	char comm[PROFCTL_COMM_SIZE];
 	/* struct region, in order. */
 	GArray *regions;
+	/* With PROFCTL_DATA, the same for memory of all kinds, and when /proc was last asked for it. */
+	GArray *areas;
+	uint64_t areas_read;
+	bool has_heap, may_have_heap;
 	struct code *anonymous;
 	struct description description;
 	uint64_t started;

@@ -6,7 +6,7 @@
 #include "kmod/excerpts.h"
 #include "perf/code.h"
 
-#define TICK_MAX_LABELS 5
+#define TICK_MAX_LABELS 6
 
 struct tick_frame {
 	struct code *code;

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "profile/addresses.h"
 #include "profile/waits.h"
 
 static const struct {
@@ -16,6 +17,8 @@ static const struct {
 	{ LABEL_TAG, "record it with --hooks" },
 	{ LABEL_STATE, "record it with --wall" },
 	{ LABEL_REASON, "record it with --wall" },
+	{ LABEL_DATA_ADDRESS, "record it with --data" },
+	{ LABEL_DATA_MAPPING, "record it with --data" },
 	{ LABEL_COMMAND, "record it again, without --no-command-lines" },
 	{ LABEL_CONTAINER, "no process was seen to be in a container" },
 	{ LABEL_UNIT, "no process was seen to be in a unit of systemd" },

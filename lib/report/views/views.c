@@ -22,6 +22,8 @@ static const struct view views[] = {
 	{ "timeline", "The load over time, and what was hottest when", .build = timeline_build },
 	{ "waits", "What threads wait for, if recorded with --wall or --off-cpu",
 	  .build = waits_build },
+	{ "memory", "Cache lines, pages, mappings and false sharing, with --data", memory_build,
+	  .argument = "[TABLE]", .optional = true },
 	{ "stats", "Times, peak memory, faults, switches and I/O of each process",
 	  .build = stats_build },
 	{ "programs", "Processes added up by name, and their number", .build = programs_build },

@@ -56,6 +56,7 @@ bool processes_build(struct selection *selection, struct document *document, GEr
 bool threads_build(struct selection *selection, struct document *document, GError **error);
 bool timeline_build(struct selection *selection, struct document *document, GError **error);
 bool waits_build(struct selection *selection, struct document *document, GError **error);
+bool memory_build(struct selection *selection, struct document *document, GError **error);
 bool stats_build(struct selection *selection, struct document *document, GError **error);
 bool cpus_build(struct selection *selection, struct document *document, GError **error);
 bool tags_build(struct selection *selection, struct document *document, GError **error);
