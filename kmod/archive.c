@@ -181,6 +181,7 @@ static bool has_all_labels(const struct profctl_config *config, const struct out
 	wanted |= config->flags & PROFCTL_BY_THREAD ? BIT(PROFCTL_NODE_THREAD) : 0;
 	wanted |= config->flags & PROFCTL_BY_CPU ? BIT(PROFCTL_NODE_CPU) : 0;
 	wanted |= config->flags & PROFCTL_BY_TIME ? BIT(PROFCTL_NODE_TIME) : 0;
+	wanted |= outline->labels & BIT(PROFCTL_NODE_AREA) ? BIT(PROFCTL_NODE_DATA) : 0;
 	return (outline->labels & wanted) == wanted && profctl_tag_id(outline->process->tag);
 }
 

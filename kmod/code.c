@@ -87,6 +87,7 @@ static void put_tables(struct profctl_codes *codes, struct profctl_code *code)
 	code->unwind_blob = NULL;
 	code->recipe_blob = NULL;
 	code->operands = NULL;
+	WRITE_ONCE(code->lacks_operands, false);
 }
 
 void profctl_code_free(struct profctl_session *session, struct profctl_code *code)
@@ -229,17 +230,22 @@ static int copy_recipe(struct profctl_session *session, struct profctl_code *cod
 	return err == -ENOSPC || err == -ENOMEM ? -ENOBUFS : err;
 }
 
+/* Stacks matter more, so operands leave half of the room to later tables, and can be done without. */
 static int copy_operands(struct profctl_session *session, struct profctl_code *code,
 			 const struct profctl_load_table *load)
 {
-	int err;
+	int err = -ENOSPC;
 
 	if (!(session->config.flags & PROFCTL_DATA) ||
 	    load->operands_length > PROFCTL_MAX_TABLE_SIZE)
 		return -EINVAL;
-	err = copy_blob(session, load->operands, load->operands_length, profctl_operands_validate,
-			&code->operands);
-	return err == -ENOSPC ? -ENOBUFS : err;
+	if (load->operands_length <= profctl_budget_unclaimed(&session->budget) / 2)
+		err = copy_blob(session, load->operands, load->operands_length,
+				profctl_operands_validate, &code->operands);
+	if (err != -ENOSPC || !session->live)
+		return err;
+	WRITE_ONCE(code->lacks_operands, true);
+	return 0;
 }
 
 /*

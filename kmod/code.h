@@ -71,6 +71,7 @@ enum profctl_standing {
  *	tables overlap for a moment, and must not overwrite the newer epoch with the older.
  * @measured: ticks in it are counted, rather than misses
  * @in_kernel: they go to the kernel's line of the ledger
+ * @lacks_operands: they found no room
  * @room_wanted: the size of its refused unwind table, if that would fit among fewer others; or 0
  * @unwind_state: changed under codes->lock; READY is stored last, with release semantics
  * @unwind: the unwind table
@@ -103,6 +104,7 @@ struct profctl_code {
 	u64 seen[2];
 	bool measured;
 	bool in_kernel;
+	bool lacks_operands;
 	u32 room_wanted;
 	enum profctl_unwind_state unwind_state;
 	const void *unwind;

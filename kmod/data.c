@@ -29,18 +29,23 @@ bool profctl_operands_validate(const void *table, size_t size)
 }
 
 /*
- * The mapping holds the dentry. A rename can swap its name meanwhile, but the old one is freed through
- * RCU, and either ends with a NUL.
+ * The mapping holds the dentry. A rename can change its name meanwhile, but a long one is freed through
+ * RCU and a short one always has a NUL in its last byte. The tick may have interrupted that rename, so it
+ * does not try again.
  */
 static void copy_file_name(char *to, size_t size, const struct file *file)
 {
-	const unsigned char *name = READ_ONCE(file->f_path.dentry->d_name.name);
+	struct dentry *dentry = file->f_path.dentry;
+	unsigned int sequence = raw_seqcount_begin(&dentry->d_seq);
+	const unsigned char *name = READ_ONCE(dentry->d_name.name);
 
 	for (size_t i = 0; i < size; i++) {
 		to[i] = READ_ONCE(name[i]);
 		if (!to[i])
 			break;
 	}
+	if (read_seqcount_retry(&dentry->d_seq, sequence))
+		memset(to, 0, size);
 }
 
 static enum profctl_area area_by_vma(unsigned long address, struct profctl_label *label)
@@ -60,7 +65,7 @@ static enum profctl_area area_by_page(unsigned long address)
 {
 	struct profctl_witness page;
 
-	profctl_witness_take(&page, address);
+	profctl_witness_take_own(&page, address);
 	if (page.anonymous)
 		return PROFCTL_AREA_ANONYMOUS;
 	return page.inode ? PROFCTL_AREA_FILE : PROFCTL_AREA_UNKNOWN;
@@ -69,11 +74,14 @@ static enum profctl_area area_by_page(unsigned long address)
 static enum profctl_area find_area(struct profctl_space *space, unsigned long address,
 				   struct profctl_label *label)
 {
-	/* The worker has no process to ask. */
-	if (space->method == PROFCTL_BY_LAYOUT)
-		return PROFCTL_AREA_UNKNOWN;
-	if (address >= READ_ONCE(current->mm->start_brk) && address < READ_ONCE(current->mm->brk))
+	bool is_deferred = space->method == PROFCTL_BY_LAYOUT;
+	struct profctl_heap heap = is_deferred ? space->layout->heap : profctl_heap_of(current->mm);
+
+	if (address >= heap.start && address < heap.end)
 		return PROFCTL_AREA_HEAP;
+	/* The worker has no process to ask. */
+	if (is_deferred)
+		return PROFCTL_AREA_UNKNOWN;
 	return profctl_space_try_lock(space) ? area_by_vma(address, label) : area_by_page(address);
 }
 

@@ -77,6 +77,8 @@ static void describe_code(const struct profctl_code *code, struct module_record 
 		module->flags |= PROFCTL_MODULE_WANTS_TABLE;
 	if (code->unwind_state == PROFCTL_TABLE_REFUSED)
 		module->flags |= PROFCTL_MODULE_TABLE_REFUSED;
+	if (READ_ONCE(code->lacks_operands))
+		module->flags |= PROFCTL_MODULE_OPERANDS_REFUSED;
 	if (code->pin)
 		profctl_pin_describe(code->pin, module);
 	if (module->kind == PROFCTL_MODULE_ANON)

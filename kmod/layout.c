@@ -142,6 +142,7 @@ static void note_mappings(struct profctl_deferred *tick)
 	search(&survey, address);
 	if (!tick->sample.walkable)
 		return;
+	tick->layout.heap = profctl_heap_of(tick->mm);
 	consider_words(&survey, cursor->regs, cursor->regs + ARRAY_SIZE(cursor->regs));
 	consider_stack(&survey, &tick->stack, profctl_cursor_sp(cursor));
 }

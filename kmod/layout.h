@@ -13,6 +13,17 @@ struct profctl_place {
 	struct profctl_sighting *sighting;
 };
 
+/* What brk() has given a process. */
+struct profctl_heap {
+	unsigned long start;
+	unsigned long end;
+};
+
+static inline struct profctl_heap profctl_heap_of(const struct mm_struct *mm)
+{
+	return (struct profctl_heap){ READ_ONCE(mm->start_brk), READ_ONCE(mm->brk) };
+}
+
 /* In no order. A mapping whose code module is NULL has found no room. */
 struct profctl_layout {
 	unsigned int count;
@@ -20,6 +31,7 @@ struct profctl_layout {
 	struct profctl_place *places;
 	/* A bit for each place that may yet prove to be moved text, which its pages do not show. */
 	u64 in_doubt;
+	struct profctl_heap heap;
 };
 
 void profctl_layout_survey(struct profctl_deferred *tick);

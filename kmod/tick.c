@@ -116,6 +116,8 @@ static __always_inline void count(struct profctl_session *session, struct profct
 		if (unlikely(sample->starved) && sample->path.stack == broken) {
 			sample->path.stack = 0;
 			profctl_ledger_add(table, lost_stacks, weight);
+			if (sample->wants_data)
+				profctl_ledger_add(table, lost_labels, weight);
 		}
 		if (unlikely(sample->waker))
 			profctl_waker_recall(session, sample);

@@ -21,6 +21,7 @@
 #define EFFORT_OF_UNUSUAL_STEP 6
 #define EFFORT_OF_MAPPING_SEARCH 4
 #define EFFORT_OF_FAULT 16
+#define EFFORT_OF_DATA 8
 
 /* Recipes cannot leave anything to the worker. They have these ops, less the effort of the rest. */
 #define OPS(depth) (256 + 11 * (depth))
@@ -426,9 +427,11 @@ static enum profctl_walk_result walk(struct profctl_sample *sample, struct profc
 		return PROFCTL_WALK_DONE;
 	if (!sample->walkable || !profctl_sample_has_leaf(sample))
 		return PROFCTL_WALK_DONE;
-	if (unlikely(sample->wants_data) && !profctl_data_label(sample, space)) {
+	if (unlikely(sample->wants_data)) {
 		sample->placed = true;
-		return PROFCTL_WALK_NEEDS_TABLE;
+		memory->effort -= EFFORT_OF_DATA;
+		if (!profctl_data_label(sample, space))
+			return PROFCTL_WALK_NEEDS_TABLE;
 	}
 	return walk_callers(sample, space, memory);
 }

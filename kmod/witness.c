@@ -37,24 +37,17 @@ void profctl_witnesses_put_folios(unsigned int cpu)
 	}
 }
 
-/* With interrupts off. */
-void profctl_witness_take(struct profctl_witness *witness, unsigned long address)
+/* With interrupts off, on current's page tables. It never reads @address, which may be a device's. */
+void profctl_witness_take_own(struct profctl_witness *witness, unsigned long address)
 {
 	struct folio **place = this_cpu_ptr(&left_folios[!!in_nmi()]);
 	const struct address_space *mapping;
 	struct folio *folio;
 	struct page *page;
 	bool present;
-	char byte;
 
 	*witness = (struct profctl_witness){};
 	if (READ_ONCE(*place))
-		return;
-	/*
-	 * An NMI can come amid a context switch, when current's page tables are not the CPU's and
-	 * can be freed without waiting for it. Reading user memory fails at such a moment.
-	 */
-	if (in_nmi() && !profctl_arch_copy_from_user(&byte, address, sizeof(byte)))
 		return;
 	pagefault_disable();
 	present = get_user_page_fast_only(address, 0, &page);
@@ -71,6 +64,20 @@ void profctl_witness_take(struct profctl_witness *witness, unsigned long address
 		witness->index = folio->index + folio_page_idx(folio, page);
 	}
 	put_folio_or_leave(folio, place);
+}
+
+/*
+ * For code, with interrupts off. An NMI can come amid a context switch, when current's page tables
+ * are not the CPU's and can be freed without waiting for it. Reading user memory fails at such a moment.
+ */
+void profctl_witness_take(struct profctl_witness *witness, unsigned long address)
+{
+	char byte;
+
+	if (in_nmi() && !profctl_arch_copy_from_user(&byte, address, sizeof(byte)))
+		*witness = (struct profctl_witness){};
+	else
+		profctl_witness_take_own(witness, address);
 }
 
 /* In a hard interrupt, and within one page. False if that is not in the page cache. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the page tables and the page cache say of user code. Asking them takes no lock. */
+/* What the page tables and the page cache say of user memory. Asking them takes no lock. */
 #ifndef PROFCTL_WITNESS_H
 #define PROFCTL_WITNESS_H
 
@@ -16,6 +16,7 @@ struct profctl_witness {
 };
 
 void profctl_witness_take(struct profctl_witness *witness, unsigned long address);
+void profctl_witness_take_own(struct profctl_witness *witness, unsigned long address);
 bool profctl_witness_agrees(const struct profctl_witness *witness, struct mm_struct *mm,
 			    unsigned long address);
 bool profctl_witness_read_file(struct address_space *file, u64 offset, void *to, size_t size);

@@ -28,6 +28,7 @@ profile_for() {
 	locks) echo waited.pprof ;;
 	heap | leaks | io | descriptors) echo "$DATA/events-1.pprof" ;;
 	waits | stats) echo "$DATA/wall-1.pprof" ;;
+	memory) echo "$DATA/addresses-1.pprof" ;;
 	calls) echo "$DATA/calls-1.pprof" ;;
 	jvm-*) echo "$DATA/jvm-1.pprof" ;;
 	*) echo "$DATA/release-1.pprof" ;;

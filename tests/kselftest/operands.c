@@ -110,6 +110,19 @@ TEST(an_address_in_the_kernel_is_none)
 	EXPECT_EQ(0, ticks_at(&dump, -4096, 0, -1, NULL));
 }
 
+TEST(without_room_for_its_operands_a_file_keeps_its_stacks)
+{
+	int fd = new_session(SETTINGS(.flags = WITH_DATA, .memory = 8 << 20));
+	struct dump dump;
+
+	EXPECT_EQ(0, load_operands(fd, 6 << 20));
+	dump = dump_of(fd);
+	EXPECT_EQ(PROFCTL_MODULE_OPERANDS_REFUSED,
+		  own_program(&dump)->flags &
+			  (PROFCTL_MODULE_OPERANDS_REFUSED | PROFCTL_MODULE_WANTS_TABLE |
+			   PROFCTL_MODULE_TABLE_REFUSED));
+}
+
 TEST(what_is_refused)
 {
 	const struct profctl_operand bad[] = {
@@ -129,7 +142,6 @@ TEST(what_is_refused)
 					 sizeof(operands)));
 	EXPECT_EQ(-EINVAL, load_operands(fd, sizeof(operands) - 1));
 	EXPECT_EQ(-EINVAL, load_operands(fd, PROFCTL_MAX_TABLE_SIZE + 8));
-	EXPECT_EQ(-ENOBUFS, load_operands(fd, 12 << 20));
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++) {
 		operands[1] = bad[i];
 		EXPECT_EQ(-EINVAL, load_operands(fd, 2 * sizeof(*operands)));

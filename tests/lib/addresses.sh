@@ -13,14 +13,26 @@ line_cell() {
 	csv_cell lines.csv "$1" "address=$(address "$2" "${3:-1}")"
 }
 
-run profctl record --data --slice 10ms -- "$WORKLOADS/sharing" 100 \
-	padded adjacent common constants mixed turns heap areas foreign chase
+run profctl record --data -- "$WORKLOADS/sharing" 100 padded adjacent
 assert_status 'a program is recorded with the addresses of its data' 0
 echo "$out" >addresses
 assert_matches 'the first screen points at two counters on one line, and at their code' \
 	"$(sed -n '/^Likely false sharing/,/^$/p' <<<"$err")" \
 	"$(address adjacent 2) +adjacent\+8 +write .* sharing.c:[0-9]+ .* count\$"
 assert_contains 'and says what to do' "$err" 'alignas(64)'
+
+cases=(padded adjacent common constants mixed turns heap areas foreign chase)
+if [ "$PROFCTL_ENGINE" = module ]; then
+	# Ticks that wait for their tables lose their mapping, and an emulated CPU takes long for those.
+	profctl init --name sharing --data --slice 10ms
+	profctl on
+	"$WORKLOADS/sharing" 20 foreign >addresses
+	profctl dump --clear -o profctl.pprof
+	"$WORKLOADS/sharing" 100 "${cases[@]}" >addresses
+	profctl dump -o profctl.pprof
+else
+	profctl record --data --slice 10ms -- "$WORKLOADS/sharing" 100 "${cases[@]}" >addresses
+fi 2>record.log
 for table in lines pages mappings sharing; do
 	profctl report memory $table -o $table.csv 2>>report.log
 done

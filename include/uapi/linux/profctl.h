@@ -415,6 +415,7 @@ enum profctl_module_kind {
 #define PROFCTL_MODULE_CHANGED (1U << 6) /* a pinned file that may have been written since */
 #define PROFCTL_MODULE_COPIED (1U << 7) /* deleted or unmounted; the pin leads to a copy */
 #define PROFCTL_MODULE_LET_GO (1U << 8) /* deleted or unmounted, and no copy could be kept */
+#define PROFCTL_MODULE_OPERANDS_REFUSED (1U << 9) /* it has its table, but its operands had no room */
 
 /**
  * struct profctl_module - a code module, as it was when first seen
@@ -712,8 +713,8 @@ struct profctl_regions {
 /*
  * EEXIST: it has its table. EINVAL: the table is malformed. ENXIO as above. ENOSPC: the budget has
  * no room; the code module then stops waiting for one, and stacks break there.
- * After the next two nothing has changed. ENOBUFS: the budget has no room for following recipes, or
- * for the operands. EPERM: in a session with CAP_PERFMON, a recipe takes CAP_SYS_PTRACE.
+ * After the next two nothing has changed. ENOBUFS: the budget has no room for following recipes.
+ * EPERM: in a session with CAP_PERFMON, a recipe takes CAP_SYS_PTRACE.
  */
 #define PROFCTL_IOC_LOAD_TABLE _IO(PROFCTL_IOC_TYPE, 0x8d)
 /* Takes the calling process out of a process scope, as a helper that the target started. */

@@ -107,6 +107,12 @@ static void add_notes(struct profile *profile, const struct dump *dump)
 					 "Stacks end in %s, whose unwind table found no room; "
 					 "raise --memory.",
 					 *module->name ? module->name : "the vDSO");
+		if (module->info.flags & PROFCTL_MODULE_OPERANDS_REFUSED)
+			profile_add_note(
+				profile, NOTE_WARNING, NULL,
+				"Ticks in %s have no addresses, since its operands found no "
+				"room; raise --memory.",
+				module->name);
 	}
 }
 
