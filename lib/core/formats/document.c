@@ -119,6 +119,17 @@ struct table *document_add_table(struct document *document, const char *name, co
 	return table;
 }
 
+struct table *document_add_sides(struct document *document, const char *title, const char *left,
+				 const char *right)
+{
+	struct table *table = document_add_table(document, "sides", title);
+
+	table->has_sides = table->fixed = true;
+	table_add_column(table, NULL, left, COLUMN_TEXT);
+	table_add_column(table, NULL, right, COLUMN_TEXT);
+	return table;
+}
+
 struct column *table_add_column(struct table *table, const char *key, const char *title,
 				enum column_type type)
 {

@@ -73,6 +73,7 @@ struct table {
 	bool in_csv; /* CSV has one header, so all such tables must have the same columns */
 	bool opens; /* people see it first, before the facts */
 	bool programs_only;
+	bool has_sides; /* see document_add_sides() */
 	bool fixed; /* neither sorted nor shortened */
 	const char *order; /* key of the column to sort by, unless the user names another */
 	uint64_t top; /* rows to keep unless the user says; 0 leaves it to the destination */
@@ -116,6 +117,13 @@ void document_warn(struct document *document, const char *format, ...) G_GNUC_PR
 void document_hint(struct document *document, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 struct table *document_add_table(struct document *document, const char *name, const char *title);
+
+/*
+ * A table of two listings that are read next to each other, for people only. Its rows have two
+ * texts, in which spaces count. Lines may be cut to fit, except those of a strong row.
+ */
+struct table *document_add_sides(struct document *document, const char *title, const char *left,
+				 const char *right);
 
 /*
  * Sorts each table by the column @sort (NULL: by its own order) and keeps @top rows of it (0: its

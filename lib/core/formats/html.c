@@ -22,8 +22,11 @@ static const char page_head[] =
 	"table { border-collapse: collapse }\n"
 	"th, td { padding: .1em .7em; text-align: left; vertical-align: top }\n"
 	"th { border-bottom: 1px solid #888 } td { white-space: pre-wrap }\n"
-	"tbody tr:nth-child(even) { background: #8881 }\n"
+	"section:not(.sides) tbody tr:nth-child(even) { background: #8881 }\n"
 	".number { text-align: right; white-space: pre; font-variant-numeric: tabular-nums }\n"
+	".sides table { width: 100%; table-layout: fixed } .sides .strong { background: #f803 }\n"
+	".sides td { padding-block: 0; font: 12px/1.5 monospace; overflow-wrap: anywhere }\n"
+	".sides td:empty { height: 1em } .sides tr > :last-child { border-left: 1px solid #888 }\n"
 	"small, .hint, .omitted { color: #888 } .warning { color: #c60 }\n"
 	"</style>\n";
 

@@ -127,7 +127,10 @@ void json_write(const struct document *document, const struct output *output)
 	write_and_free(",\n  \"profile\": ", encode_facts(document->facts), stream);
 	write_and_free(",\n  \"warnings\": ", encode_notes(document->warnings), stream);
 	write_and_free(",\n  \"hints\": ", encode_notes(document->hints), stream);
-	for (unsigned int i = 0; i < document->tables->len;)
-		i = write_list(document->tables, i, stream);
+	for (unsigned int i = 0; i < document->tables->len;) {
+		const struct table *table = document->tables->pdata[i];
+
+		i = table->has_sides ? i + 1 : write_list(document->tables, i, stream);
+	}
 	fputs("\n}\n", stream);
 }

@@ -106,11 +106,15 @@ static void write_tables(const struct document *document, bool opening, const st
 	}
 	for (unsigned int i = 0; i < shown; i += count) {
 		count = 1;
-		while (i + count < shown && !strcmp(tables[i + count]->name, tables[i]->name))
+		while (i + count < shown && !tables[i]->has_sides &&
+		       !strcmp(tables[i + count]->name, tables[i]->name))
 			count++;
 		if (!opening)
 			fputc('\n', output->stream);
-		text_write_tables(&tables[i], count, output);
+		if (tables[i]->has_sides)
+			text_write_sides(tables[i], output);
+		else
+			text_write_tables(&tables[i], count, output);
 		if (opening)
 			fputc('\n', output->stream);
 	}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What the two halves of the text format share: text.c for the page, text_table.c for tables. */
+/* What the parts of the text format share: text.c for the page, the others for tables. */
 #ifndef FORMATS_TEXT_H
 #define FORMATS_TEXT_H
 
@@ -27,5 +27,8 @@ void text_write_paragraph(const char *label, const char *label_style, unsigned i
 /* Tables with the same columns, lined up with each other and parted by empty lines. */
 void text_write_tables(struct table *const *tables, unsigned int count,
 		       const struct output *output);
+
+/* A table from document_add_sides(). */
+void text_write_sides(const struct table *table, const struct output *output);
 
 #endif
