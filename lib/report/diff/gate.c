@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "diff/parts.h"
+#include "races/format.h"
 
 /* The gate asks about one end of the interval only, which misses half as often. */
 #define GATE_RISK 0.1
@@ -80,6 +81,10 @@ bool diff_judge_gate(struct diff *diff, GError **error)
 		guard_figure(diff, chosen);
 		return diff->runs->len > NR_SIDES || refuse_one_run(chosen->name, error);
 	}
+	if (!strcmp(diff->value.name, RACE_ACCESSES))
+		return error_fail(error,
+				  "--fail-over: the number of races says nothing of which are "
+				  "new; gate with --fail-on-new-race, or name another --value");
 	if (design_evidence(diff->design) == EVIDENCE_NONE)
 		return refuse_one_run(diff->value.name, error);
 	if (!check_gate_filters(diff, BEFORE, error) || !check_gate_filters(diff, AFTER, error))
