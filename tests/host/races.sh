@@ -41,6 +41,9 @@ done
 assert_lacks '--no-source leaves them out' "$(profctl report --format html --no-source)" 'audits +='
 assert_equal 'a filter finds a race by either access, and keeps it whole' \
 	"$(pairs --function deposit)" audit/deposit
+profctl report --function deposit -o half.pprof
+assert_contains 'a profile that was saved through one says what it lacks' \
+	"$(profctl report races half.pprof)" 'some races lack an access'
 
 collect --races -o old.pprof -- sh -c './gcc global element; ./gcc swapped; true'
 assert_status 'a wrapper is followed' 0

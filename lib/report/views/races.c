@@ -171,19 +171,26 @@ static void warn_of_others(struct document *document, const GPtrArray *races)
 		document_warn(document, "ThreadSanitizer also reported: %s", text->str);
 }
 
-static void hint_at_history(struct document *document, const GPtrArray *races)
+static void explain_gaps(struct document *document, const GPtrArray *races)
 {
+	bool has_half = false, has_forgotten = false;
+
 	for (unsigned int i = 0; i < races->len; i++) {
 		const struct race *race = races->pdata[i];
 
-		if (race->has_accesses && race->parts[RACE_PART_OTHER] &&
-		    !race->places[RACE_PART_OTHER].frame) {
-			document_hint(document,
-				      "ThreadSanitizer had forgotten an earlier stack; with "
-				      "TSAN_OPTIONS=history_size=7 it remembers more");
-			return;
-		}
+		if (race->has_accesses && race->parts[RACE_PART_THIS] &&
+		    race->parts[RACE_PART_OTHER])
+			has_forgotten |= !race->places[RACE_PART_OTHER].frame;
+		else
+			has_half |= race->has_accesses;
 	}
+	if (has_half)
+		document_warn(
+			document,
+			"some races lack an access, as the profile was saved through a filter; give the filter to this view, on the whole profile");
+	if (has_forgotten)
+		document_hint(document, "ThreadSanitizer had forgotten an earlier stack; with "
+					"TSAN_OPTIONS=history_size=7 it remembers more");
 }
 
 static void add_stacks(struct table *table, const struct selection *selection,
@@ -262,7 +269,7 @@ static bool add_all(struct selection *selection, struct document *document, cons
 	describe_checks(selection, document);
 	describe_counts(selection, document, lists[0]->rows->len, lists[1]->rows->len);
 	warn_of_others(document, races);
-	hint_at_history(document, races);
+	explain_gaps(document, races);
 	return selection->options->brief ||
 	       (document_arrange(document, sort, selection->options->top, selection->most_rows,
 				 error) &&
@@ -308,7 +315,7 @@ bool races_build(struct selection *selection, struct document *document, GError 
 	drop_hints(selection, document);
 	if (!races_were_checked(selection->profile, options->brief ? NULL : error)) {
 		/* The head has the cause. record has said the rest, and prints that head. */
-		if (!options->brief)
+		if (!options->brief && profile_has_races(selection->profile))
 			report_pass_on_warnings(document, options);
 		return options->brief;
 	}

@@ -120,7 +120,7 @@ static unsigned int count_standard(const struct selection *selection, const GArr
 
 static char *describe_frame(const struct race_place *place)
 {
-	g_autofree char *name = brief_name_of(place->frame->name, place->frame).text;
+	g_autofree char *name = brief_name_bare(place->frame->name);
 	g_autofree char *file = g_path_get_basename(place->file);
 
 	if (!place->line)
