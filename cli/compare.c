@@ -224,7 +224,7 @@ static int conclude_early(const struct comparison *comparison, const GError *err
 	if (diff->design[BEFORE].runs && diff->design[AFTER].runs) {
 		cli_message("stopped early; comparing the %u runs that were complete",
 			    diff->runs->len);
-		diff->options.gated = false;
+		diff->options.gated = diff->options.gates_races = false;
 		conclude(comparison);
 	} else if (comparison->save_failed && diff->runs->len) {
 		rescue_runs(diff);

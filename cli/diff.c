@@ -7,13 +7,15 @@
 #include "cli.h"
 #include "output.h"
 
-static gboolean ratio, inclusive, timers;
+static gboolean ratio, inclusive, timers, fail_on_new_race;
 static char *fail_over;
 
 const GOptionEntry diff_verdict_options[] = {
 	{ "fail-over", 0, 0, G_OPTION_ARG_FILENAME, &fail_over,
 	  "Exit with 3 if the total, wall or CPU time is surely up by more than this, as 5%",
 	  "PERCENT" },
+	{ "fail-on-new-race", 0, 0, G_OPTION_ARG_NONE, &fail_on_new_race,
+	  "Exit with 3 if a race of --races is in no run before", NULL },
 	{ "ratio", 0, 0, G_OPTION_ARG_NONE, &ratio, "Show after over before, in place of deltas",
 	  NULL },
 	{ "inclusive", 0, 0, G_OPTION_ARG_NONE, &inclusive,
@@ -28,6 +30,7 @@ bool diff_options_get(struct diff_options *options, GError **error)
 	*options =
 		(struct diff_options){ .ratio = ratio, .inclusive = inclusive, .timers = timers };
 	options->gated = fail_over;
+	options->gates_races = fail_on_new_race;
 	if (fail_over && !value_parse_percent(fail_over, &options->fail_over, error)) {
 		g_prefix_error(error, "--fail-over: ");
 		return false;
@@ -39,11 +42,16 @@ int diff_conclude(struct diff *diff)
 {
 	g_autoptr(GError) error = NULL;
 	g_autofree char *gate = NULL;
+	bool has_new_race;
 
 	if (!diff_judge(diff, &error) || !diff_write(diff, &error))
 		return cli_fail(error);
+	has_new_race = diff->options.gates_races && diff->new_races;
+	if (has_new_race)
+		cli_message("the gate failed: %u %s new", diff->new_races,
+			    diff->new_races == 1 ? "race is" : "races are");
 	if (!diff->gate_failure.what)
-		return EXIT_SUCCESS;
+		return has_new_race ? EXIT_GATE_FAILED : EXIT_SUCCESS;
 	gate = diff_describe_gate(diff);
 	cli_message("the gate %s", gate);
 	return EXIT_GATE_FAILED;

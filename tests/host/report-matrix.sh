@@ -15,7 +15,7 @@ assert_between 'the views are found' "$(wc -w <<<"$views")" 32 100
 # The views that are stacks, and the value that weighs them.
 declare -A weighed_by=([overview]=samples [tree]=samples [timers]=wall [heap]=alloc_space
 	[leaks]=inuse_space [io]=io_time [locks]=lock_time [calls]=call_time
-	[jvm-alloc]=jvm_alloc_space [jvm-live]=jvm_live_space)
+	[jvm-alloc]=jvm_alloc_space [jvm-live]=jvm_live_space [races]=race_accesses)
 
 # No saved file has waits for locks, or a binary that is at hand.
 collect --locks -o waited.pprof -- "$WORKLOADS/events-locks" wait
@@ -26,6 +26,7 @@ profile_for() {
 	timers | imbalance) echo "$DATA/timers/release-1.pprof" ;;
 	disasm) echo traced.pprof ;;
 	locks) echo waited.pprof ;;
+	races) echo "$DATA/races-1.pprof" ;;
 	heap | leaks | io | descriptors) echo "$DATA/events-1.pprof" ;;
 	waits | stats) echo "$DATA/wall-1.pprof" ;;
 	memory) echo "$DATA/addresses-1.pprof" ;;

@@ -23,12 +23,14 @@ struct collector {
 	/* After the last journal. A failure is reported, and the profile is saved all the same. */
 	bool (*finish)(struct profile *profile, GError **error);
 
-	/* Whether the user asked for the collector, without which the last two do not count. */
+	/* Whether the user asked for the collector, without which the rest do not count. */
 	bool (*is_wanted)(void);
 	/* What the collector cannot see of @object, or NULL. It comes before read(). */
 	const struct loss *(*examine)(const struct object *object);
 	/* A hint at what to do about a program that the collector did not get into. */
 	const char *alternative;
+	/* Why @program may have ended before the collector got into it, or NULL. */
+	const struct loss *(*blame)(const char *program);
 };
 
 #define COLLECTOR(name) extern const struct collector name##_collector;

@@ -150,5 +150,5 @@ static bool finish(struct profile *profile, GError **error)
 }
 
 const struct collector heap_collector = {
-	options, prepare, read_journal, finish, is_wanted, examine, SEE_MEMORY,
+	options, prepare, read_journal, finish, is_wanted, examine, .alternative = SEE_MEMORY,
 };

@@ -75,6 +75,19 @@ static GHashTable *index_latest(GPtrArray *journals)
 	return latest;
 }
 
+static const struct loss *ask_collectors(const char *program)
+{
+	for (const struct collector *const *each = collectors; *each; each++) {
+		const struct loss *loss = NULL;
+
+		if ((*each)->blame && (*each)->is_wanted())
+			loss = (*each)->blame(program);
+		if (loss)
+			return loss;
+	}
+	return &is_unexplained;
+}
+
 /* NULL too if the program is gone, or is not found from record's own folder and PATH. */
 static const struct loss *blame_file(const char *program)
 {
@@ -107,7 +120,7 @@ static const struct loss *find_cause(struct starts *starts, const char *program,
 		return cause;
 	if (obstacle == JOURNAL_NO_ENVIRONMENT)
 		return &lacks_environment;
-	return obstacle == JOURNAL_NO_FOLDER ? &lacks_folder : &is_unexplained;
+	return obstacle == JOURNAL_NO_FOLDER ? &lacks_folder : ask_collectors(program);
 }
 
 static void check_start(struct starts *starts, const struct journal_exec *exec, const char *name,

@@ -7,6 +7,7 @@
 
 #include "base/progress.h"
 #include "diff/parts.h"
+#include "diff/races.h"
 #include "input/input.h"
 #include "pictures/flame.h"
 #include "profile/merge.h"
@@ -61,6 +62,7 @@ struct diff *diff_new(const struct diff_options *options)
 	diff->unmatched_filters[AFTER] = g_ptr_array_new();
 	diff->module_matcher = module_matcher_new(diff);
 	diff->function_matcher = function_matcher_new(diff);
+	diff->races = race_diff_new();
 	return diff;
 }
 
@@ -80,6 +82,7 @@ void diff_free(struct diff *diff)
 	}
 	module_matcher_free(diff->module_matcher);
 	function_matcher_free(diff->function_matcher);
+	race_diff_free(diff->races);
 	flame_free(diff->flame);
 	g_free(diff);
 }
@@ -234,6 +237,7 @@ bool diff_add_run(struct diff *diff, enum side side, const char *name, struct pr
 	run->total = open.selection->selected.weight;
 	module_matcher_survey(diff->module_matcher, &open);
 	function_matcher_survey(diff->function_matcher, &open);
+	race_diff_add_run(diff->races, run, open.selection);
 	narrow_unmatched_filters(diff, side, open.selection->unmatched);
 	diff_add_to_figures(diff, side, open.selection->profile);
 	design_add_run(&diff->design[side], selection_step(open.selection));
@@ -408,7 +412,7 @@ static bool check_chosen_figure(struct diff *diff, GError **error)
 
 bool diff_judge(struct diff *diff, GError **error)
 {
-	if (!check_chosen_figure(diff, error))
+	if (!check_chosen_figure(diff, error) || !diff_judge_races(diff, error))
 		return false;
 	module_matcher_match(diff->module_matcher);
 	function_matcher_match(diff->function_matcher);

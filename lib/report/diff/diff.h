@@ -27,6 +27,7 @@ struct diff_options {
 	bool timers; /* they are compared in place of the samples */
 	bool gated;
 	double fail_over; /* percent */
+	bool gates_races;
 };
 
 /* A code module in all runs, whatever its path and build. */
@@ -96,6 +97,7 @@ struct diff {
 	GPtrArray *unmatched_filters[NR_SIDES];
 	struct module_matcher *module_matcher;
 	struct function_matcher *function_matcher;
+	struct race_diff *races;
 
 	/* What is compared, from the first run on. */
 	struct value_type value;
@@ -114,6 +116,7 @@ struct diff {
 	GPtrArray *function_rows;
 	GPtrArray *guarded; /* what the gate has judged, in words */
 	struct gate_failure gate_failure;
+	unsigned int new_races;
 	struct flame *flame; /* NULL unless the format draws one */
 
 	GStringChunk *strings;

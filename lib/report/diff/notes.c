@@ -60,7 +60,7 @@ static void warn_of_evidence(const struct diff *diff, struct document *document)
 		document_warn(document,
 			      "with one run a side only the sampling error is known, and not how "
 			      "much runs differ anyway; give several, or use 'profctl compare'");
-	if (evidence == EVIDENCE_NONE)
+	if (evidence == EVIDENCE_NONE && !diff->options.gates_races)
 		document_warn(document,
 			      "one run a side does not tell how much %s varies, so there are no "
 			      "intervals or verdicts; give several",

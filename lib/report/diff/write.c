@@ -2,6 +2,7 @@
 /* From a diff to bytes. */
 #include "base/outfile.h"
 #include "diff/parts.h"
+#include "diff/races.h"
 #include "formats/formats.h"
 #include "pictures/filter_note.h"
 
@@ -44,6 +45,7 @@ static bool print(const struct diff *diff, const struct format *format, FILE *st
 	g_autoptr(Document) document = document_new("diff");
 
 	diff_add_notes(diff, document);
+	diff_add_races(diff, document);
 	diff_add_facts(diff, document);
 	if (format->write_comparison)
 		filter_note_add(options, document);

@@ -15,6 +15,7 @@
 #include "profile/waits.h"
 #include "views/code.h"
 #include "views/head.h"
+#include "views/races.h"
 #include "views/views.h"
 #include "views/waits.h"
 
@@ -130,6 +131,16 @@ static void write_source(const struct document *source, FILE *stream)
 	fputs("</section>\n", stream);
 }
 
+static void write_races(const struct document *races, FILE *stream)
+{
+	if (!races->tables->len)
+		return;
+	fputs("<section id=\"races\">\n<h2>Races</h2>\n", stream);
+	html_write_facts(races, stream);
+	write_tables(races, false, stream);
+	fputs("</section>\n", stream);
+}
+
 /* Without a "<", nothing in a script element can end it. */
 static int write_json_part(const char *part, size_t size, void *stream)
 {
@@ -220,9 +231,10 @@ static void add_notes(const struct page_samples *samples, const struct selection
 
 static void write_profile(const struct page_samples *samples, struct selection *opening,
 			  const struct document *document, const struct document *source,
-			  FILE *stream)
+			  const struct document *races, FILE *stream)
 {
 	begin_page(document, stream);
+	write_races(races, stream);
 	fputs("<div id=\"values\" class=\"switch\" role=\"group\" aria-label=\"Value\"></div>\n",
 	      stream);
 	if (samples->axis.nr_columns)
@@ -244,12 +256,13 @@ bool page_write(struct selection *selection, const struct output *output, GError
 	struct report_options for_ticks = *selection->options;
 	g_autoptr(Document) document = document_new("report");
 	g_autoptr(Document) source = document_new("source");
+	g_autoptr(Document) races = document_new("races");
 	g_autoptr(Selection) ticks = NULL;
 	g_autoptr(PageSamples) samples = NULL;
 
 	head_build(selection, document, HEAD_FULL);
 	filter_note_add(selection->options, document);
-	if (!check_sort(selection, error))
+	if (!check_sort(selection, error) || !races_add_to_page(selection, races, error))
 		return false;
 	if (!selection->options->listing.no_source &&
 	    !listing_add_hottest_source(selection, source, error))
@@ -266,6 +279,6 @@ bool page_write(struct selection *selection, const struct output *output, GError
 	if (!samples)
 		return false;
 	add_notes(samples, selection, document);
-	write_profile(samples, selection, document, source, output->stream);
+	write_profile(samples, selection, document, source, races, output->stream);
 	return true;
 }

@@ -11,7 +11,7 @@ function readData(id) {
 
 /** Buttons rather than links, since the fragment of the address has another use. */
 function drawNavigation() {
-	const sections = document.querySelectorAll("#timeline, #flame, #main-tables > *, #tables > *, #source");
+	const sections = document.querySelectorAll("#races, #timeline, #flame, #main-tables > *, #tables > *, #source");
 	const shown = /** @type {HTMLElement[]} */ (Array.from(sections)).filter(section => !section.hidden);
 
 	replaceStops(byId("sections"), ...shown.map(section =>

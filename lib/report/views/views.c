@@ -5,7 +5,9 @@
 #include "io/format.h"
 #include "locks/format.h"
 #include "profile/tracing.h"
+#include "races/format.h"
 #include "views/head.h"
+#include "views/races.h"
 
 /* The first is the default. */
 static const struct view views[] = {
@@ -58,6 +60,8 @@ static const struct view views[] = {
 	{ "descriptors", "The same by descriptor", descriptors_build, .value = IO_TIME },
 	{ "locks", "Waits, and cycles in the order of locks, with --locks", locks_build,
 	  .value = LOCK_TIME, .is_stacks = true },
+	{ "races", "Data races with both stacks, if recorded with --races", races_build,
+	  .value = RACE_ACCESSES, .is_stacks = true },
 	{ "calls", "Counts and times, if recorded with --calls or --jvm=exec", call_counts_build,
 	  .value = VALUE_CALL_TIME, .is_stacks = true },
 	{ "jvm-threads", "Java threads, if recorded with --jvm", jvm_threads_build,

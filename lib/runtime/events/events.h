@@ -19,6 +19,7 @@
 /* The program may have functions of the same names. */
 #pragma redefine_extname events_stack profctl_events_stack
 #pragma redefine_extname events_frame profctl_events_frame
+#pragma redefine_extname events_return_frame profctl_events_return_frame
 #pragma redefine_extname events_code_epoch profctl_events_code_epoch
 #pragma redefine_extname events_thread profctl_events_thread
 #pragma redefine_extname events_thread_label profctl_events_thread_label
@@ -41,6 +42,9 @@ uint32_t events_stack(const void *caller);
 
 /* The JOURNAL_FRAME of an exact address, such as a function's first, or 0. */
 uint32_t events_frame(const void *address);
+
+/* The same of a return address. */
+uint32_t events_return_frame(const void *address);
 
 /*
  * Changes whenever code may have been unloaded, and is odd while that goes on. What was learnt

@@ -88,6 +88,11 @@ uint32_t events_frame(const void *address)
 	return journal_ref(frame_find((uintptr_t)address, true));
 }
 
+uint32_t events_return_frame(const void *address)
+{
+	return journal_ref(frame_find((uintptr_t)address, false));
+}
+
 static void advance_epoch(int calls)
 {
 	uint32_t old = __atomic_load_n(&events_code_epoch, __ATOMIC_RELAXED), new;

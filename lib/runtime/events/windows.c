@@ -75,7 +75,7 @@ static struct window *follow(const struct loaded_file *file, uint64_t address)
 		uint64_t base = file->bias + segment->p_vaddr, place = address - base;
 		uint64_t start = place - place % WINDOW_SIZE, size = segment->p_filesz;
 
-		if (segment->p_type != PT_LOAD || place >= size)
+		if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X) || place >= size)
 			continue;
 		if (find_gaps(file, base + start - MIN(start, WINDOW_SIZE),
 			      base + MIN(start + 2 * WINDOW_SIZE, size), &codes) &&
