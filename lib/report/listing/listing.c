@@ -244,8 +244,8 @@ static struct cell cell_if(bool present, struct cell cell)
 	return present ? cell : (struct cell){};
 }
 
-void listing_add_row(struct listing *listing, struct table *table, const struct tally *tally,
-		     const struct tally *whole)
+struct row *listing_add_row(struct listing *listing, struct table *table, const struct tally *tally,
+			    const struct tally *whole)
 {
 	const struct listing_options *options = listing->options;
 	struct row *row = table_add_row(table);
@@ -256,7 +256,7 @@ void listing_add_row(struct listing *listing, struct table *table, const struct 
 		while (table_column(table, table->next_cell)->type != COLUMN_BAR)
 			table_put_nothing(table);
 		table_put_nothing(table);
-		return;
+		return row;
 	}
 	percent = 100 * (double)tally->total.weight / (double)(whole->total.weight ?: 1);
 	row->strong = tally->total.weight &&
@@ -270,6 +270,7 @@ void listing_add_row(struct listing *listing, struct table *table, const struct 
 	table_put(table, cell_if(calls && tally->total.value, cell_number(tally->total.value)));
 	table_put(table, cell_if(tally->total.value, cell_real(percent)));
 	table_put(table, cell_if(tally->total.value, cell_real(percent / 100)));
+	return row;
 }
 
 void listing_add_frame(struct table *table)

@@ -69,8 +69,8 @@ struct table *listing_add_table(struct listing *listing, const struct frame *fra
 				const struct tally *whole, const char *place);
 
 /* Starts a row, and fills its margin. A @tally of NULL leaves that empty for programs too. */
-void listing_add_row(struct listing *listing, struct table *table, const struct tally *tally,
-		     const struct tally *whole);
+struct row *listing_add_row(struct listing *listing, struct table *table, const struct tally *tally,
+			    const struct tally *whole);
 
 /* The columns that come last: the module and the function, for programs. */
 void listing_add_frame(struct table *table);

@@ -63,7 +63,7 @@ static char *apply_map(const char *map, const char *path)
 }
 
 /* The first map that leads to a file wins. One that applies rules out the recorded path. */
-static char *locate(const struct source_files *files, const char *recorded_path)
+char *source_files_locate(const struct source_files *files, const char *recorded_path)
 {
 	g_autofree char *first = NULL;
 
@@ -126,7 +126,7 @@ const struct source_file *source_files_get(struct source_files *files, const cha
 	if (file)
 		return file;
 	file = g_new0(struct source_file, 1);
-	file->path = locate(files, recorded_path);
+	file->path = source_files_locate(files, recorded_path);
 	file->lines = g_ptr_array_new();
 	read_file(file, &file->error);
 	g_hash_table_insert(files->by_recorded_path, g_strdup(recorded_path), file);

@@ -23,6 +23,9 @@ struct source_files *source_files_new(char *const *maps);
 /* NULL is fine. */
 void source_files_free(struct source_files *files);
 
+/* Where a file or folder is now, if it is anywhere. The caller frees it. */
+char *source_files_locate(const struct source_files *files, const char *recorded_path);
+
 /* Never NULL. It lasts as long as @files. */
 const struct source_file *source_files_get(struct source_files *files, const char *recorded_path);
 
