@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: MIT
 #include "listing_options.h"
 
+#include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/value.h"
 
 /* As typed. They last as long as the process. */
 static char *hot, *context, *syntax, *linker;
-static char **source_maps, **debug_paths;
+static char **source_maps, **debug_paths, **record_paths;
 static gboolean with_source;
 
 const GOptionEntry listing_option_entries[] = {
@@ -21,6 +23,8 @@ const GOptionEntry listing_option_entries[] = {
 	  "Source that was built in folder OLD is now in NEW", "OLD=NEW" },
 	{ "debug", 'd', 0, G_OPTION_ARG_FILENAME_ARRAY, &debug_paths,
 	  "Also look for binaries in this file or folder", "PATH" },
+	{ "remarks", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &record_paths,
+	  "Also look for optimisation records in this file or folder", "PATH" },
 	{ "syntax", 0, 0, G_OPTION_ARG_FILENAME, &syntax, "Of x86 code: att (default) or intel",
 	  "NAME" },
 	{ "linker", 0, 0, G_OPTION_ARG_FILENAME, &linker, "Write order for lld (default) or gold",
@@ -64,6 +68,15 @@ static bool check_maps(GError **error)
 	return true;
 }
 
+static bool check_record_paths(GError **error)
+{
+	for (char **path = record_paths; path && *path; path++) {
+		if (access(*path, R_OK))
+			return error_fail(error, "cannot read %s: %s", *path, g_strerror(errno));
+	}
+	return true;
+}
+
 bool listing_options_get(struct report_options *options, GError **error)
 {
 	struct listing_options *listing = &options->listing;
@@ -71,6 +84,7 @@ bool listing_options_get(struct report_options *options, GError **error)
 	listing->with_source = with_source;
 	listing->source_maps = source_maps;
 	listing->debug_paths = debug_paths;
+	listing->record_paths = record_paths;
 	if (hot && !parse_hot(listing, error))
 		g_prefix_error(error, "--hot: ");
 	else if (context && !parse_context(listing, error))
@@ -81,6 +95,8 @@ bool listing_options_get(struct report_options *options, GError **error)
 		g_prefix_error(error, "--linker: ");
 	else if (!check_maps(error))
 		g_prefix_error(error, "--source-map: ");
+	else if (!check_record_paths(error))
+		g_prefix_error(error, "--remarks: ");
 	else
 		return true;
 	return false;

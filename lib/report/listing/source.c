@@ -4,12 +4,14 @@
 
 #include "listing/listing.h"
 #include "profile/hash.h"
+#include "remarks/margin.h"
 #include "views/views.h"
 
 #define DEFAULT_CONTEXT 5
 #define PAGE_FUNCTIONS 5
 #define PAGE_CANDIDATES 50
 #define PAGE_HINTS 3
+#define MAX_COMMAND_LINES 10
 
 /* A line that has ticks. All but @tally is the key; where the line is not known, @number is 0. */
 struct ticked_line {
@@ -24,6 +26,7 @@ struct subject {
 	GPtrArray
 		*lines; /* struct ticked_line: the function's own file first, unknown lines last */
 	GPtrArray *mappings;
+	GPtrArray *locations;
 };
 
 /* The lines of a subject that are in one file. */
@@ -33,6 +36,7 @@ struct excerpt {
 	struct ticked_line *const *lines;
 	unsigned int count;
 	const struct source_file *file;
+	const struct line_remarks *remarks; /* may be NULL */
 	uint32_t start; /* of the function, or 0 if that is not in this file */
 	struct table *table;
 };
@@ -87,6 +91,7 @@ struct line_tallies {
 	const struct selection *selection;
 	struct subject **by_frame;
 	bool *is_wanted; /* by location */
+	bool *is_seen; /* likewise */
 	GHashTable *known;
 };
 
@@ -107,11 +112,14 @@ static void tally_place(const struct sample *sample, uint32_t level, void *data)
 
 		if (!subject)
 			continue;
+		if (!tallies->is_seen[location->index])
+			g_ptr_array_add(subject->locations, (void *)location);
 		tally = find_line(tallies->known, subject, location, i);
 		tally_add_total(tally, sample, amount);
 		if (!level && !i)
 			amount_add(&tally->self, amount);
 	}
+	tallies->is_seen[location->index] = true;
 }
 
 /* By index, whether a location is in any subject. Most are not, and stacks pass them many times. */
@@ -136,6 +144,7 @@ static void subject_clear(void *data)
 
 	g_ptr_array_unref(subject->lines);
 	g_ptr_array_unref(subject->mappings);
+	g_ptr_array_unref(subject->locations);
 }
 
 /* A struct subject for each of the listing's frames. */
@@ -145,6 +154,7 @@ static GArray *tally_subjects(const struct listing *listing)
 	g_autofree struct subject **by_frame = g_new0(struct subject *, selection->frames->len);
 	g_autoptr(GHashTable) known = g_hash_table_new(line_hash, line_equal);
 	GArray *subjects = g_array_new(false, true, sizeof(struct subject));
+	g_autofree bool *is_seen = g_new0(bool, selection->profile->locations->len);
 	g_autofree bool *is_wanted = NULL;
 
 	g_array_set_clear_func(subjects, subject_clear);
@@ -155,11 +165,12 @@ static GArray *tally_subjects(const struct listing *listing)
 		subject->frame = listing->subjects->pdata[i];
 		subject->lines = g_ptr_array_new_with_free_func(g_free);
 		subject->mappings = g_ptr_array_new();
+		subject->locations = g_ptr_array_new();
 		by_frame[subject->frame->index] = subject;
 	}
 	is_wanted = find_wanted_locations(selection, by_frame);
 	listing_add_up(listing, tally_place,
-		       &(struct line_tallies){ selection, by_frame, is_wanted, known });
+		       &(struct line_tallies){ selection, by_frame, is_wanted, is_seen, known });
 	for (unsigned int i = 0; i < subjects->len; i++)
 		g_ptr_array_sort(g_array_index(subjects, struct subject, i).lines, compare_lines);
 	return subjects;
@@ -170,12 +181,19 @@ static void add_row(const struct excerpt *excerpt, uint32_t number, const struct
 {
 	struct listing *listing = excerpt->listing;
 	struct table *table = excerpt->table;
+	g_autofree char *remarks = line_remarks_at(excerpt->remarks, excerpt->lines[0]->file,
+						   number);
+	struct row *row;
 
-	listing_add_row(listing, table, tally, &listing->tallies[excerpt->frame->index]);
+	row = listing_add_row(listing, table, tally, &listing->tallies[excerpt->frame->index]);
 	table_put_text(table, number ? excerpt->lines[0]->file : NULL);
 	table_put(table, number ? cell_number(number) : (struct cell){});
 	table_put_text(table, text);
 	table_put_frame(table, excerpt->frame);
+	if (remarks) {
+		row->notes = document_printf(listing->document, "%s", remarks);
+		table_put_text(table, g_strdelimit(remarks, "\n", '|'));
+	}
 }
 
 static void add_line(const struct excerpt *excerpt, uint32_t number, const struct tally *tally)
@@ -220,6 +238,26 @@ static void add_context(const struct excerpt *excerpt, uint32_t after, uint32_t 
 		add_line(excerpt, number, NULL);
 }
 
+/* Line @number, and the context between it and line @last, which it then is. */
+static void advance(const struct excerpt *excerpt, uint32_t *last, uint32_t number,
+		    const struct tally *tally)
+{
+	if (*last || number != excerpt->start)
+		add_context(excerpt, *last, number);
+	add_line(excerpt, number, tally);
+	*last = number;
+}
+
+/* A hot loop's remark is at its head, however far that is from the ticks. */
+static void add_heads_before(const struct excerpt *excerpt, uint32_t *last, uint32_t number)
+{
+	uint32_t head;
+
+	while ((head = line_remarks_next_head(excerpt->remarks, excerpt->lines[0]->file, *last)) &&
+	       head < number)
+		advance(excerpt, last, head, NULL);
+}
+
 static void add_excerpt(struct excerpt *excerpt)
 {
 	struct listing *listing = excerpt->listing;
@@ -232,6 +270,7 @@ static void add_excerpt(struct excerpt *excerpt)
 	table_add_column(excerpt->table, "line", "Line", COLUMN_ID);
 	table_add_column(excerpt->table, "text", "Source", COLUMN_TEXT);
 	listing_add_frame(excerpt->table);
+	table_add_column(excerpt->table, "remark", NULL, COLUMN_TEXT);
 
 	if (excerpt->start && excerpt->start < excerpt->lines[0]->number) {
 		last = excerpt->start;
@@ -240,11 +279,10 @@ static void add_excerpt(struct excerpt *excerpt)
 	for (unsigned int i = 0; i < excerpt->count; i++) {
 		const struct ticked_line *line = excerpt->lines[i];
 
-		if (last || line->number != excerpt->start)
-			add_context(excerpt, last, line->number);
-		add_line(excerpt, line->number, &line->tally);
-		last = line->number;
+		add_heads_before(excerpt, &last, line->number);
+		advance(excerpt, &last, line->number, &line->tally);
 	}
+	add_heads_before(excerpt, &last, UINT32_MAX);
 	add_context(excerpt, last, 0);
 }
 
@@ -288,12 +326,14 @@ static bool suits_page(struct listing *listing, const struct ticked_line *line)
 	return line->number && source_file_is_code(source_files_get(listing->files, line->file));
 }
 
-static bool list_subject(struct listing *listing, const struct subject *subject, GError **error)
+static bool list_subject(struct listing *listing, struct commentary *commentary,
+			 const struct subject *subject, GError **error)
 {
 	struct ticked_line *const *line = (struct ticked_line *const *)subject->lines->pdata;
 	struct ticked_line *const *end = line + subject->lines->len;
 	const struct function *function = subject->frame->function;
 	const struct mapping *mapping = subject->frame->module->mapping;
+	g_autoptr(LineRemarks) remarks = NULL;
 	struct excerpt excerpt = {};
 	uint64_t built;
 
@@ -303,6 +343,8 @@ static bool list_subject(struct listing *listing, const struct subject *subject,
 		return explain_no_lines(mapping, error);
 	if (!find_oldest_build(listing, subject, &built, error))
 		return false;
+	if (commentary)
+		remarks = line_remarks_new(commentary, subject->locations, function);
 	while (line < end && (*line)->number) {
 		struct ticked_line *const *first = line;
 
@@ -316,6 +358,7 @@ static bool list_subject(struct listing *listing, const struct subject *subject,
 			.lines = first,
 			.count = line - first,
 			.file = source_files_get(listing->files, (*first)->file),
+			.remarks = remarks,
 			.start = (*first)->file == function->file ? function->start_line : 0,
 		};
 		listing_check_source(listing, excerpt.file, line[-1]->number, mapping, built);
@@ -330,16 +373,22 @@ bool source_build(struct selection *selection, struct document *document, GError
 {
 	g_autoptr(Listing) listing = listing_new(selection, document, error);
 	g_autoptr(GArray) subjects = listing ? tally_subjects(listing) : NULL;
+	g_autoptr(Commentary) commentary = NULL;
 
 	if (!listing)
 		return false;
+	/* top, which names its subject so, builds the listing anew at each refresh. */
+	if (!selection->subject)
+		commentary = commentary_new(listing, true);
 	for (unsigned int i = 0; i < subjects->len && listing_has_room(listing); i++) {
 		const struct subject *subject = &g_array_index(subjects, struct subject, i);
 		g_autoptr(GError) refusal = NULL;
 
-		list_subject(listing, subject, &refusal);
+		list_subject(listing, commentary, subject, &refusal);
 		listing_count(listing, subject->frame, refusal);
 	}
+	if (commentary)
+		commentary_describe_units(commentary, MAX_COMMAND_LINES);
 	return listing_finish(listing, error);
 }
 
@@ -364,11 +413,13 @@ bool listing_add_hottest_source(struct selection *selection, struct document *do
 {
 	g_autoptr(Listing) listing = listing_new(selection, document, error);
 	g_autoptr(GHashTable) hinted = g_hash_table_new(NULL, NULL);
+	g_autoptr(Commentary) commentary = NULL;
 	g_autoptr(GArray) subjects = NULL;
 
 	if (!listing)
 		return false;
 	listing->for_page = true;
+	commentary = commentary_new(listing, true);
 	g_ptr_array_set_size(listing->subjects, MIN(listing->subjects->len, PAGE_CANDIDATES));
 	subjects = tally_subjects(listing);
 	for (unsigned int i = 0; i < subjects->len && listing->listed < PAGE_FUNCTIONS; i++) {
@@ -379,10 +430,11 @@ bool listing_add_hottest_source(struct selection *selection, struct document *do
 			continue;
 		if (!suits_page(listing, subject->lines->pdata[0]))
 			hint_at_missing_file(listing, subject, hinted);
-		else if (list_subject(listing, subject, &refusal))
+		else if (list_subject(listing, commentary, subject, &refusal))
 			listing->listed++;
 		else
 			listing_warn(listing, "%s", refusal->message);
 	}
+	commentary_describe_units(commentary, MAX_COMMAND_LINES);
 	return true;
 }
