@@ -64,6 +64,7 @@ for cc in gcc clang; do
 	assert_matches 'source has a failure at its line' "$(source_remark carried)" '^loop not vectorized: '
 	assert_matches 'and a success' "$(source_remark vectorized)" '^loop vectorized '
 	assert_lacks 'which has no failure beside it' "$(source_remark vectorized)" 'not'
+	profctl report source calls "$cc/app.pprof" --context all -o source.csv
 	assert_equal 'and what was inlined' "$(source_remark late)" 'inlined: late'
 	run profctl report source carried "$cc/app.pprof" --context 0
 	assert_contains 'the head of a hot loop is listed without context' "$out" 'loop not vectorized'

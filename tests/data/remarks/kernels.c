@@ -67,7 +67,7 @@ int main(int argc, char **argv)
 
 	while (clock() < CLOCKS_PER_SEC / 5) {
 		carried(a, N - argc); /* <call-carried> */
-		for (int i = 0; i < 4; i++)
+		for (int i = 0; i < 12; i++)
 			vectorized(c, b, N - argc);
 		sum += two_loops(N / 4 - argc);
 		sum += calls(N / 4 - argc);
