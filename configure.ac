@@ -89,6 +89,7 @@ AS_IF([test "$enable_tools" = yes], [
 		libprotobuf-c
 		libzstd
 		ncursesw >= 6.1
+		yaml-0.1
 		zlib
 	]), [], [AC_MSG_NOTICE([$DEPS_PKG_ERRORS])
 		 PROFCTL_MISSING([a library], [--disable-tools])])

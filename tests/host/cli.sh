@@ -23,7 +23,7 @@ done
 
 # Options whose values add up when they are repeated. Any other must refuse a second value.
 ADDING=' pid tree name api by cpus debug function hide jvm jvm-classes label module only process range region show '
-ADDING+='library-code own-code source-map tag thread '
+ADDING+='library-code own-code remarks source-map tag thread '
 
 # outcome COMMAND OPTION...: what the parser makes of them. An unknown option stops it after those.
 outcome() {

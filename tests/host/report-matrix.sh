@@ -20,11 +20,14 @@ declare -A weighed_by=([overview]=samples [tree]=samples [timers]=wall [heap]=al
 # No saved file has waits for locks, or a binary that is at hand.
 collect --locks -o waited.pprof -- "$WORKLOADS/events-locks" wait
 collect --calls -o traced.pprof -- "$WORKLOADS/calls" plain 10
+g++ -O2 -g -fsave-optimization-record -o remarked "$DATA/remarks/templates.cc"
+collect --heap -o remarked.pprof -- ./remarked
 
 profile_for() {
 	case $1 in
 	timers | imbalance) echo "$DATA/timers/release-1.pprof" ;;
 	disasm) echo traced.pprof ;;
+	remarks) echo remarked.pprof ;;
 	locks) echo waited.pprof ;;
 	races) echo "$DATA/races-1.pprof" ;;
 	heap | leaks | io | descriptors) echo "$DATA/events-1.pprof" ;;

@@ -20,6 +20,16 @@ struct isa_plt {
 	uint64_t got; /* the address of the file's GOT */
 };
 
+/* Where control goes after an instruction. */
+enum isa_flow {
+	FLOW_NEXT,
+	FLOW_PADDING, /* to the next too, and it does nothing else */
+	FLOW_CALL,
+	FLOW_BRANCH, /* to its target, or to the next */
+	FLOW_JUMP,
+	FLOW_END, /* a return or a trap */
+};
+
 struct isa {
 	GElf_Half machine;
 	cs_arch capstone_arch;
@@ -31,6 +41,7 @@ struct isa {
 
 	/* Where the relative branch @decoded goes, if it says. */
 	bool (*branch_target)(const cs_insn *decoded, uint64_t *target);
+	enum isa_flow (*flow)(const cs_insn *decoded);
 	/* May be NULL. The length of an instruction that capstone may get wrong, or 0. */
 	size_t (*known_length)(const uint8_t *code, size_t size);
 

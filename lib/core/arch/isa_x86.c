@@ -17,6 +17,21 @@ static bool branch_target(const cs_insn *decoded, uint64_t *target)
 	return detail->op_count && detail->operands[0].type == X86_OP_IMM;
 }
 
+static enum isa_flow flow(const cs_insn *decoded)
+{
+	const cs_detail *detail = decoded->detail;
+
+	if (decoded->id == X86_INS_NOP)
+		return FLOW_PADDING;
+	if (decoded->id == X86_INS_CALL)
+		return FLOW_CALL;
+	if (decoded->id == X86_INS_JMP)
+		return FLOW_JUMP;
+	if (decoded->id == X86_INS_RET || decoded->id == X86_INS_UD2)
+		return FLOW_END;
+	return memchr(detail->groups, CS_GRP_JUMP, detail->groups_count) ? FLOW_BRANCH : FLOW_NEXT;
+}
+
 /* The ModR/M byte at @code, with the SIB byte and the displacement that it calls for. */
 static size_t operand_length(const uint8_t *code)
 {
@@ -104,6 +119,7 @@ const struct isa isa_x86_64 = {
 	.unit = 1,
 	.padding = PADDING,
 	.branch_target = branch_target,
+	.flow = flow,
 	.known_length = vector_length,
 	.read_stub = read_stub_64,
 	.ifunc_relocation = R_X86_64_IRELATIVE,
@@ -117,6 +133,7 @@ const struct isa isa_x86_32 = {
 	.unit = 1,
 	.padding = PADDING,
 	.branch_target = branch_target,
+	.flow = flow,
 	.read_stub = read_stub_32,
 	.ifunc_relocation = R_386_IRELATIVE,
 };

@@ -60,6 +60,7 @@ struct cell {
 struct row {
 	unsigned int depth;
 	bool strong; /* stands out, as a sum or a hot line does */
+	const char *notes; /* for people, under the row: a paragraph on each line; may be NULL */
 	struct cell cells[];
 };
 

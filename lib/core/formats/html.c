@@ -27,7 +27,7 @@ static const char page_head[] =
 	".sides table { width: 100%; table-layout: fixed } .sides .strong { background: #f803 }\n"
 	".sides td { padding-block: 0; font: 12px/1.5 monospace; overflow-wrap: anywhere }\n"
 	".sides td:empty { height: 1em } .sides tr > :last-child { border-left: 1px solid #888 }\n"
-	"small, .hint, .omitted { color: #888 } .warning { color: #c60 }\n"
+	"small, .hint, .omitted { color: #888 } .warning, .notes { color: #c60 }\n"
 	"</style>\n";
 
 void html_write_text(const char *text, FILE *stream)
@@ -96,6 +96,19 @@ static void write_cell(const struct column *column, const struct cell *cell, uns
 	fputs("</td>", stream);
 }
 
+static void write_notes(const struct table *table, const char *notes, FILE *stream)
+{
+	g_auto(GStrv) paragraphs = g_strsplit(notes, "\n", 0);
+	int shown = 0;
+
+	for (unsigned int i = 0; i < table->columns->len; i++)
+		shown += table_column(table, i)->title != NULL;
+	fprintf(stream, "<tr class=\"notes\"><td colspan=\"%d\"></td><td>", shown - 1);
+	for (char **paragraph = paragraphs; *paragraph; paragraph++)
+		write_element("<div>", *paragraph, "</div>", stream);
+	fputs("</td></tr>\n", stream);
+}
+
 static void write_row(const struct table *table, const struct row *row, FILE *stream)
 {
 	fputs(row->strong ? "<tr class=\"strong\">" : "<tr>", stream);
@@ -104,6 +117,8 @@ static void write_row(const struct table *table, const struct row *row, FILE *st
 			write_cell(table_column(table, i), &row->cells[i], row->depth, stream);
 	}
 	fputs("</tr>\n", stream);
+	if (row->notes)
+		write_notes(table, row->notes, stream);
 }
 
 void html_write_table(const struct table *table, FILE *stream)

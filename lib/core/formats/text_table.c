@@ -389,6 +389,23 @@ static void write_line(struct layout *layout, const struct row *row)
 	fputs(layout->line->str, layout->output->stream);
 }
 
+/* They start a little inside the last column, unless that leaves too little room. */
+static void write_notes(const struct layout *layout, const char *notes)
+{
+	g_auto(GStrv) paragraphs = g_strsplit(notes, "\n", 0);
+	unsigned int indent = 0, end = 0, width = layout->output->width;
+
+	for (unsigned int i = 0; i < layout->count; i++) {
+		if (!layout->slots[i].width)
+			continue;
+		indent = end + GAP + INDENT;
+		end += GAP + layout->slots[i].width;
+	}
+	for (char **paragraph = paragraphs; *paragraph; paragraph++)
+		text_write_paragraph("", STYLE_WARNING, width ? MIN(indent, width / 2) : indent,
+				     *paragraph, layout->output);
+}
+
 static void write_table(struct layout *layout, const struct table *table)
 {
 	const struct output *output = layout->output;
@@ -400,8 +417,11 @@ static void write_table(struct layout *layout, const struct table *table)
 		return;
 	}
 	write_line(layout, NULL);
-	for (unsigned int i = 0; i < table->rows->len; i++)
+	for (unsigned int i = 0; i < table->rows->len; i++) {
 		write_line(layout, table_row(table, i));
+		if (table_row(table, i)->notes)
+			write_notes(layout, table_row(table, i)->notes);
+	}
 	if (table->omitted) {
 		g_string_assign(layout->text, "and ");
 		display_count(layout->text, (int64_t)table->omitted);

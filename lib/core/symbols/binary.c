@@ -232,6 +232,15 @@ void binary_functions(struct binary *binary, uint64_t low, uint64_t high, GPtrAr
 	function_table_find(binary->functions, low, high, found);
 }
 
+bool binary_unit(struct binary *binary, uint64_t address, struct source_unit *unit)
+{
+	if (!binary->functions && elf_file_has_dwarf(binary->file))
+		load_lines(binary);
+	else
+		load_names(binary);
+	return binary->lines && source_lines_unit(binary->lines, address, unit);
+}
+
 void binary_frames(struct binary *binary, uint64_t address, GArray *frames)
 {
 	load_names(binary);

@@ -65,6 +65,9 @@ const uint8_t *binary_bytes(const struct binary *binary, uint64_t address, size_
 /* As function_table_find(). */
 void binary_functions(struct binary *binary, uint64_t low, uint64_t high, GPtrArray *found);
 
+/* As source_lines_unit(). It reads no symbols if the file has its own DWARF. */
+bool binary_unit(struct binary *binary, uint64_t address, struct source_unit *unit);
+
 /* As source_lines_find(). Without DWARF only Go code has frames. */
 void binary_frames(struct binary *binary, uint64_t address, GArray *frames);
 

@@ -343,6 +343,24 @@ static const struct scope *innermost_scope(struct source_lines *lines, struct un
 	return innermost;
 }
 
+bool source_lines_unit(struct source_lines *lines, uint64_t address, struct source_unit *found)
+{
+	struct unit *unit;
+	Dwarf_Die root;
+
+	range_table_find(lines->unit_ranges, address, address + 1, lines->found);
+	if (!lines->found->len)
+		return false;
+	unit = ((struct range *)lines->found->pdata[0])->item;
+	if (!unit->ranges && debug_info_is_skeleton(&unit->die))
+		index_unit(lines, unit);
+	root = unit->split ? split_unit_root(unit->split) : unit->die;
+	found->file = full_path(lines, &unit->die, die_string(&root, DW_AT_name));
+	found->folder = die_string(&unit->die, DW_AT_comp_dir);
+	found->producer = die_string(&root, DW_AT_producer);
+	return true;
+}
+
 void source_lines_find(struct source_lines *lines, uint64_t address, GArray *frames)
 {
 	struct source_frame frame = { 0 };
@@ -362,6 +380,7 @@ void source_lines_find(struct source_lines *lines, uint64_t address, GArray *fra
 	if (row && !dwarf_lineno(row, &number)) {
 		frame.file = full_path(lines, &unit->die, dwarf_linesrc(row, NULL, NULL));
 		frame.line = number;
+		frame.column = dwarf_linecol(row, &number) ? 0 : number;
 	}
 	if (!scope && frame.file)
 		g_array_append_val(frames, frame);
@@ -374,5 +393,6 @@ void source_lines_find(struct source_lines *lines, uint64_t address, GArray *fra
 		g_array_append_val(frames, frame);
 		frame.file = file_of(lines, unit, &die, DW_AT_call_file);
 		frame.line = die_number(&die, DW_AT_call_line);
+		frame.column = die_number(&die, DW_AT_call_column);
 	}
 }

@@ -12,6 +12,14 @@ struct source_frame {
 	const char *file;
 	uint32_t function_line;
 	uint32_t line;
+	uint32_t column;
+};
+
+/* What one run of a compiler made. Any string may be NULL; they live as long as the source_lines. */
+struct source_unit {
+	const char *file;
+	const char *folder; /* in which the compiler ran */
+	const char *producer;
 };
 
 struct source_lines;
@@ -25,6 +33,9 @@ void source_lines_close(struct source_lines *lines);
 
 /* Replaces what is in @frames with the struct source_frame of @address, innermost first. */
 void source_lines_find(struct source_lines *lines, uint64_t address, GArray *frames);
+
+/* False if no unit has @address. */
+bool source_lines_unit(struct source_lines *lines, uint64_t address, struct source_unit *found);
 
 /* Reads one split unit, if there are any. */
 void source_lines_try_split_unit(struct source_lines *lines);

@@ -61,8 +61,11 @@ static struct instruction decode_one(const struct disassembler *disassembler, co
 		g_string_printf(text, "%-*s %s", MNEMONIC_WIDTH, decoded->mnemonic,
 				decoded->op_str);
 		if (cs_insn_group(disassembler->handle, decoded, CS_GRP_BRANCH_RELATIVE) &&
-		    isa->branch_target(decoded, &target))
+		    isa->branch_target(decoded, &target)) {
 			name_target(disassembler, target, text);
+			instruction.target = target;
+		}
+		instruction.flow = isa->flow(decoded);
 	} else {
 		instruction.size = length ?: MIN(isa->unit, size);
 		instruction.lost = !length && isa->unit == 1;

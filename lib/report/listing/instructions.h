@@ -3,6 +3,7 @@
 #ifndef LISTING_INSTRUCTIONS_H
 #define LISTING_INSTRUCTIONS_H
 
+#include "arch/isa.h"
 #include "symbols/binary.h"
 
 struct instruction {
@@ -11,6 +12,8 @@ struct instruction {
 	/* Not even its length is known, so what follows may be decoded from the wrong byte. */
 	bool lost;
 	char *text;
+	enum isa_flow flow;
+	uint64_t target; /* of a call, branch or jump; 0 if that is computed */
 };
 
 /* An array of struct instruction that covers the @size bytes at @address without a gap. */

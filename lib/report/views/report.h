@@ -25,6 +25,7 @@ struct listing_options {
 	bool intel; /* syntax */
 	char **source_maps; /* OLD=NEW */
 	char **debug_paths;
+	char **record_paths; /* where else the compiler's optimisation records are */
 };
 
 /* To which function a tick is charged, if not to the innermost. A saved profile has none of this. */

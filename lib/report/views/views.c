@@ -49,6 +49,8 @@ static const struct view views[] = {
 	  .argument = "[FUNCTION]", .optional = true },
 	{ "disasm", "The same for machine code", disasm_build, .argument = "[FUNCTION]",
 	  .optional = true, .of_machine_code = true },
+	{ "remarks", "Hot loops and calls that the compiler did not optimise",
+	  .build = remarks_build, .of_machine_code = true },
 	{ "order", "A module's functions, hottest first, for lld or gold", order_build,
 	  .write_text = order_write, .of_machine_code = true },
 	{ "heap", "Allocations and their peak, if recorded with --heap", heap_build,

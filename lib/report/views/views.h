@@ -80,6 +80,7 @@ bool jvm_live_build(struct selection *selection, struct document *document, GErr
 bool jvm_fields_build(struct selection *selection, struct document *document, GError **error);
 bool source_build(struct selection *selection, struct document *document, GError **error);
 bool disasm_build(struct selection *selection, struct document *document, GError **error);
+bool remarks_build(struct selection *selection, struct document *document, GError **error);
 bool order_build(struct selection *selection, struct document *document, GError **error);
 void order_write(const struct document *document, const struct report_options *options,
 		 const struct output *output);
