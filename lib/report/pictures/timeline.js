@@ -227,20 +227,30 @@ class TimelineView {
 
 	drawAxis() {
 		const axis = byId("axis"), { start } = this.axis, length = this.axis.columns * this.axis.step;
-		const rough = length * PIXELS_PER_MARK / Math.max(axis.clientWidth, PIXELS_PER_MARK);
-		const power = 10 ** Math.floor(Math.log10(rough));
-		const step = power * ([1, 2, 5].find(factor => power * factor >= rough) ?? 10);
-		const first = Math.ceil(start / step);
-		const count = Math.floor((start + length) / step) - first + 1;
 
-		axis.replaceChildren(...Array.from({ length: count }, (_, index) => {
-			const time = (first + index) * step;
+		axis.replaceChildren(...roundTimes(start, length, axis.clientWidth).map(time => {
 			const mark = element("span", "", formatSeconds(time));
 
 			mark.style.left = `${100 * (time - start) / length}%`;
 			return mark;
 		}));
 	}
+}
+
+/**
+ * @param {number} start
+ * @param {number} length
+ * @param {number} pixels
+ * @returns {number[]} the times to mark on an axis of that span and width
+ */
+function roundTimes(start, length, pixels) {
+	const rough = length * PIXELS_PER_MARK / Math.max(pixels, PIXELS_PER_MARK);
+	const power = 10 ** Math.floor(Math.log10(rough));
+	const step = power * ([1, 2, 5].find(factor => power * factor >= rough) ?? 10);
+	const first = Math.ceil(start / step);
+
+	return Array.from({ length: Math.floor((start + length) / step) - first + 1 },
+		(_, index) => (first + index) * step);
 }
 
 /**
