@@ -103,21 +103,21 @@ static void write_row_names(struct trace *trace, const struct timeline_row *row)
 }
 
 /* Cuts a slice down to the chosen span of time. Returns false if nothing of the event is in it. */
-static bool write_event(struct trace *trace, const struct timeline_row *row,
-			const struct timeline_event *event)
+static bool write_event(struct trace *trace, uint32_t pid, uint32_t tid,
+			const struct timeline_event *event, const char *members)
 {
 	uint64_t start = MAX(event->start_ns, trace->from_ns);
 	uint64_t end = MIN(event->start_ns + event->duration_ns, trace->to_ns);
 
 	if (start >= trace->to_ns || end < start + !!event->duration_ns)
 		return false;
-	start_event(trace, event->duration_ns ? "X" : "I", row->pid, shown_tid(row), start);
+	start_event(trace, event->duration_ns ? "X" : "I", pid, tid, start);
 	if (event->duration_ns)
 		fprintf(trace->stream, ",\"dur\":" TIME_FORMAT, (end - start) / 1000,
 			(end - start) % 1000);
 	else
 		fputs(",\"s\":\"t\"", trace->stream);
-	fprintf(trace->stream, ",%s}", members_of(trace, event->subject));
+	fprintf(trace->stream, ",%s}", members);
 	return true;
 }
 
@@ -135,7 +135,8 @@ static void write_row(struct trace *trace, const struct timeline_row *row)
 			listed_until = MAX(listed_until, event->start_ns + event->duration_ns);
 		else if (event->start_ns >= listed_until)
 			continue;
-		written |= write_event(trace, row, event);
+		written |= write_event(trace, row->pid, shown_tid(row), event,
+				       members_of(trace, event->subject));
 	}
 	if (written)
 		write_row_names(trace, row);
