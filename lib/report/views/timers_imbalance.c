@@ -5,6 +5,7 @@
  */
 #include <math.h>
 
+#include "views/mpi.h"
 #include "views/timers.h"
 #include "views/tally.h"
 
@@ -188,8 +189,11 @@ void timers_add_summaries(const struct selection *selection, GHashTable *selecte
 
 bool imbalance_build(struct selection *selection, struct document *document, GError **error)
 {
-	g_autoptr(GHashTable) selected = timers_select(selection);
+	g_autoptr(GHashTable) selected = NULL;
 
+	if (!profile_is_timers(selection->profile))
+		return mpi_imbalance_build(selection, document, error);
+	selected = timers_select(selection);
 	timers_add_summaries(selection, selected, document, true);
 	return true;
 }
