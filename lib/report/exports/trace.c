@@ -7,6 +7,7 @@
 #include "formats/formats.h"
 #include "profile/timeline.h"
 #include "views/filters.h"
+#include "views/mpi_run.h"
 #include "views/pattern.h"
 
 /* Rows other than a thread's own get made-up thread IDs, above all that Linux hands out. */
@@ -14,6 +15,8 @@
 
 /* The format counts in microseconds. */
 #define TIME_FORMAT "%" PRIu64 ".%03" PRIu64
+
+#define FLOW_MEMBERS "\"cat\":\"mpi\",\"name\":\"message\",\"id\":%u"
 
 struct trace {
 	const struct timeline *timeline;
@@ -142,6 +145,63 @@ static void write_row(struct trace *trace, const struct timeline_row *row)
 		write_row_names(trace, row);
 }
 
+/* Ranks on different machines may have the same pid, so each is a process with a made-up one. */
+static uint32_t pid_of_rank(const struct mpi_run *run, const struct mpi_member *member)
+{
+	return LANE_STRIDE + (member - run->members);
+}
+
+static void write_rank(struct trace *trace, const struct mpi_run *run,
+		       const struct mpi_member *member)
+{
+	g_autofree char *name = g_strdup_printf("rank %u", member->rank->number);
+	g_autoptr(GHashTable) known = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	const GArray *calls = member->rank->calls;
+	uint32_t pid = pid_of_rank(run, member);
+
+	for (unsigned int i = 0; i < calls->len; i++) {
+		const struct rank_call *call = &g_array_index(calls, struct rank_call, i);
+		const struct timeline_event event = { mpi_common_time(member, call->start_ns),
+						      MAX(call->duration_ns, 1), 0 };
+
+		if (!g_hash_table_contains(known, call->name)) {
+			GString *json = g_string_new(NULL);
+
+			append_quoted(json, "\"cat\":\"mpi\",\"name\":", call->name);
+			g_hash_table_insert(known, (void *)call->name, g_string_free(json, false));
+		}
+		write_event(trace, pid, call->tid, &event, g_hash_table_lookup(known, call->name));
+	}
+	if (calls->len)
+		write_name(trace, pid, pid, "process_name", name);
+}
+
+/* A flow binds to the slices that hold its ends, and a receive is complete just as its slice ends. */
+static void write_flow(struct trace *trace, const struct mpi_run *run, unsigned int id)
+{
+	const struct mpi_link *link = &g_array_index(run->links, struct mpi_link, id);
+	uint64_t sent_ns = mpi_common_time(link->sender, link->send->time_ns);
+	uint64_t received_ns = mpi_common_time(link->receiver, MAX(link->receive->time_ns, 1) - 1);
+
+	if (sent_ns < trace->from_ns || received_ns >= trace->to_ns || received_ns < sent_ns)
+		return;
+	start_event(trace, "s", pid_of_rank(run, link->sender), link->send->tid, sent_ns);
+	fprintf(trace->stream, "," FLOW_MEMBERS ",\"args\":{\"bytes\":%" PRIu64 "}}", id,
+		link->send->bytes);
+	start_event(trace, "f", pid_of_rank(run, link->receiver), link->receive->tid, received_ns);
+	fprintf(trace->stream, "," FLOW_MEMBERS ",\"bp\":\"e\"}", id);
+}
+
+static void write_ranks(struct trace *trace)
+{
+	g_autoptr(MpiRun) run = mpi_run_new(trace->selection->profile);
+
+	for (unsigned int i = 0; i < run->nr_members; i++)
+		write_rank(trace, run, &run->members[i]);
+	for (unsigned int i = 0; i < run->links->len; i++)
+		write_flow(trace, run, i);
+}
+
 /* Whether each row passes --process, or else --thread. The caller frees the result. */
 static bool *pick_rows(struct selection *selection, bool by_process, char *const *patterns)
 {
@@ -184,6 +244,9 @@ static void write_trace(struct selection *selection, const struct report_options
 		if (in_process[i] && in_thread[i])
 			write_row(&trace, trace.timeline->rows->pdata[i]);
 	}
+	/* Those filters name what ranks do not have. */
+	if (!options->processes && !options->threads && !options->modules && !options->functions)
+		write_ranks(&trace);
 	fputs("\n]}\n", stream);
 }
 

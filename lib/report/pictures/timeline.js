@@ -267,7 +267,9 @@ function findLanes(samples) {
 
 		if (task[key] === undefined)
 			return { ...lane, key: "", name: groups.length > 1 ? "[unlabelled]" : "all threads" };
-		return { ...lane, key, name: String(task[nameKey] ?? "") };
+		const rank = task.rank === undefined ? "" : `rank ${task.rank} `;
+
+		return { ...lane, key, name: rank + String(task[nameKey] ?? "") };
 	}).sort((a, b) => b.weight - a.weight);
 	const rest = lanes.length > MAX_LANES + 1 ? lanes.splice(MAX_LANES) : [];
 
