@@ -1,0 +1,10 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# guest: newest
+# suite: long
+# timeout: 600
+. tests/lib/mpi.sh
+. tests/lib/events.sh
+
+check_slow_rank openmpi reduce MPI_Allreduce
+finish
