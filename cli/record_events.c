@@ -109,7 +109,7 @@ static bool write_timeline(struct profile *profile, GError **error)
 		return true;
 	if (!report_write(profile, &output, error))
 		return false;
-	if (profile->timeline->rows->len)
+	if (profile->timeline->rows->len || profile->ranks->len)
 		profile_add_note(profile, NOTE_HINT, NULL,
 				 "The timeline is in %s, for Perfetto or speedscope.", output.path);
 	return true;

@@ -12,7 +12,7 @@ static void show(const struct profile *profile)
 {
 	static const char *const views[] = { "heap",	   "leaks",	  "io",	    "locks",
 					     "calls",	   "jvm-threads", "jvm-gc", "jvm-alloc",
-					     "jvm-fields", "functions",	  "races" };
+					     "jvm-fields", "functions",	  "races",  "mpi" };
 	const struct report_options native = { .format = "pprof" };
 	FILE *nowhere = fopen("/dev/null", "w");
 

@@ -7,7 +7,7 @@ libraries=(build/user/.libs/libprofctl*.so)
 # shellcheck disable=SC2046 # libc and the dynamic linker
 nm -D --defined-only "${libraries[@]}" $(ldd /bin/sh | grep -oE '/\S*/(libc\.so|ld-)\S*') |
 	awk 'NF == 3 { sub(/@.*/, ""); print $3 }' >"$TMP/defined"
-assert_between 'the runtime is built' ${#libraries[@]} 8 10
+assert_between 'the runtime is built' ${#libraries[@]} 9 11
 for library in "${libraries[@]}"; do
 	needs=$(objdump -p "$library" | awk '$1 == "NEEDED" && $2 !~ /^(ld-|libc\.so)/ { print $2 }'
 		nm -D -u "$library" | awk '$1 == "U" { sub(/@.*/, ""); print $2 }' | grep -vxFf "$TMP/defined")

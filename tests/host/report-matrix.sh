@@ -15,7 +15,7 @@ assert_between 'the views are found' "$(wc -w <<<"$views")" 32 100
 # The views that are stacks, and the value that weighs them.
 declare -A weighed_by=([overview]=samples [tree]=samples [timers]=wall [heap]=alloc_space
 	[leaks]=inuse_space [io]=io_time [locks]=lock_time [calls]=call_time
-	[jvm-alloc]=jvm_alloc_space [jvm-live]=jvm_live_space [races]=race_accesses)
+	[jvm-alloc]=jvm_alloc_space [jvm-live]=jvm_live_space [races]=race_accesses [mpi]=mpi_time)
 
 # No saved file has waits for locks, or a binary that is at hand.
 collect --locks -o waited.pprof -- "$WORKLOADS/events-locks" wait
@@ -34,6 +34,7 @@ profile_for() {
 	waits | stats) echo "$DATA/wall-1.pprof" ;;
 	memory) echo "$DATA/addresses-1.pprof" ;;
 	calls) echo "$DATA/calls-1.pprof" ;;
+	mpi) echo "$DATA/mpi-1.pprof" ;;
 	jvm-*) echo "$DATA/jvm-1.pprof" ;;
 	*) echo "$DATA/release-1.pprof" ;;
 	esac

@@ -16,6 +16,9 @@ static void show(const struct profile *profile, size_t choice)
 	static const char *const views[] = { "overview", "ledger", "lines",   "pcs", "ticks",
 					     "threads",	 "cpus",   "callers", "tree" };
 	static const char *const formats[] = { "text", "csv", "json", "html", "folded" };
+	static const struct report_options of_ranks[] = { { .view = "mpi" },
+							  { .view = "imbalance" },
+							  { .format = "trace" } };
 	char *all[] = { "*", NULL };
 	struct report_options options = {
 		.view = views[choice % G_N_ELEMENTS(views)],
@@ -28,6 +31,8 @@ static void show(const struct profile *profile, size_t choice)
 	FILE *sink = fopen("/dev/null", "w");
 
 	report_print(profile, &options, sink, NULL);
+	for (size_t i = 0; profile->ranks->len && i < G_N_ELEMENTS(of_ranks); i++)
+		report_print(profile, &of_ranks[i], sink, NULL);
 	fclose(sink);
 }
 

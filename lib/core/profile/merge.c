@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "profile/call_costs.h"
+#include "profile/ranks.h"
 #include "profile/stats.h"
 #include "profile/timeline.h"
 #include "profile/timers.h"
@@ -289,6 +290,7 @@ static bool merge(struct profile *profile, uint64_t *sums, const struct profile 
 	if (loses_call_costs)
 		call_costs_drop(profile);
 	timers_copy(profile, other);
+	ranks_copy(profile, other);
 	if (profile->samples->len)
 		profile_remove_notes(profile, NOTE_TOPIC_EMPTY);
 	return true;

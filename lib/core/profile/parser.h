@@ -30,6 +30,7 @@ const char *parser_string(struct parser *parser, uint64_t index);
 
 /* Those of the extension, after the strings. */
 bool parser_read_timers(struct parser *parser, GError **error);
+bool parser_read_ranks(struct parser *parser, GError **error);
 
 /* That of the extension, after the locations, which @find gives by their ids in the file. */
 bool parser_read_timeline(struct parser *parser, struct location *(*find)(void *data, uint64_t id),

@@ -148,6 +148,7 @@ void writer_add_extension(struct writer *writer)
 		packed.call_costs[i] = writer_pack_sample(writer, profile->call_costs->pdata[i],
 							  parts);
 	writer_pack_timers(writer, &packed, parts);
+	writer_pack_ranks(writer, &packed, parts);
 	packed.timeline = writer_pack_timeline(writer, parts);
 
 	part.extension.len = wire__extension__get_packed_size(&packed);

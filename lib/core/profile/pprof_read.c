@@ -362,7 +362,7 @@ static bool read_parts(struct body *body, GError **error)
 			wire_arena_empty(&body->arena);
 		}
 	}
-	if (!read_call_costs(body, error) ||
+	if (!read_call_costs(body, error) || !parser_read_ranks(body->parser, error) ||
 	    !parser_read_timeline(body->parser, find_location, &body->locations, error))
 		return false;
 	return !body->parser->string_missing ||

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "profile/ranks.h"
 #include "profile/stats.h"
 #include "profile/store.h"
 #include "profile/timeline.h"
@@ -45,6 +46,7 @@ struct profile *profile_new(const char *kind, const struct value_type *types, si
 	profile->samples = g_ptr_array_new();
 	profile->call_costs = g_ptr_array_new_with_free_func(g_free);
 	profile->timer_trees = g_ptr_array_new_with_free_func(timers_free_tree);
+	profile->ranks = g_ptr_array_new_with_free_func(ranks_free_rank);
 	return profile;
 }
 
@@ -83,6 +85,7 @@ void profile_free(struct profile *profile)
 	g_ptr_array_unref(profile->samples);
 	g_ptr_array_unref(profile->call_costs);
 	g_ptr_array_unref(profile->timer_trees);
+	g_ptr_array_unref(profile->ranks);
 	timeline_free(profile->timeline);
 	store_free(profile->store);
 	g_free(profile);

@@ -256,6 +256,7 @@ struct profile {
 	GPtrArray *samples;
 	GPtrArray *call_costs; /* see "profile/call_costs.h" */
 	GPtrArray *timer_trees; /* see "profile/timers.h" */
+	GPtrArray *ranks; /* see "profile/ranks.h" */
 	struct timeline *timeline; /* see "profile/timeline.h"; NULL if none was recorded */
 
 	struct profile_store *store;

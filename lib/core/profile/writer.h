@@ -52,6 +52,7 @@ Wire__Sample *writer_pack_sample(struct writer *writer, const struct sample *sam
 /* NULL if there is none to save. */
 Wire__Timeline *writer_pack_timeline(struct writer *writer, GPtrArray *parts);
 void writer_pack_timers(struct writer *writer, Wire__Extension *packed, GPtrArray *parts);
+void writer_pack_ranks(struct writer *writer, Wire__Extension *extension, GPtrArray *parts);
 
 /* After all functions, and before the strings. */
 void writer_add_extension(struct writer *writer);

@@ -136,7 +136,7 @@ static bool finish(struct profile *profile, GError **error)
 	}
 	g_clear_pointer(&trace.names, g_hash_table_unref);
 	timeline_finish(profile);
-	if (!rows->len)
+	if (!rows->len && !profile->ranks->len)
 		profile_add_note(profile, NOTE_WARNING, NULL,
 				 "The timeline is empty. It shows code built with "
 				 "-finstrument-functions, timers, marks, and --jvm=exec,gc.");

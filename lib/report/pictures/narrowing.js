@@ -10,6 +10,7 @@ const NARROWING_LABELS = {
 	pid: { title: "Process", option: "--process ", nameKey: "process" },
 	tid: { title: "Thread", option: "--thread ", nameKey: "thread" },
 	cpu: { title: "CPU", option: "--label cpu=" },
+	rank: { title: "Rank", option: "--label rank=" },
 };
 
 /**

@@ -233,8 +233,13 @@ static void write_profile(const struct page_samples *samples, struct selection *
 			  const struct document *document, const struct document *source,
 			  const struct document *races, FILE *stream)
 {
+	json_t *mpi;
+
 	begin_page(document, stream);
 	write_races(races, stream);
+	mpi = mpi_write_section(opening, stream);
+	if (mpi)
+		write_data("mpi-data", mpi, stream);
 	fputs("<div id=\"values\" class=\"switch\" role=\"group\" aria-label=\"Value\"></div>\n",
 	      stream);
 	if (samples->axis.nr_columns)

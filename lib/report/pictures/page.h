@@ -24,4 +24,7 @@ json_t *comparison_to_json(const struct flame *flame);
 /* What the numbers in @samples stand for. The page opens on the value that @opening measures. */
 json_t *profile_to_json(const struct page_samples *samples, struct selection *opening);
 
+/* Writes the section on MPI, and returns what its script needs. NULL if the profile has no ranks. */
+json_t *mpi_write_section(const struct selection *opening, FILE *stream);
+
 #endif

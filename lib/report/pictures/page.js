@@ -11,7 +11,7 @@ function readData(id) {
 
 /** Buttons rather than links, since the fragment of the address has another use. */
 function drawNavigation() {
-	const sections = document.querySelectorAll("#races, #timeline, #flame, #main-tables > *, #tables > *, #source");
+	const sections = document.querySelectorAll("#races, #mpi, #timeline, #flame, #main-tables > *, #tables > *, #source");
 	const shown = /** @type {HTMLElement[]} */ (Array.from(sections)).filter(section => !section.hidden);
 
 	replaceStops(byId("sections"), ...shown.map(section =>
@@ -43,6 +43,8 @@ function startPage() {
 	const page = byId("comparison") ? new ComparisonPage(address, readData("comparison")) :
 		new ProfilePage(address, new Profile(readData("profile"), readData("samples")));
 
+	if (byId("mpi-data"))
+		drawMpi(readData("mpi-data"));
 	makeOneStop(byId("sections"), "button");
 	address.onChange = () => {
 		page.update();

@@ -7,6 +7,7 @@
 
 #include "pictures/flame.h"
 #include "profile/hash.h"
+#include "profile/timers.h"
 #include "views/filters.h"
 #include "views/wait_groups.h"
 
@@ -16,7 +17,8 @@
 
 const char *const page_task_keys[] = {
 	LABEL_PID,   LABEL_PROCESS,	   LABEL_TID,	  LABEL_THREAD,	   LABEL_CPU,  LABEL_STATE,
-	LABEL_WAKER, LABEL_WAKER_FUNCTION, LABEL_COMMAND, LABEL_CONTAINER, LABEL_UNIT, NULL,
+	LABEL_WAKER, LABEL_WAKER_FUNCTION, LABEL_COMMAND, LABEL_CONTAINER, LABEL_UNIT, LABEL_RANK,
+	NULL,
 };
 
 /* A frame under its callers. The root is no object, so the array starts with NULL. */

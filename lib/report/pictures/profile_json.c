@@ -5,6 +5,7 @@
 #include "heap/format.h"
 #include "io/format.h"
 #include "locks/format.h"
+#include "mpi/format.h"
 #include "pictures/page.h"
 #include "pictures/palette.h"
 #include "views/code.h"
@@ -32,6 +33,12 @@ static const char *value_title(const char *name)
 		{ LOCK_TIME, "Lock time" },
 		{ LOCK_WAITS, "Lock waits" },
 		{ LOCK_CYCLE_STEPS, "Steps in lock cycles" },
+		{ VALUE_MPI_TIME, "MPI time" },
+		{ VALUE_MPI_CALLS, "MPI calls" },
+		{ VALUE_MPI_BYTES, "MPI bytes" },
+		{ VALUE_MPI_SENT, "Sent" },
+		{ VALUE_MPI_RECEIVED, "Received" },
+		{ VALUE_MPI_MESSAGES, "Messages" },
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(titles); i++) {

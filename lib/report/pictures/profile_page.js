@@ -9,6 +9,7 @@ const PROFILE_TABLES = [
 	["tables", "Processes", tables => tables.processes()],
 	["tables", "Threads", tables => tables.groups(["thread", "tid", "process", "pid"], "tid")],
 	["tables", "CPUs", tables => tables.groups(["cpu"], "cpu")],
+	["tables", "Ranks", tables => tables.groups(["rank"], "rank")],
 ];
 
 class ProfilePage {

@@ -10,7 +10,7 @@ const EASY_COMMAND_LENGTH = 40;
 
 /** @type {Record<string, string>} */
 const LABEL_TITLES = {
-	process: "Process", pid: "PID", thread: "Thread", tid: "TID", cpu: "CPU",
+	process: "Process", pid: "PID", thread: "Thread", tid: "TID", cpu: "CPU", rank: "Rank",
 	container: "Container", unit: "Unit", command: "Command",
 };
 

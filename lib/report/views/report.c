@@ -11,6 +11,7 @@
 #include "timers/samples.h"
 #include "views/filters.h"
 #include "views/head.h"
+#include "views/mpi.h"
 
 /* On a terminal, more rows would only push the hottest out of sight. */
 #define TERMINAL_ROWS 40
@@ -157,7 +158,8 @@ bool report_print(const struct profile *profile, const struct report_options *op
 	for_machine_code.of_machine_code = true;
 	if (plan.view->of_machine_code || plan.format->of_machine_code)
 		options = &for_machine_code;
-	if (plan.view->of_timers || timers_are_all_it_has(profile)) {
+	if ((plan.view->of_timers && !mpi_imbalance_applies(plan.view, profile, options)) ||
+	    timers_are_all_it_has(profile)) {
 		profile = timers = timers_as_samples(profile, options->value, error);
 		if (!profile)
 			return false;
@@ -169,7 +171,8 @@ bool report_print(const struct profile *profile, const struct report_options *op
 	if (!selection)
 		return false;
 	if (plan.format->write_selection &&
-	    (!plan.format->write_document || plan.view == view_find(NULL, NULL)))
+	    (!plan.format->write_document || plan.view == view_find(NULL, NULL) ||
+	     plan.view->has_page))
 		return print_selection(&plan, selection, &output, error);
 	if (timers && !options->view)
 		plan.view = view_find("timers", NULL);

@@ -4,6 +4,7 @@
 #include "heap/format.h"
 #include "io/format.h"
 #include "locks/format.h"
+#include "mpi/format.h"
 #include "profile/tracing.h"
 #include "races/format.h"
 #include "views/head.h"
@@ -42,8 +43,8 @@ static const struct view views[] = {
 	  .is_stacks = true },
 	{ "timers", "The program's own timers, as a tree for each thread", timers_build,
 	  .of_timers = true, .is_stacks = true },
-	{ "imbalance", "Each timer across threads and processes", imbalance_build,
-	  .of_timers = true },
+	{ "imbalance", "Timers across threads and processes; functions across ranks",
+	  imbalance_build, .of_timers = true },
 	{ "regions", "Ticks inside each timer", .build = regions_build },
 	{ "source", "The source of a function, or of the hottest, with ticks", source_build,
 	  .argument = "[FUNCTION]", .optional = true },
@@ -64,6 +65,8 @@ static const struct view views[] = {
 	  .value = LOCK_TIME, .is_stacks = true },
 	{ "races", "Data races with both stacks, if recorded with --races", races_build,
 	  .value = RACE_ACCESSES, .is_stacks = true },
+	{ "mpi", "Calls, traffic and who waited for whom, with --mpi", mpi_build,
+	  .value = VALUE_MPI_TIME, .is_stacks = true, .has_page = true },
 	{ "calls", "Counts and times, if recorded with --calls or --jvm=exec", call_counts_build,
 	  .value = VALUE_CALL_TIME, .is_stacks = true },
 	{ "jvm-threads", "Java threads, if recorded with --jvm", jvm_threads_build,

@@ -26,6 +26,7 @@ struct view {
 	bool of_timers; /* it is built from timers_as_samples() */
 	/* It is stacks weighed by one value, so a format of stacks, such as svg, can show it too. */
 	bool is_stacks;
+	bool has_page; /* as html it is the interactive page, like the overview */
 	/* What it measures unless the user says, if the profile has it. May be NULL. */
 	const char *value;
 	/* What it needs in report_options.argument, as help calls it; NULL for nothing. */
@@ -71,6 +72,7 @@ bool leaks_build(struct selection *selection, struct document *document, GError 
 bool io_build(struct selection *selection, struct document *document, GError **error);
 bool descriptors_build(struct selection *selection, struct document *document, GError **error);
 bool locks_build(struct selection *selection, struct document *document, GError **error);
+bool mpi_build(struct selection *selection, struct document *document, GError **error);
 bool tree_build(struct selection *selection, struct document *document, GError **error);
 bool call_counts_build(struct selection *selection, struct document *document, GError **error);
 bool jvm_threads_build(struct selection *selection, struct document *document, GError **error);
