@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "symbols/binary.h"
 
+#include "symbols/debug_info.h"
 #include "symbols/function_table.h"
 #include "symbols/go_lines.h"
 #include "unwind/image.h"
@@ -249,4 +250,15 @@ void binary_frames(struct binary *binary, uint64_t address, GArray *frames)
 		source_lines_find(binary->lines, address, frames);
 	if (binary->is_go && !frames->len)
 		go_lines_find(&binary->go, address, frames);
+}
+
+struct debug_info *binary_open_variables(struct binary *binary, GError **error)
+{
+	const struct elf_file *file;
+
+	load_names(binary);
+	file = binary->debug ?: binary->file;
+	if (!elf_file_has_dwarf(file))
+		return NULL;
+	return debug_info_open(file, binary->path, binary->search, DEBUG_FOR_VARIABLES, error);
 }

@@ -12,6 +12,7 @@
 #include "symbols/source_lines.h"
 
 struct binary;
+struct debug_info;
 
 /* Takes over @file, and holds on to @search. */
 struct binary *binary_new(struct elf_file *file, struct debug_search *search);
@@ -70,5 +71,11 @@ bool binary_unit(struct binary *binary, uint64_t address, struct source_unit *un
 
 /* As source_lines_find(). Without DWARF only Go code has frames. */
 void binary_frames(struct binary *binary, uint64_t address, GArray *frames);
+
+/*
+ * Its DWARF once more, with the places of variables, for debug_info_close() before the binary ends.
+ * NULL without an error if it has none.
+ */
+struct debug_info *binary_open_variables(struct binary *binary, GError **error);
 
 #endif

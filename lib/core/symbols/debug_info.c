@@ -5,9 +5,10 @@
 
 #include <elfutils/libdwelf.h>
 
-static bool open_dwarf(struct debug_sections *sections, const struct elf_file *file, GError **error)
+static bool open_dwarf(struct debug_sections *sections, const struct elf_file *file,
+		       enum debug_extent extent, GError **error)
 {
-	return debug_sections_read(sections, file, false, error) &&
+	return debug_sections_read(sections, file, extent, error) &&
 	       debug_sections_open(sections, file, error);
 }
 
@@ -28,19 +29,20 @@ static bool attach_shared_file(struct debug_info *info, GError **error)
 				  "dwz moved a part of its DWARF to %s, and no file with build ID "
 				  "%s was found; give that to \"profctl symbolize --debug\"",
 				  name, build_id);
-	if (!open_dwarf(&info->shared, info->shared_file, error))
+	if (!open_dwarf(&info->shared, info->shared_file, DEBUG_FOR_LINES, error))
 		return false;
 	dwarf_setalt(info->own.dwarf, info->shared.dwarf);
 	return true;
 }
 
 struct debug_info *debug_info_open(const struct elf_file *file, const char *code_path,
-				   struct debug_search *search, GError **error)
+				   struct debug_search *search, enum debug_extent extent,
+				   GError **error)
 {
 	struct debug_info *info = g_new(struct debug_info, 1);
 
 	*info = (struct debug_info){ .file = file, .code_path = code_path, .search = search };
-	if (!open_dwarf(&info->own, file, error) || !attach_shared_file(info, error))
+	if (!open_dwarf(&info->own, file, extent, error) || !attach_shared_file(info, error))
 		g_clear_pointer(&info, debug_info_close);
 	return info;
 }
@@ -54,14 +56,14 @@ void debug_info_close(struct debug_info *info)
 	g_free(info);
 }
 
-static const char *dwo_name(Dwarf_Die *unit)
+const char *debug_info_dwo_name(Dwarf_Die *unit)
 {
 	return die_string(unit, DW_AT_dwo_name) ?: die_string(unit, DW_AT_GNU_dwo_name);
 }
 
 bool debug_info_is_skeleton(Dwarf_Die *unit)
 {
-	return dwo_name(unit);
+	return debug_info_dwo_name(unit);
 }
 
 /* Of several files that will not do, the user is told of the first. */
@@ -95,7 +97,7 @@ static struct split_unit *find_in_dwo_files(struct debug_info *info, struct skel
 {
 	g_autoptr(GPtrArray) paths = debug_search_dwo(info->search, info->file, info->code_path,
 						      die_string(&skeleton->die, DW_AT_comp_dir),
-						      dwo_name(&skeleton->die));
+						      debug_info_dwo_name(&skeleton->die));
 	struct split_unit *unit = NULL;
 
 	for (size_t i = 0; !unit && i < paths->len; i++)
@@ -116,7 +118,7 @@ struct split_unit *debug_info_find_split(struct debug_info *info, Dwarf_Die *uni
 		return split;
 	if (!refusal)
 		error_fail(&refusal, "neither %s nor a .dwp package that has it was found",
-			   dwo_name(unit));
+			   debug_info_dwo_name(unit));
 	error_fail(error,
 		   "its DWARF is split, and %s; give the .dwp or .dwo files to \"profctl symbolize "
 		   "--debug\"",

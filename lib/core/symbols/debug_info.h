@@ -23,12 +23,16 @@ struct debug_info {
  * that ran is or was. All arguments must outlive the result.
  */
 struct debug_info *debug_info_open(const struct elf_file *file, const char *code_path,
-				   struct debug_search *search, GError **error);
+				   struct debug_search *search, enum debug_extent extent,
+				   GError **error);
 
 void debug_info_close(struct debug_info *info);
 
 /* Whether the unit's functions are in another file, after -gsplit-dwarf. */
 bool debug_info_is_skeleton(Dwarf_Die *unit);
+
+/* Of that file, as the compiler gave it; NULL for any other unit. */
+const char *debug_info_dwo_name(Dwarf_Die *unit);
 
 /* Free the result before @info. */
 struct split_unit *debug_info_find_split(struct debug_info *info, Dwarf_Die *unit, GError **error);

@@ -19,6 +19,9 @@ static const struct {
 		[DEBUG_LINE] = ".debug_line",
 		[DEBUG_LINE_STR] = ".debug_line_str",
 		[DEBUG_ALTLINK] = ".gnu_debugaltlink",
+		[DEBUG_LOC] = ".debug_loc",
+		[DEBUG_LOCLISTS] = ".debug_loclists",
+		[DEBUG_TYPES] = ".debug_types",
 	},
 };
 
@@ -31,10 +34,12 @@ static bool is_terminated(GBytes *strings)
 	return !size || !text[size - 1];
 }
 
-bool debug_sections_read(struct debug_sections *sections, const struct elf_file *file, bool split,
-			 GError **error)
+bool debug_sections_read(struct debug_sections *sections, const struct elf_file *file,
+			 enum debug_extent extent, GError **error)
 {
-	for (int i = 0; i < (split ? DEBUG_ADDR : NR_DEBUG_SECTIONS); i++) {
+	bool split = extent == DEBUG_FOR_SPLIT_UNIT;
+
+	for (int i = 0; i < (int)extent; i++) {
 		g_autofree char *name = g_strconcat(names.of[i], split ? ".dwo" : "", NULL);
 		Elf_Scn *section = section_find(file->elf, name, NULL);
 
@@ -121,4 +126,11 @@ uint64_t die_number(Dwarf_Die *die, unsigned int name)
 	Dwarf_Word number;
 
 	return dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &number) ? 0 : number;
+}
+
+bool die_reference(Dwarf_Die *die, unsigned int name, Dwarf_Die *result)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formref_die(dwarf_attr_integrate(die, name, &attribute), result);
 }

@@ -23,7 +23,18 @@ enum debug_section {
 	DEBUG_LINE,
 	DEBUG_LINE_STR,
 	DEBUG_ALTLINK,
+	/* Only variables need those from here on. */
+	DEBUG_LOC,
+	DEBUG_LOCLISTS,
+	DEBUG_TYPES,
 	NR_DEBUG_SECTIONS,
+};
+
+/* Which sections to read: each is the first that is left out. */
+enum debug_extent {
+	DEBUG_FOR_SPLIT_UNIT = DEBUG_ADDR, /* their names end in ".dwo" */
+	DEBUG_FOR_LINES = DEBUG_LOC,
+	DEBUG_FOR_VARIABLES = NR_DEBUG_SECTIONS,
 };
 
 /* All zeros is an empty one. It must not outlive the files that its bytes are from. */
@@ -34,9 +45,8 @@ struct debug_sections {
 	Dwarf *dwarf;
 };
 
-/* With @split, those whose names end in ".dwo". */
-bool debug_sections_read(struct debug_sections *sections, const struct elf_file *file, bool split,
-			 GError **error);
+bool debug_sections_read(struct debug_sections *sections, const struct elf_file *file,
+			 enum debug_extent extent, GError **error);
 
 /* @file tells the size of addresses and the order of bytes, and is named in an error. */
 bool debug_sections_open(struct debug_sections *sections, const struct elf_file *file,
@@ -53,5 +63,8 @@ bool debug_sections_fail(const struct elf_file *file, GError **error);
 /* An attribute of the DIE, or of the declaration that it refers to. NULL or 0 if there is none. */
 const char *die_string(Dwarf_Die *die, unsigned int name);
 uint64_t die_number(Dwarf_Die *die, unsigned int name);
+
+/* The same for an attribute that refers to another DIE. */
+bool die_reference(Dwarf_Die *die, unsigned int name, Dwarf_Die *result);
 
 #endif

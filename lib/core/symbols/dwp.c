@@ -139,7 +139,7 @@ bool dwp_read_unit(struct dwp *dwp, uint64_t id, struct debug_sections *sections
 	GBytes **joined = dwp->joined.bytes;
 
 	if (!dwp->joined.dwarf && !dwp->failure &&
-	    debug_sections_read(&dwp->joined, dwp->file, true, &dwp->failure))
+	    debug_sections_read(&dwp->joined, dwp->file, DEBUG_FOR_SPLIT_UNIT, &dwp->failure))
 		debug_sections_open(&dwp->joined, dwp->file, &dwp->failure);
 	if (dwp->failure)
 		return error_fail(error, "%s", dwp->failure->message);

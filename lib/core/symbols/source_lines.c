@@ -186,7 +186,7 @@ static void index_units(struct source_lines *lines)
 struct source_lines *source_lines_open(const struct elf_file *file, const char *code_path,
 				       struct debug_search *search, GError **error)
 {
-	struct debug_info *info = debug_info_open(file, code_path, search, error);
+	struct debug_info *info = debug_info_open(file, code_path, search, DEBUG_FOR_LINES, error);
 	struct source_lines *lines;
 
 	if (!info)

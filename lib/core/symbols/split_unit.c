@@ -96,7 +96,7 @@ static bool read_dwo(struct split_unit *unit, GError **error)
 
 	if (!first)
 		return error_fail(error, "%s has no split DWARF", unit->file->path);
-	if (!debug_sections_read(&unit->sections, unit->file, true, error))
+	if (!debug_sections_read(&unit->sections, unit->file, DEBUG_FOR_SPLIT_UNIT, error))
 		return false;
 	for (Elf_Scn *next = first; next; next = section_find(unit->file->elf, name, next))
 		last = next;
