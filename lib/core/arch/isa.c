@@ -18,3 +18,12 @@ const struct isa *isa_of(Elf *elf, GError **error)
 	error_fail(error, "is code neither for x86 nor for arm64");
 	return NULL;
 }
+
+bool isa_open_capstone(const struct isa *isa, csh *handle, GError **error)
+{
+	if (cs_open(isa->capstone_arch, isa->capstone_mode, handle) != CS_ERR_OK)
+		return error_fail(error, "cannot load the disassembler; install libcapstone%d",
+				  CS_API_MAJOR);
+	cs_option(*handle, CS_OPT_DETAIL, CS_OPT_ON);
+	return true;
+}

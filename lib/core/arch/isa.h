@@ -10,6 +10,7 @@
 #include <capstone.h>
 #include <gelf.h>
 
+#include "arch/isa_operation.h"
 #include "base/error.h"
 
 /* Some bytes of a PLT, from where a stub may start to the end of the section. */
@@ -52,9 +53,28 @@ struct isa {
 	size_t (*read_stub)(const struct isa_plt *plt, uint64_t *slot);
 	/* The type of relocation whose addend is an ifunc's resolver. */
 	GElf_Word ifunc_relocation;
+
+	/*
+	 * NULL if it has no operations. Describes the first instruction of the @size bytes at @code.
+	 * @decoded is the same in capstone's default syntax and with details, or NULL if it failed.
+	 */
+	struct operation (*describe)(const uint8_t *code, size_t size, uint64_t address,
+				     const cs_insn *decoded);
+	const char *call_mnemonic, *return_mnemonic, *jump_mnemonic;
+	uint8_t stack_register;
+	uint8_t result_register;
+	/* How far the stack pointer is below the canonical frame address, at a function's entry. */
+	uint8_t entry_depth;
+	/* The type of relocation that puts a variable's address in the GOT. */
+	GElf_Word variable_relocation;
+	/* From the thread pointer to a program's block of thread-local variables. */
+	int64_t (*thread_block_offset)(const GElf_Phdr *segment);
 };
 
 /* NULL if the file is for none that is known. The message follows the file's name. */
 const struct isa *isa_of(Elf *elf, GError **error);
+
+/* With details. The caller ends it with cs_close(). */
+bool isa_open_capstone(const struct isa *isa, csh *handle, GError **error);
 
 #endif

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "arch/isa_operation_x86.h"
+
 #define SHORT_STUB 8
 #define LONG_STUB 16
 #define JUMP_SIZE 6
@@ -111,6 +113,14 @@ static size_t read_stub_32(const struct isa_plt *plt, uint64_t *slot)
 	return read_stub(plt, false, slot);
 }
 
+/* The block ends where the thread pointer points. */
+static int64_t thread_block_offset(const GElf_Phdr *segment)
+{
+	uint64_t alignment = MAX(segment->p_align, 1);
+
+	return (int64_t) - ((segment->p_memsz + alignment - 1) / alignment * alignment);
+}
+
 const struct isa isa_x86_64 = {
 	.machine = EM_X86_64,
 	.capstone_arch = CS_ARCH_X86,
@@ -123,6 +133,15 @@ const struct isa isa_x86_64 = {
 	.known_length = vector_length,
 	.read_stub = read_stub_64,
 	.ifunc_relocation = R_X86_64_IRELATIVE,
+	.describe = x86_describe_operation,
+	.call_mnemonic = "call",
+	.return_mnemonic = "ret",
+	.jump_mnemonic = "jmp",
+	.stack_register = X86_DWARF_SP,
+	.result_register = X86_DWARF_AX,
+	.entry_depth = sizeof(uint64_t),
+	.variable_relocation = R_X86_64_GLOB_DAT,
+	.thread_block_offset = thread_block_offset,
 };
 
 const struct isa isa_x86_32 = {

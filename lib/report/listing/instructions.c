@@ -79,11 +79,8 @@ static struct instruction decode_one(const struct disassembler *disassembler, co
 
 static bool open_disassembler(struct disassembler *disassembler, bool intel, GError **error)
 {
-	if (cs_open(disassembler->isa->capstone_arch, disassembler->isa->capstone_mode,
-		    &disassembler->handle) != CS_ERR_OK)
-		return error_fail(error, "cannot load the disassembler; install libcapstone%d",
-				  CS_API_MAJOR);
-	cs_option(disassembler->handle, CS_OPT_DETAIL, CS_OPT_ON);
+	if (!isa_open_capstone(disassembler->isa, &disassembler->handle, error))
+		return false;
 	if (disassembler->isa->has_att_syntax && !intel)
 		cs_option(disassembler->handle, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
 	disassembler->decoded = cs_malloc(disassembler->handle);
