@@ -8,7 +8,7 @@
 #include "output.h"
 
 static gboolean ratio, inclusive, timers, fail_on_new_race;
-static char *fail_over;
+static char *fail_over, *rows;
 
 const GOptionEntry diff_verdict_options[] = {
 	{ "fail-over", 0, 0, G_OPTION_ARG_FILENAME, &fail_over,
@@ -22,6 +22,8 @@ const GOptionEntry diff_verdict_options[] = {
 	  "Count for each function what it calls, too", NULL },
 	{ "timers", 0, 0, G_OPTION_ARG_NONE, &timers, "Compare the program's timers, and not ticks",
 	  NULL },
+	{ "rows", 0, 0, G_OPTION_ARG_FILENAME, &rows,
+	  "One row per function, type, field, class or mnemonic", "KIND" },
 	G_OPTION_ENTRY_NULL,
 };
 
@@ -33,6 +35,10 @@ bool diff_options_get(struct diff_options *options, GError **error)
 	options->gates_races = fail_on_new_race;
 	if (fail_over && !value_parse_percent(fail_over, &options->fail_over, error)) {
 		g_prefix_error(error, "--fail-over: ");
+		return false;
+	}
+	if (rows && !regroup_parse(rows, &options->rows, error)) {
+		g_prefix_error(error, "--rows: ");
 		return false;
 	}
 	return output_options_get(&options->report, error) && diff_check_options(options, error);

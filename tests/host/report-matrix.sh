@@ -22,12 +22,14 @@ collect --locks -o waited.pprof -- "$WORKLOADS/events-locks" wait
 collect --calls -o traced.pprof -- "$WORKLOADS/calls" plain 10
 g++ -O2 -g -fsave-optimization-record -o remarked "$DATA/remarks/templates.cc"
 collect --heap -o remarked.pprof -- ./remarked
+nm "$WORKLOADS/fields" | sed -n 's/ T main$//p' | "$WORKLOADS/namer" --save ticked.pprof "$WORKLOADS/fields" >/dev/null
 
 profile_for() {
 	case $1 in
 	timers | imbalance) echo "$DATA/timers/release-1.pprof" ;;
 	disasm) echo traced.pprof ;;
 	remarks) echo remarked.pprof ;;
+	data | layout | instructions) echo ticked.pprof ;;
 	locks) echo waited.pprof ;;
 	races) echo "$DATA/races-1.pprof" ;;
 	heap | leaks | io | descriptors) echo "$DATA/events-1.pprof" ;;
@@ -45,6 +47,7 @@ report() {
 	local argument=()
 
 	[[ $1 != calle[er]s ]] || argument=(main)
+	[ "$1" != layout ] || argument=(node)
 	rm -f got
 	run profctl report "$1" "${argument[@]}" "$(profile_for "$1")" --format "$2" -o got
 }

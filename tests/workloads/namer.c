@@ -11,11 +11,12 @@
 #include <sys/stat.h>
 
 #include "profile/pprof.h"
+#include "profile/skid.h"
 #include "symbols/elf_file.h"
 #include "symbols/symbols.h"
 
 static int bucket = 1;
-static gboolean returns, gone, perf_map, mangled;
+static gboolean returns, gone, perf_map, mangled, precise, emulated;
 static char *replacement, *save_path;
 
 static const GOptionEntry options[] = {
@@ -25,6 +26,8 @@ static const GOptionEntry options[] = {
 	{ "now", 0, 0, G_OPTION_ARG_FILENAME, &replacement, "FILE has become this one", "PATH" },
 	{ "perf-map", 0, 0, G_OPTION_ARG_NONE, &perf_map, "FILE is a perf map", NULL },
 	{ "mangled", 0, 0, G_OPTION_ARG_NONE, &mangled, "Print linkage names", NULL },
+	{ "precise", 0, 0, G_OPTION_ARG_NONE, &precise, "Ticks have no skid", NULL },
+	{ "emulated", 0, 0, G_OPTION_ARG_NONE, &emulated, "Ticks are an emulator's", NULL },
 	{ "save", 0, 0, G_OPTION_ARG_FILENAME, &save_path, "Write the profile", "PATH" },
 	G_OPTION_ENTRY_NULL,
 };
@@ -122,6 +125,8 @@ int main(int argc, char **argv)
 	}
 	like.bucket = bucket;
 	mapping = profile_mapping(profile, &like);
+	if (precise || emulated)
+		profile_set_skid(profile, precise ? SKID_NONE : SKID_BLOCK);
 	locations = read_ticks(profile, mapping, file);
 	name(profile, mapping, replacement ?: argv[1]);
 

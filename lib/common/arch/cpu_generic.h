@@ -3,6 +3,7 @@
 #ifndef ARCH_CPU_GENERIC_H
 #define ARCH_CPU_GENERIC_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -10,6 +11,11 @@
 static inline const char *arch_cycles_clocksource(void)
 {
 	return NULL;
+}
+
+static inline bool arch_is_emulated(void)
+{
+	return false;
 }
 
 static inline uint64_t arch_cycles(void)

@@ -5,6 +5,7 @@
 
 #include <cpuid.h>
 #include <elf.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -28,6 +29,17 @@ static inline const char *arch_cycles_clocksource(void)
 	if (!__get_cpuid(X86_CPUID_POWER_MANAGEMENT, &unused, &unused, &unused, &features))
 		return NULL;
 	return features & X86_CPUID_INVARIANT_TSC ? "tsc" : NULL;
+}
+
+#define X86_CPUID_HYPERVISOR 0x40000000
+
+/* Whether QEMU translates the code, as it does without KVM. */
+static inline bool arch_is_emulated(void)
+{
+	unsigned int unused, name[3];
+
+	__cpuid(X86_CPUID_HYPERVISOR, unused, name[0], name[1], name[2]);
+	return !__builtin_memcmp(name, "TCGTCGTCGTCG", sizeof(name));
 }
 
 /* Without a fence. */

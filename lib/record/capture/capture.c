@@ -4,12 +4,14 @@
 
 #include <sys/utsname.h>
 
+#include "arch/cpu.h"
 #include "base/quote.h"
 #include "capture/descriptions.h"
 #include "capture/samples.h"
 #include "capture/status.h"
 #include "libprofctl/options.h"
 #include "profile/program.h"
+#include "profile/skid.h"
 #include "target/proc.h"
 #include "target/targets.h"
 
@@ -67,6 +69,8 @@ static void describe(struct profile *profile, const struct profctl_status *statu
 		profile->host = profile_string(profile, machine.nodename);
 		profile->kernel_release = profile_string(profile, machine.release);
 	}
+	if (arch_is_emulated())
+		profile_set_skid(profile, SKID_BLOCK);
 	profile->start_ns = status->start_realtime_ns;
 	profile->duration_ns = status->on_ns;
 	profile->slice_ns = status->slice_ns;

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "profile/skid.h"
 #include "profile/wire.h"
 
 /* The ticks take two values. */
@@ -84,11 +85,15 @@ struct profile *values_start(struct values *values, const struct recording *reco
 			     bool is_surveyed)
 {
 	g_autofree char *name = NULL;
+	struct profile *profile;
 
 	values->ticking = choose_ticking(recording, is_surveyed);
 	values->events[values->ticking->index].index = TICKS_AMOUNT;
 	name = name_of(values->ticking);
-	return profile_new_ticks(is_clock(values->ticking) ? PROFILE_EVENT_CPU_TIME : name, 0);
+	profile = profile_new_ticks(is_clock(values->ticking) ? PROFILE_EVENT_CPU_TIME : name, 0);
+	if (values->ticking->attributes.precise_ip && !is_clock(values->ticking))
+		profile_set_skid(profile, SKID_NONE);
+	return profile;
 }
 
 static bool add_value(struct event_value *value, struct profile *profile,

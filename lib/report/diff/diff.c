@@ -32,6 +32,7 @@ static void run_free(void *data)
 static void close_run(struct open_run *run)
 {
 	selection_free(run->selection);
+	profile_free(run->regrouped);
 	profile_free(run->timers);
 	profile_free(run->from_file);
 	g_free((void *)run->module_of);
@@ -109,6 +110,20 @@ static const struct profile *load_run(const struct diff *diff, struct open_run *
 	return open->timers;
 }
 
+/* The filters have been applied by then. */
+static void regroup_run(const struct diff *diff, struct open_run *open, GError **error)
+{
+	struct report_options plain = { .value = diff->options.report.value };
+	g_autoptr(Selection) filtered = g_steal_pointer(&open->selection);
+
+	open->regrouped = regroup(filtered, diff->options.rows, error);
+	if (open->regrouped)
+		open->selection = selection_new(open->regrouped, &plain, error);
+	for (unsigned int i = 0; open->selection && i < filtered->unmatched->len; i++)
+		g_ptr_array_add(open->selection->unmatched,
+				g_strdup(filtered->unmatched->pdata[i]));
+}
+
 static bool select_run(struct diff *diff, struct open_run *open, const struct profile *profile,
 		       GError **error)
 {
@@ -122,6 +137,8 @@ static bool select_run(struct diff *diff, struct open_run *open, const struct pr
 	    !g_ascii_strcasecmp(options->value, profile->value_types[1].name))
 		options->value = diff_keep(diff, profile->value_types[0].name);
 	open->selection = selection_new(profile, options, error);
+	if (open->selection && diff->options.rows)
+		regroup_run(diff, open, error);
 	if (!open->selection)
 		g_prefix_error(error, "%s: ", open->run->name);
 	return open->selection;
@@ -202,7 +219,7 @@ static bool accept_run(struct diff *diff, struct open_run *open, GError **error)
 	if (!diff->runs->len)
 		take_measure(diff, open->selection);
 	return (check_same_value(diff, open->selection, error) &&
-		summarize(diff, run->side, profile, error)) ||
+		summarize(diff, run->side, open->regrouped ?: profile, error)) ||
 	       refuse_run(diff, run, error);
 }
 

@@ -14,6 +14,7 @@
 #ifndef DIFF_DIFF_H
 #define DIFF_DIFF_H
 
+#include "data/regroup.h"
 #include "diff/statistics.h"
 #include "views/selection.h"
 
@@ -25,6 +26,7 @@ struct diff_options {
 	bool inclusive; /* a row has the cost of what it calls, too */
 	bool ratio; /* people see ratios rather than deltas */
 	bool timers; /* they are compared in place of the samples */
+	enum regrouping rows; /* in place of functions */
 	bool gated;
 	double fail_over; /* percent */
 	bool gates_races;

@@ -17,6 +17,7 @@ struct open_run {
 	/* Either may be NULL. The selection is of the last that is not, or else of the run's own. */
 	struct profile *from_file;
 	struct profile *timers;
+	struct profile *regrouped; /* with --rows; it then takes the place of both */
 };
 
 /* The diff's one copy of @text. */

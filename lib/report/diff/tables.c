@@ -76,10 +76,12 @@ static struct table *add_table(const struct diff *diff, struct document *documen
 		   0);
 	add_column(table, "verdict", has_intervals ? "Verdict" : NULL, COLUMN_TEXT, 0);
 	add_column(table, "unit", NULL, COLUMN_TEXT, 0);
-	add_column(table, "module", is_of_timers(diff) ? NULL : "Module", COLUMN_TEXT,
-		   strcmp(name, "modules") ? DROP_MODULE : 0);
+	add_column(table, "module", is_of_timers(diff) || diff->options.rows ? NULL : "Module",
+		   COLUMN_TEXT, strcmp(name, "modules") ? DROP_MODULE : 0);
 	add_column(table, "file", "File", COLUMN_TEXT, DROP_TIME);
-	add_column(table, "function", is_of_timers(diff) ? "Timer" : "Function", COLUMN_TEXT, 0);
+	add_column(table, "function",
+		   is_of_timers(diff) ? "Timer" : regroup_title(diff->options.rows, false),
+		   COLUMN_TEXT, 0);
 	return table;
 }
 
@@ -179,7 +181,8 @@ static void add_rows(const struct diff *diff, struct table *table, const char *l
 	}
 	table->top = top ? MAX(top, verdicts) : 0;
 	table->programs_only = (unmatched && !chosen->len) ||
-			       (is_of_timers(diff) && rows == diff->module_rows);
+			       ((is_of_timers(diff) || diff->options.rows) &&
+				rows == diff->module_rows);
 	table_scale_bars(table);
 }
 
@@ -227,7 +230,7 @@ void diff_add_tables(const struct diff *diff, struct document *document, bool br
 		 brief ? BRIEF_MODULES : 0);
 	add_rows(diff,
 		 add_table(diff, document, "functions",
-			   is_of_timers(diff) ? "Timers" : "Functions"),
+			   is_of_timers(diff) ? "Timers" : regroup_title(diff->options.rows, true)),
 		 "function", diff->function_rows, brief ? BRIEF_FUNCTIONS : 0);
 	add_rows(diff,
 		 add_table(

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "formats/display.h"
+#include "profile/skid.h"
 #include "profile/timers.h"
 #include "profile/waits.h"
 #include "views/head.h"
@@ -246,6 +247,8 @@ void head_add_notes(const struct selection *selection, struct document *document
 	for (unsigned int i = 0; i < profile->notes->len; i++) {
 		const struct note *note = &g_array_index(profile->notes, struct note, i);
 
+		if (note_is_of_skid(note))
+			continue;
 		(note->kind == NOTE_WARNING ? document_warn : document_hint)(document, "%s",
 									     note->text);
 	}

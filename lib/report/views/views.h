@@ -83,6 +83,9 @@ bool jvm_fields_build(struct selection *selection, struct document *document, GE
 bool source_build(struct selection *selection, struct document *document, GError **error);
 bool disasm_build(struct selection *selection, struct document *document, GError **error);
 bool remarks_build(struct selection *selection, struct document *document, GError **error);
+bool instructions_build(struct selection *selection, struct document *document, GError **error);
+bool data_build(struct selection *selection, struct document *document, GError **error);
+bool layout_build(struct selection *selection, struct document *document, GError **error);
 bool order_build(struct selection *selection, struct document *document, GError **error);
 void order_write(const struct document *document, const struct report_options *options,
 		 const struct output *output);
