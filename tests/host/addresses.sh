@@ -11,6 +11,10 @@ assert_refused '--data without stacks' 2 '--no-stacks cannot go with'
 run profctl report memory nowhere profctl.pprof
 assert_refused 'a table that the view lacks' 2 "no table 'nowhere'" 'lines, pages'
 
+run profctl record --data -- "$WORKLOADS/sharing" 50 padded chase chase
+assert_contains 'where there is no false sharing, the screen says so' "$err" 'no cache line seems falsely'
+assert_contains 'and why many ticks have no address' "$err" 'overwrote its own pointer'
+
 profctl record -o plain.pprof -- "$WORKLOADS/sharing" 20 adjacent &>record.log
 run profctl report memory plain.pprof
 assert_contains 'a profile without addresses says how to get them' "$out$err" 'record it with --data'

@@ -14,6 +14,8 @@
 /* What people see of a list of threads, and of each table where there are several. */
 #define FEW_THREADS 2
 #define FEW_ROWS 5
+/* So many ticks without an address are explained. */
+#define MANY_PERCENT 33
 
 /* What the touches of a row add up to. */
 struct summary {
@@ -265,9 +267,29 @@ static bool has_addresses(const struct profile *profile)
 	return false;
 }
 
+static void explain_gaps(const struct selection *selection, struct document *document,
+			 const GArray *touches)
+{
+	struct touches all = all_of(touches);
+	double without = 0;
+
+	for (const struct touch *touch = all.first; touch < all.end; touch++)
+		without += touch->address ? 0 : (double)touch->amount.weight;
+	if (!has_addresses(selection->profile))
+		document_warn(document,
+			      "no tick has the address of its data; record it with --data, which "
+			      "takes them in the native code of 64-bit programs");
+	else if (without > (double)selection->selected.weight * MANY_PERCENT / 100)
+		document_hint(
+			document,
+			"A tick has no address in the kernel, away from any access, or after a load "
+			"that overwrote its own pointer or index; 'report data' can name those loads.");
+}
+
 static void add_all(struct selection *selection, struct document *document, GArray *touches)
 {
-	add_sharing(selection, document, touches);
+	if (!add_sharing(selection, document, touches) && has_addresses(selection->profile))
+		document_add_text(document, NULL, "Sharing", "no cache line seems falsely shared");
 	for (size_t i = 0; i < (selection->options->brief ? 1 : G_N_ELEMENTS(levels)); i++) {
 		struct table *table = add_level(selection, document, &levels[i], touches);
 
@@ -282,10 +304,7 @@ bool memory_build(struct selection *selection, struct document *document, GError
 	g_autoptr(GArray) touches = touches_gather(selection);
 	struct table *table = NULL;
 
-	if (!has_addresses(selection->profile))
-		document_warn(document,
-			      "no tick has the address of its data; record it with --data, which "
-			      "takes them in the native code of 64-bit programs");
+	explain_gaps(selection, document, touches);
 	if (!name) {
 		add_all(selection, document, touches);
 		return true;
