@@ -3,6 +3,7 @@
 # Real work has the same results beside a system-wide session with stacks as it has alone.
 # timeout: 300
 # shellcheck disable=SC2317 # do_work calls the jobs by name
+# suite: long
 . tests/lib/stacks.sh
 
 JOBS=(build stress use_mount)

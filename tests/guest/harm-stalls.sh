@@ -3,6 +3,7 @@
 # Programs keep their speed under the worst conditions for a tick. The guest's clock counts
 # instructions, so these times do not depend on the host.
 # guest: icount
+# suite: long
 . tests/lib/recording.sh
 
 NEIGHBOURS=(./neighbours neighbours.so 60000 30)

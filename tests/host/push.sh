@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: MIT
 # profctl watch --push at Pyroscope's limits: every tick arrives, and arrives once.
 # timeout: 300
+# suite: long
 . tests/lib/perf.sh
 . "$ROOT/tests/lib/push.sh"
 
