@@ -6,6 +6,7 @@ define HELP
 make                  build the CLI (build/profctl) and the library
 make deps             install the Debian packages that the build needs
 make demo             profile a program in a disposable guest    [CMD='...']
+make arm64            cross-build them, into build/arm64/
 make install          install the CLI and the library            [DESTDIR=] [prefix=]
 make modules          build the kernel module                    [KDIR=]
 make modules_install  install the kernel module                  [KDIR=] [INSTALL_MOD_PATH=]
@@ -34,31 +35,42 @@ FUZZ_SECONDS ?= 60
 
 MAKEFLAGS += --no-print-directory --no-builtin-rules
 export KERNELS := $(or $(PROFCTL_KERNELS),build/kernels)
+export ARM64_TOOLS := $(abspath $(KERNELS))/arm64-root/bin/aarch64-linux-gnu-
 export SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 # For the targets that first install packages and then build: all cores, unless -j says otherwise.
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: all asan-libraries bench check check-browsers check-debug check-host check-jdks check-long check-runtimes \
+.PHONY: all arm64 arm64-program arm64-kselftests arm64-workloads
+.PHONY: asan-libraries bench check check-browsers check-debug check-host check-jdks check-long check-runtimes \
 	clean demo deps distclean fuzz fuzz-libraries guest help install kselftests lint lint-inputs \
 	modules modules_install uninstall workloads FORCE
 .DELETE_ON_ERROR:
 
 # User space
 
-# One source tree, configured three ways.
-TREES := user asan fuzz
+# One source tree, configured four ways.
+TREES := user asan fuzz arm64/user
 configure_user := $(CONFIGURE_FLAGS)
 configure_asan := --disable-shared CFLAGS='-O1 -g -Werror $(SANITIZE)'
 configure_fuzz := --disable-shared CC=clang CFLAGS='-O1 -g -fsanitize=fuzzer-no-link $(SANITIZE)'
+configure_arm64/user := --host=aarch64-linux-gnu --disable-man-pages $(CONFIGURE_FLAGS) \
+	CC=$(ARM64_TOOLS)gcc PKG_CONFIG=$(ARM64_TOOLS)pkg-config
 
 FRAGMENTS := $(shell sed -n 's/^include //p' user.mk.am)
 
 all: build/user/GNUmakefile
-	@$(MAKE) -s -C build/user
-	@mkdir -p build/bin
-	@ln -sf user/profctl build/profctl
-	@ln -sf ../user/profctl build/bin/profctl
+arm64-program: build/arm64/user/GNUmakefile
+all arm64-program:
+	@$(MAKE) -s -C $(<D)
+	@cd $(dir $(<D)) && mkdir -p bin && ln -sf user/profctl . && ln -sf ../user/profctl bin
+
+# build/arm64/ is laid out as build/ is.
+build/arm64/user/config.status: | build/arm64/src $(KERNELS)/arm64-root/ready
+
+build/arm64/src:
+	@mkdir -p $(@D)
+	@ln -sfn ../src $@
 
 # Autotools write beside their input, so they run in a folder of links to the sources.
 build/src/configure: configure.ac kmod/version.h
@@ -124,21 +136,33 @@ deb: dist
 
 # Guests
 
-FETCHED := 6.1 6.12 6.12-rt latest busybox tools
+FETCHED := 6.1 6.12 6.12-rt latest arm64 arm64-6.1 busybox tools
 
 $(FETCHED:%=$(KERNELS)/%/ready): $(KERNELS)/%/ready:
 	@scripts/fetch-kernel $*
+
+$(KERNELS)/arm64-root/ready: scripts/packages.txt
+	@scripts/fetch-arm64-root
 
 $(KERNELS)/debug/ready: $(KERNELS)/tools/ready FORCE
 	+@scripts/build-debug-kernel
 
 MODULE_SOURCES := $(shell find $(wildcard kmod include tests/modules examples/hook))
 
-build/guest/%/release: $(KERNELS)/%/ready $(KERNELS)/busybox/ready $(MODULE_SOURCES) \
-		tests/vm/modules.txt
+ARM64_KERNELS := arm64 arm64-6.1
+X86_KERNELS := 6.1 6.12 6.12-rt latest debug
+GUESTS := $(or $(K),6.12)
+ARM64_GUESTS := $(filter $(ARM64_KERNELS),$(GUESTS))
+
+$(X86_KERNELS:%=build/guest/%/release): $(KERNELS)/busybox/ready
+$(ARM64_KERNELS:%=build/guest/%/release): | $(KERNELS)/arm64-root/ready
+build/guest/%/release: $(KERNELS)/%/ready $(MODULE_SOURCES) tests/vm/modules.txt
 	+@tests/vm/prepare $*
 
-guest: workloads $(patsubst %,build/guest/%/release,$(or $(K),6.12))
+guest:
+	@scripts/install-packages build guest $(if $(ARM64_GUESTS),arm64)
+	@$(MAKE) -s $(GUESTS:%=build/guest/%/release) $(if $(ARM64_GUESTS),arm64-workloads) \
+		$(if $(filter-out $(ARM64_GUESTS),$(GUESTS)),workloads)
 
 # Test programs
 
@@ -163,7 +187,18 @@ kselftests: $(KERNELS)/tools/ready
 workloads kselftests: all
 	@$(MAKE) $(PROGRAMS) $@
 
+build/arm64/tests/%: arm64-program $(KERNELS)/tools/ready FORCE
+	@$(MAKE) $(PROGRAMS) CROSS=arm64 $@
+
+arm64-kselftests: $(KERNELS)/tools/ready
+arm64-workloads arm64-kselftests: arm64-%: arm64-program
+	@$(MAKE) $(PROGRAMS) CROSS=arm64 $*
+
 # What people run
+
+arm64:
+	@scripts/install-packages build arm64
+	@$(MAKE) -s $(JOBS) arm64-program
 
 deps:
 	@scripts/install-packages build
@@ -181,7 +216,7 @@ demo:
 	@scripts/demo
 
 check:
-	@scripts/install-packages build guest check check-guest
+	@scripts/install-packages build guest check check-guest $(if $(ARM64_GUESTS),arm64)
 	@targets=$$(tests/run --targets $(T)) && $(MAKE) -s $(JOBS) $$targets
 	@tests/run $(T)
 
@@ -212,7 +247,8 @@ check-browsers:
 	@$(MAKE) check T='$(or $(T),$(wildcard tests/browsers/*.sh))'
 
 bench:
-	@scripts/install-packages build guest check check-guest check-browsers bench
+	@scripts/install-packages build guest check check-guest check-browsers bench \
+		$(if $(ARM64_GUESTS),arm64)
 	@targets=$$(tests/run-bench --targets $(BENCH)) && $(MAKE) -s $(JOBS) $$targets
 	@tests/run-bench $(BENCH)
 

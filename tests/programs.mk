@@ -1,12 +1,16 @@
 # SPDX-License-Identifier: MIT
 # The test programs, found by their folder and built into build/tests/. The front-door Makefile
 # runs this file once the libraries are built. A NAME.mk beside a test adds flags or variants.
+# With CROSS=arm64 it builds the workloads and kselftests of the arm64 guests, into build/arm64/tests/.
 
-include build/$(firstword $(foreach t,user asan fuzz,$(if $(wildcard build/$t/flags.mk),$t)))/flags.mk
+BUILD := build$(CROSS:%=/%)
+FC = gfortran
+
+include $(firstword $(wildcard $(foreach tree,user asan fuzz,$(BUILD)/$(tree)/flags.mk)))
 
 UNIT := build/tests/unit
-WORKLOAD := build/tests/workloads
-KSELFTEST := build/tests/kselftest
+WORKLOAD := $(BUILD)/tests/workloads
+KSELFTEST := $(BUILD)/tests/kselftest
 FUZZER := build/tests/fuzz
 REPLAY := build/tests/replay
 
@@ -19,8 +23,16 @@ CFLAGS = -O2 -g -pthread -Wall -Wextra -Wno-unused-parameter -Werror
 CXXFLAGS = $(CFLAGS)
 LDLIBS =
 
+ifeq ($(CROSS),arm64)
+CC = $(ARM64_TOOLS)gcc
+CXX = $(ARM64_TOOLS)g++
+FC = $(ARM64_TOOLS)gfortran
+# Unlike on x86-64, GCC would keep frame pointers and leave return addresses as they are.
+CFLAGS += -fomit-frame-pointer -mbranch-protection=pac-ret
+endif
+
 # For a workload that calls the public library: "$(WORKLOAD)/NAME: $(LIBPROFCTL)".
-LIBPROFCTL := build/user/.libs/libprofctl.a
+LIBPROFCTL := $(BUILD)/user/.libs/libprofctl.a
 
 ROOM_FLAGS := $(ROOMS:%=-Ilib/%)
 
@@ -67,4 +79,4 @@ $(KSELFTEST)/%: tests/kselftest/%.c
 $(KSELFTEST)/%-m32: tests/kselftest/%.c
 	$(call link,$(CC) -m32 $(CPPFLAGS) $(CFLAGS) $(KSELFTEST_FLAGS))
 
--include $(wildcard build/tests/*/*.d)
+-include $(wildcard $(BUILD)/tests/*/*.d)

@@ -4,8 +4,10 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/../.." || exit
 export ROOT=$PWD
-export PATH=$ROOT/build/bin:$PATH
-export WORKLOADS=$ROOT/build/tests/workloads
+# An arm64 guest has programs of its own.
+[ -n "${GUEST_KERNEL:-}" ] || BUILD=$ROOT/build
+export PATH=$BUILD/bin:$PATH
+export WORKLOADS=$BUILD/tests/workloads
 export LC_ALL=C.UTF-8
 # No test asks a real server for debug information, or writes to the user's cache.
 unset DEBUGINFOD_URLS

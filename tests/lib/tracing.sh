@@ -42,7 +42,7 @@ assert_refuses() {
 }
 
 has_jvm_agent() {
-	[ -e "$ROOT/build/user/.libs/libprofctl-jvm.so" ]
+	[ -e "$BUILD/user/.libs/libprofctl-jvm.so" ]
 }
 
 # shellcheck disable=SC2034

@@ -18,6 +18,6 @@ $(eval $(call mpi_rules,mpich,$(WORKLOAD)/mpi_yield.o))
 $(WORKLOAD)/mpi_yield.o: tests/lib/mpi_yield.c
 	$(call link,$(CC) $(CPPFLAGS) $(CFLAGS) -c)
 
-$(WORKLOAD)/mpi-ranks: build/user/libinternal.a
+$(WORKLOAD)/mpi-ranks: $(BUILD)/user/libinternal.a
 $(WORKLOAD)/mpi-ranks: CPPFLAGS += $(ROOM_FLAGS) $(DEPS_CFLAGS)
 $(WORKLOAD)/mpi-ranks: LDLIBS += -Wl,--as-needed $(DEPS_LIBS)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-$(WORKLOAD)/namer: build/user/libinternal.a
+$(WORKLOAD)/namer: $(BUILD)/user/libinternal.a
 $(WORKLOAD)/namer: CPPFLAGS += $(ROOM_FLAGS) $(DEPS_CFLAGS)
 $(WORKLOAD)/namer: LDLIBS += -Wl,--as-needed $(DEPS_LIBS)
 

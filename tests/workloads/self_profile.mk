@@ -8,7 +8,7 @@ WORKLOADS += $(WORKLOAD)/installed_phase
 $(WORKLOAD)/installed_phase: examples/phase.c $(LIBPROFCTL)
 	@echo '  CCLD     $@'
 	@rm -rf '$(STAGE)'
-	@$(MAKE) -s -C build/user install-libLTLIBRARIES install-includeHEADERS install-pkgconfigDATA \
+	@$(MAKE) -s -C $(BUILD)/user install-libLTLIBRARIES install-includeHEADERS install-pkgconfigDATA \
 		DESTDIR='$(STAGE)' prefix=/usr/local libdir=/usr/local/lib >'$@.log' 2>&1 || \
 		{ cat '$@.log'; exit 1; }
 	@$(CC) $(CFLAGS) -o $@ $< -Wl,-rpath,'$$ORIGIN/stage/usr/local/lib' $$( \

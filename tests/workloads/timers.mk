@@ -13,7 +13,7 @@ $(WORKLOAD)/timers-shared: tests/workloads/timers.c
 $(WORKLOAD)/timers-fortran: include/profctl.f90 tests/workloads/timers-fortran.f90 $(LIBPROFCTL)
 	@echo '  FC       $@'
 	@mkdir -p $(@D)
-	@gfortran -std=f2008 -O2 -Wall -Wextra -Werror -fopenmp -J$(@D) -o $@ $^
+	@$(FC) -std=f2008 -O2 -Wall -Wextra -Werror -fopenmp -J$(@D) -o $@ $^
 
 # ThreadSanitizer must see the library's code too.
 $(WORKLOAD)/timers-race: CFLAGS += -O1 -fsanitize=thread $(ROOM_FLAGS) -DBINDIR='"/nonexistent"'
