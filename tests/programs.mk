@@ -17,6 +17,8 @@ REPLAY := build/tests/replay
 programs_of = $(addprefix $2/,$(basename $(notdir $(wildcard $1))))
 WORKLOADS := $(call programs_of,tests/workloads/*.c tests/workloads/*.cc,$(WORKLOAD))
 KSELFTESTS := $(call programs_of,tests/kselftest/*.c,$(KSELFTEST))
+# Patterns of those that are written for x86, or need a compiler that there is none of for arm64.
+X86_WORKLOADS :=
 
 CPPFLAGS = -D_GNU_SOURCE -Iinclude -Iinclude/uapi -Itests -I. -MMD -MP -MF $@.d -MT $@
 CFLAGS = -O2 -g -pthread -Wall -Wextra -Wno-unused-parameter -Werror
@@ -27,6 +29,7 @@ ifeq ($(CROSS),arm64)
 CC = $(ARM64_TOOLS)gcc
 CXX = $(ARM64_TOOLS)g++
 FC = $(ARM64_TOOLS)gfortran
+CLANG_TARGET = --target=aarch64-linux-gnu --sysroot=$(KERNELS)/arm64-root/root
 # Unlike on x86-64, GCC would keep frame pointers and leave return addresses as they are.
 CFLAGS += -fomit-frame-pointer -mbranch-protection=pac-ret
 endif
@@ -50,7 +53,7 @@ endef
 
 .PHONY: workloads kselftests
 
-workloads: $(WORKLOADS)
+workloads: $(filter-out $(if $(CROSS),$(X86_WORKLOADS)),$(WORKLOADS))
 kselftests: $(KSELFTESTS)
 
 $(UNIT)/%: tests/unit/%.c $(call internal_libraries,asan)

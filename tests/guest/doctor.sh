@@ -16,7 +16,7 @@ assert_equal 'everything is checked' "$(csv_column - check <<<"$out" | xargs)" \
 assert_finding 'root may do everything' permission ok everything
 assert_finding 'libc without its debug file' symbols note libc.so stripped 'install libc6-dbg'
 
-if [ -e /sys/bus/event_source/devices/cpu ]; then
+if has_pmu; then
 	skip 'no PMU' 'this guest has one'
 else
 	assert_finding 'no PMU' pmu note 'hardware events' timer

@@ -14,8 +14,8 @@ view functions profctl.pprof
 view pcs profctl.pprof
 assert_spun 'user code has its ticks and names' spin_main 200
 assert_matches 'kernel code has names' "$(csv_column pcs.csv function 'module=[kernel]')" '^[a-z_]+$'
-assert_matches 'the kernel lies at the top of memory' "$text" '^ffffffff'
-assert_lacks 'no such address is in a report' "$(<pcs.csv)$err" ffffffff
+assert_matches 'the kernel lies at the top of memory' "$text" "^$KERNEL_ADDRESS"
+assert_lacks 'no such address is in a report' "$(<pcs.csv)$err" "$KERNEL_ADDRESS"
 
 # As a varint, an address of the top 2 GiB ends in these five bytes, as do small negative numbers.
 top_addresses=$(gzip -dc profctl.pprof | od -An -v -tx1 | tr -d '\n' |

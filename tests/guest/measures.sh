@@ -15,7 +15,7 @@ assert_between 'context switches are charged to the stack that sleeps' \
 	"$(csv_sum functions.csv total_events function=nap)" 20 "$(awk '{ sum += $2 } END { print sum }' <<<"$out")"
 
 run profctl record --event cycles -- touch ran
-if [ -e /sys/bus/event_source/devices/cpu ] && [ "$status" = 0 ]; then
+if has_pmu && [ "$status" = 0 ]; then
 	skip 'a hardware event without a PMU' 'this guest has one'
 else
 	assert_refused 'a hardware event without a PMU' 1 'no PMU' 'the timer'

@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
+# x86-only: the arm64 root has no MPI
 # guest: newest
 # suite: long
 # timeout: 600

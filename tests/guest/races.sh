@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # --races beside the module's ticks.
+# x86-only: the arm64 root has no Clang
 # guest: quick
 # suite: long
 # timeout: 300

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # Today's CLI and library work with each release's module, and its hook with today's module.
+# x86-only: no release has run on arm64
 # guest: quick
 # needs: build/tests/workloads/released-modules
 # shellcheck disable=SC2317 # for_each_release calls it

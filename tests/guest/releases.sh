@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # The CLI and the examples of each release work with today's module and library.
+# x86-only: no release has run on arm64
 # guest: newest
 # needs: build/tests/workloads/released-programs
 # shellcheck disable=SC2317 # for_each_release calls it

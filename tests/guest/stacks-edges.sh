@@ -9,7 +9,10 @@ CALLER='(call_(from|without|realigned)_[a-z0-9_]+|\[anon:[^;]*\](;\[anon:[^;]*\]
 STUB='pthread_getconcurrency@plt'
 CALLEE="call_library(;$STUB|;pthread_getconcurrency)?"
 
-for program in frames frames-lld-ibt; do
+other=frames-lld-ibt
+[ "$HOSTTYPE" = x86_64 ] || other=frames-lld
+
+for program in frames $other; do
 	profctl record --rate 20k -- "$WORKLOADS/$program" 0.1 edges 2>record.log
 	read_stacks profctl.pprof
 	assert_stack "$program: ticks fall in them" "$MAIN;in_edges;$CALLER.*" 1000

@@ -23,9 +23,9 @@ assert_spin 'a callback of qsort' "$MAIN;in_qsort;qsort.*;compare"
 assert_spin 'a signal handler' "$MAIN;in_signal;raise;.*;handle"
 assert_spin 'one on its own stack' "$MAIN;in_signal_stack;raise;.*;handle"
 # A kernel that unwinds by frame pointers passes over the caller of its frameless assembly.
-reader='(read_zero|rep_stos_alternative)'
+reader='(read_zero|rep_stos_alternative|__arch_clear_user)'
 assert_stack 'kernel frames continue user frames' \
-	"$MAIN;in_syscall;read;entry_SYSCALL_64[^;]*;do_syscall_64;.*vfs_read;$reader.*" $SOME
+	"$MAIN;in_syscall;read;$SYSTEM_CALL;.*vfs_read;$reader.*" $SOME
 assert_stack 'the vDSO' "$MAIN;in_vdso;clock_gettime;(clock_gettime|fn@).*" 1
 assert_spin 'frames of 100 KB' "$MAIN;in_large_frames(;large_frame){3}"
 assert_spin 'a realigned frame' "$MAIN;in_realigned;realign;clobber"

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # What PostgreSQL and Redis wait for, with the module.
+# x86-only: the arm64 root has neither PostgreSQL nor Redis
 # guest: quick
 # suite: long
 # timeout: 400

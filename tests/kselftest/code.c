@@ -13,9 +13,9 @@ static void move_spin(const char *impostor)
 	char *page = (char *)((uintptr_t)__start_spin_text & -size);
 	char *copy = map_anonymous(size, PROT_READ | PROT_WRITE, MAP_PRIVATE);
 
-	memcpy(copy, page, size);
+	copy_code(copy, page, size);
 	if (impostor)
-		memcpy(copy + (impostor - page), loop_code, sizeof(loop_code));
+		copy_code(copy + (impostor - page), loop_code, sizeof(loop_code));
 	must(mprotect(copy, size, PROT_READ | PROT_EXEC));
 	if (mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, page) != page)
 		err(EXIT_FAILURE, "mremap");

@@ -75,6 +75,11 @@ TEST(wall_time_is_all_of_a_threads_time)
 	EXPECT_GT(ticks_in(&dump, spin), 150);
 }
 
+/* Where there is no such system call, pause() makes another. */
+#ifndef SYS_pause
+#define SYS_pause SYS_ppoll
+#endif
+
 TEST(a_wait_that_neither_begins_nor_ends_counts)
 {
 	pid_t target = once_asleep(in_child(pause()));

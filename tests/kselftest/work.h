@@ -181,9 +181,7 @@ static inline void *map_anonymous(size_t size, int protection, int sharing)
 	return memory;
 }
 
-/* mov $20000, %ecx; 1: dec %ecx; jnz 1b; ret. It runs anywhere, in either word size. */
-static const unsigned char loop_code[] = { 0xb9, 0x20, 0x4e, 0x00, 0x00,
-					   0xff, 0xc9, 0x75, 0xfc, 0xc3 };
+static const unsigned char loop_code[] = { LOOP_CODE };
 
 static inline void spin_at(const void *code, long ms)
 {
@@ -193,13 +191,13 @@ static inline void spin_at(const void *code, long ms)
 /* A sled of no-ops ahead of the loop gives ticks in many buckets. */
 static inline void spin_all_over(long ms)
 {
+	static const unsigned char hop[] = { HOP_CODE }, last[] = { RETURN_CODE };
 	const size_t size = 1 << 16;
 	unsigned char *code = map_anonymous(size, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE);
 
-	/* "jmp .+2" ends an emulator's block, which is where it takes interrupts. */
-	for (size_t at = 0; at < size - 2; at += 2)
-		memcpy(code + at, "\xeb\x00", 2);
-	code[size - 2] = 0xc3;
+	/* A jump ends an emulator's block, which is where it takes interrupts. */
+	for (size_t at = 0; at < size; at += sizeof(hop))
+		copy_code(code + at, at + sizeof(hop) < size ? hop : last, sizeof(hop));
 	for (double end = thread_ms() + ms; thread_ms() < end;) {
 		for (int i = 0; i < 16; i++)
 			((void (*)(void))code)();
@@ -208,7 +206,7 @@ static inline void spin_all_over(long ms)
 
 static inline void *make_anonymous_code(void)
 {
-	return memcpy(map_anonymous(4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE),
+	return copy_code(map_anonymous(4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE),
 		      loop_code, sizeof(loop_code));
 }
 

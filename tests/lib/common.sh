@@ -41,6 +41,10 @@ eventually() {
 	done
 }
 
+has_pmu() {
+	[ -e /sys/bus/event_source/devices/cpu ] || compgen -G '/sys/bus/event_source/devices/armv*' >/dev/null
+}
+
 # calc EXPRESSION: floating-point arithmetic, as in calc "$a / $b".
 calc() {
 	awk "BEGIN { OFMT = \"%.10g\"; print ($1) }"

@@ -7,8 +7,13 @@
 export FRAMES=$WORKLOADS/frames
 # From the entry to main. Some of libc's frames have no name.
 export MAIN='_start;([^;]+;){1,3}main'
-# What the kernel may add to any stack, as when an interrupt's work is sampled.
-export KERNEL_WORK='(;asm_.*)?'
+# What the kernel may add to any stack, as when an interrupt's work is sampled, and how a
+# system call enters it.
+if [ "$HOSTTYPE" = x86_64 ]; then
+	export KERNEL_WORK='(;asm_.*)?' SYSTEM_CALL='entry_SYSCALL_64[^;]*;do_syscall_64'
+else
+	export KERNEL_WORK='(;el0t_64_.*)?' SYSTEM_CALL='el0t_64_sync;el0t_64_sync_handler;el0_svc'
+fi
 
 # read_stacks PROFILE: for the functions below. The shell would read it a byte at a time.
 read_stacks() {

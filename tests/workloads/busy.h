@@ -5,6 +5,8 @@
 #include <sys/resource.h>
 #include <time.h>
 
+#include "machine.h"
+
 #define NOT_INLINED __attribute__((noipa))
 
 static inline long long now_ns(void)
@@ -38,7 +40,7 @@ static inline __attribute__((always_inline)) void execute(long instructions)
 {
 	long rounds = instructions / 100;
 
-	asm volatile("1: .fill 98, 1, 0x90; dec %0; jnz 1b" : "+r"(rounds));
+	asm volatile(HUNDREDS_LOOP : "+r"(rounds));
 }
 
 #endif

@@ -13,10 +13,10 @@ $(WORKLOAD)/calls-O0: tests/workloads/calls.c $(LIBPROFCTL)
 	$(call link,$(CC) $(CPPFLAGS) $(CFLAGS) -O0)
 
 $(WORKLOAD)/calls-clang: tests/workloads/calls.c $(LIBPROFCTL)
-	$(call link,clang $(CPPFLAGS) $(CFLAGS))
+	$(call link,clang $(CLANG_TARGET) $(CPPFLAGS) $(CFLAGS))
 
 $(WORKLOAD)/calls-throw-clang: tests/workloads/calls-throw.cc
-	$(call link,clang++ $(CPPFLAGS) $(CXXFLAGS))
+	$(call link,clang++ $(CLANG_TARGET) $(CPPFLAGS) $(CXXFLAGS))
 
 $(CALLS_PLUGINS): $(WORKLOAD)/calls-%.so: tests/workloads/calls-plugin.c
 	$(call link,$(CC) $(CPPFLAGS) $(CFLAGS) -shared -fPIC -DNAME=plugin_$*)

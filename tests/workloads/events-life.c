@@ -16,6 +16,8 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+#include "workloads/machine.h"
+
 #define KEPT __attribute__((noipa))
 #define STACK_SIZE 65536
 #define PAGE 4096
@@ -91,15 +93,20 @@ static void allocate_under_frames(void)
 /* From a stack of its own, and from generated code whose frame pointer leads to unmapped memory. */
 static void allocate_from_nowhere(void)
 {
+#ifdef __x86_64__
 	/* push %rbp; mov %rdx, %rbp; call *%rsi; pop %rbp; ret */
 	static const uint8_t code[] = { 0x55, 0x48, 0x89, 0xd5, 0xff, 0xd6, 0x5d, 0xc3 };
+#else
+	/* stp x29, x30, [sp, -16]!; mov x29, x2; blr x1; ldp x29, x30, [sp], 16; ret */
+	static const uint32_t code[] = { 0xa9bf7bfd, 0xaa0203fd, 0xd63f0020, 0xa8c17bfd, 0xd65f03c0 };
+#endif
 	char *page = mmap(NULL, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC,
 			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	generated_fn generated = (generated_fn)page;
 	static char stack[STACK_SIZE];
 	ucontext_t here, there;
 
-	memcpy(page, code, sizeof(code));
+	copy_code(page, code, sizeof(code));
 	sink = generated(17, malloc, (1ULL << 47) - PAGE);
 	getcontext(&there);
 	there.uc_stack = (stack_t){ .ss_sp = stack, .ss_size = sizeof(stack) };

@@ -48,12 +48,20 @@ static KEPT void ask_libc(void)
 
 static void write_directly(void)
 {
+#ifdef __x86_64__
 	long result = SYS_write;
 
 	__asm__ volatile("syscall"
 			 : "+a"(result)
 			 : "D"(open("/dev/null", O_WRONLY)), "S"(buffer), "d"(SIZE)
 			 : "rcx", "r11", "memory");
+#else
+	__asm__ volatile("mov x0, %0; mov x1, %1; mov x2, %2; mov x8, %3; svc 0"
+			 :
+			 : "r"((long)open("/dev/null", O_WRONLY)), "r"(buffer), "r"((long)SIZE),
+			   "i"(SYS_write)
+			 : "x0", "x1", "x2", "x8", "memory");
+#endif
 }
 
 static void write_by_number(void)

@@ -25,7 +25,7 @@
 
 /* With main, and the three frames of the C library's start. */
 #define FRAMES 15
-#define PAGE 4096
+#define PAGE ((size_t)getpagesize())
 
 static NOT_INLINED void descend(int frames, long instructions)
 {

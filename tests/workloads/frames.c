@@ -61,13 +61,9 @@ static __opaque void spin(void)
 		RUN_LAP(&laps, PLAIN_LAP());
 }
 
-/* Saves every register that calls preserve but rbp, and changes those that callers need. */
 static __opaque void clobber(void)
 {
-	asm volatile("xor %%ebx, %%ebx; xor %%r12d, %%r12d; xor %%r13d, %%r13d"
-		     :
-		     :
-		     : "rbx", "r12", "r13", "r14", "r15");
+	CLOBBER();
 	spin();
 	keep(NULL);
 }
@@ -199,10 +195,7 @@ static __opaque void in_realigned(void)
 	keep(NULL);
 }
 
-static caller *const assembly[] = {
-	call_from_rbx,	      call_from_r12,	call_from_saved_sp,
-	call_from_indexed_sp, call_without_fde, call_realigned_without_fde,
-};
+static caller *const assembly[] = { CALLERS_WITH_FDES, call_without_fde, call_realigned_without_fde };
 
 static __opaque void in_assembly(void)
 {
@@ -218,7 +211,7 @@ static caller *compile_just_in_time(void)
 	void *code = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	if (code == MAP_FAILED ||
-	    mprotect(memcpy(code, jit_start, size), size, PROT_READ | PROT_EXEC))
+	    mprotect(copy_code(code, jit_start, size), size, PROT_READ | PROT_EXEC))
 		abort();
 	return code;
 }

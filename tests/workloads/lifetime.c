@@ -16,7 +16,7 @@
 
 #define THREADS 8
 #define BRIEF_MS 10
-#define PAGE 4096
+#define PAGE ((size_t)getpagesize())
 
 DEFINE_SPIN(spin_main)
 DEFINE_SPIN(spin_orphan)

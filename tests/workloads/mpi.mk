@@ -3,6 +3,7 @@
 MPI_PROGRAMS := $(addprefix $(WORKLOAD)/mpi-,calls patterns fortran-77 fortran-90 fortran-2008)
 WORKLOADS := $(filter-out $(MPI_PROGRAMS),$(WORKLOADS))
 WORKLOADS += $(MPI_PROGRAMS:=.openmpi) $(MPI_PROGRAMS:=.mpich)
+X86_WORKLOADS += %.openmpi %.mpich
 
 define mpi_rules
 $$(WORKLOAD)/mpi-%.$1: tests/workloads/mpi-%.c $2

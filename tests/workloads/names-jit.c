@@ -12,8 +12,7 @@
 
 #include "workloads/spin.h"
 
-/* 1: dec %edi; jnz 1b; ret */
-static const unsigned char count_down[] = { 0xff, 0xcf, 0x75, 0xfc, 0xc3 };
+static const unsigned char count_down[] = { COUNT_DOWN_CODE };
 
 int main(int argc, char **argv)
 {
@@ -25,7 +24,7 @@ int main(int argc, char **argv)
 
 	if (argc < 2 || code == MAP_FAILED)
 		return 2;
-	memcpy(code, count_down, sizeof(count_down));
+	copy_code(code, count_down, sizeof(count_down));
 	snprintf(path, sizeof(path), "/tmp/perf-%d.map", getpid());
 	map = fopen(path, "w");
 	if (!map)

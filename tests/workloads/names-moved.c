@@ -25,8 +25,7 @@
 #define HUGE_PAGE (2 << 20)
 #define READ_EXEC (PROT_READ | PROT_EXEC)
 
-/* 1: dec %edi; jnz 1b; ret */
-static const unsigned char count_down[] = { 0xff, 0xcf, 0x75, 0xfc, 0xc3 };
+static const unsigned char count_down[] = { COUNT_DOWN_CODE };
 
 static char *text;
 static size_t text_size;
@@ -79,9 +78,9 @@ static void move_to_anonymous(int protection, int with_impostor)
 {
 	char *copy = map(NULL, text_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
 
-	memcpy(copy, text, text_size);
+	copy_code(copy, text, text_size);
 	if (with_impostor)
-		memcpy(copy + ((char *)victim - text), count_down, sizeof(count_down));
+		copy_code(copy + ((char *)victim - text), count_down, sizeof(count_down));
 	protect(copy, text_size, protection);
 	if (mremap(copy, text_size, text_size, MREMAP_MAYMOVE | MREMAP_FIXED, text) != text)
 		err(1, "mremap");
@@ -96,7 +95,7 @@ static void move_to_memfd(int memfd_flags, size_t size, int flags)
 	if (fd < 0 || ftruncate(fd, size))
 		err(1, "memfd");
 	copy = map(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd);
-	memcpy(copy, text, text_size);
+	copy_code(copy, text, text_size);
 	munmap(copy, size);
 	map(text, size, READ_EXEC, flags | MAP_FIXED, fd);
 	close(fd);
@@ -109,7 +108,7 @@ static void spin_before_text(void)
 			 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1);
 	void (*run)(unsigned int count) = code;
 
-	memcpy(code, count_down, sizeof(count_down));
+	copy_code(code, count_down, sizeof(count_down));
 	protect(code, getpagesize(), READ_EXEC);
 	SPIN_ON("neighbour", SPIN_MS, run(2 * ROUNDS_PER_LAP));
 }
@@ -141,7 +140,7 @@ static void take_step(const char *step)
 	} else if (!strcmp(step, "patch")) {
 		protect(text, text_size, READ_EXEC | PROT_WRITE);
 		call_spin();
-		memcpy(victim, count_down, sizeof(count_down));
+		copy_code(victim, count_down, sizeof(count_down));
 		SPIN_ON("impostor", SPIN_MS, victim(2 * ROUNDS_PER_LAP));
 	} else if (!strcmp(step, "neighbour")) {
 		spin_before_text();

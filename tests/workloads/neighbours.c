@@ -31,7 +31,7 @@ void work(long instructions)
 
 #else
 
-#define PAGE 4096
+#define PAGE ((size_t)getpagesize())
 #define ROUND_INSTRUCTIONS 10000000
 #define TURN_INSTRUCTIONS 200000
 #define TURN_NS 1000000

@@ -15,6 +15,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "workloads/machine.h"
+
 #define LINE 64
 #define ROUND 200000
 #define BIG (1 << 20)
@@ -58,7 +60,7 @@ static __attribute__((noipa)) void look(long *place)
 static __attribute__((noipa)) void chase(long *place)
 {
 	for (long i = 0; i < ROUND; i++)
-		asm volatile("mov (%0), %0" : "+r"(place) : : "memory");
+		asm volatile(FOLLOW_POINTER : "+r"(place) : : "memory");
 }
 
 static __attribute__((noipa)) void take_lock(long *place)

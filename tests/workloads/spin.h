@@ -34,7 +34,6 @@
 
 /* An inlined function would take the spinning function's ticks, in a profile that shows them. */
 #define SPIN_HELPER __attribute__((noipa, unused))
-#define read_cycles() __builtin_ia32_rdtsc()
 
 struct laps {
 	double start_ms;
@@ -78,8 +77,8 @@ static SPIN_HELPER double ms_of(const struct laps *laps, unsigned long long cycl
 }
 
 /*
- * The count of cycles at which to ask the kernel again, or 0 once the spin is over. No counter is
- * slower than a gigahertz, so this is never too late, and a spin makes few system calls.
+ * The count of cycles at which to ask the kernel again, or 0 once the spin is over. This is never
+ * too late, and a spin makes few system calls.
  */
 static SPIN_HELPER unsigned long long next_look(const struct laps *laps, long ms)
 {
@@ -87,7 +86,7 @@ static SPIN_HELPER unsigned long long next_look(const struct laps *laps, long ms
 
 	if (left <= 0 && ms >= SHORT_SPIN_MS && got < MOST_OVERTIME * ms && getenv(SPIN_LOG))
 		left = LEAST_UNDISTURBED * ms - ms_of(laps, laps->undisturbed);
-	return left > 0 ? read_cycles() + (unsigned long long)(left * 1e6) : 0;
+	return left > 0 ? read_cycles() + (unsigned long long)(left * CYCLES_PER_MS) : 0;
 }
 
 static SPIN_HELPER void write_spin(const char *name, long ms, double least, double most)

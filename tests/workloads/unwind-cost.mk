@@ -5,3 +5,5 @@ $(WORKLOAD)/unwind-cost: tests/workloads/unwind-cost.c $(BUILD)/user/libinternal
 	@mkdir -p $(@D)
 	@$(CC) $(CPPFLAGS) $(ROOM_FLAGS) $(DEPS_CFLAGS) $(CFLAGS) -o $@ $< $(BUILD)/user/libinternal.a \
 		-Wl,--as-needed $(DEPS_LIBS)
+
+X86_WORKLOADS += $(WORKLOAD)/unwind-cost
