@@ -65,9 +65,9 @@ AC_COMPILE_IFELSE([AC_LANG_SOURCE([[
 ]])], [AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no])
 	AC_MSG_ERROR([profctl and its library are only for 64-bit little-endian Linux])])
 
-AC_CHECK_DECL([__x86_64__], [arch=x86], [arch=generic])
+AC_CHECK_DECL([__x86_64__], [arch=x86], [AC_CHECK_DECL([__aarch64__], [arch=arm64], [arch=generic])])
 AS_IF([test "$enable_tools$arch" = yesgeneric],
-	[AC_MSG_ERROR([the profctl program is only for x86-64; --disable-tools builds the library for $host_cpu])])
+	[AC_MSG_ERROR([the profctl program is only for x86-64 and arm64; --disable-tools builds the library for $host_cpu])])
 
 # Other projects
 
@@ -126,6 +126,7 @@ AS_IF([test -n "$jdk" && test -f "$jdk/include/jvmti.h"],
 AC_SUBST([JDK_CFLAGS])
 
 AM_CONDITIONAL([ARCH_X86], [test "$arch" = x86])
+AM_CONDITIONAL([ARCH_ARM64], [test "$arch" = arm64])
 AM_CONDITIONAL([TOOLS], [test "$enable_tools" = yes])
 AM_CONDITIONAL([COLLECTORS], [test "$enable_collectors" = yes])
 AM_CONDITIONAL([MAN_PAGES], [test "$enable_man_pages" = yes])

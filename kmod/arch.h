@@ -5,6 +5,8 @@
 
 #ifdef CONFIG_X86_64
 #include "arch_x86.h"
+#elif defined(CONFIG_ARM64)
+#include "arch_arm64.h"
 #endif
 
 struct profctl_sample;
@@ -19,7 +21,8 @@ struct profctl_vdso {
 	bool compat;
 };
 
-void profctl_arch_kernel_image(unsigned long *lowest, unsigned long *end);
+void profctl_arch_init(void);
+void profctl_arch_kernel_image(unsigned long *start, unsigned long *end);
 bool profctl_arch_find_vdso(struct mm_struct *mm, unsigned long address, struct profctl_vdso *vdso);
 struct pt_regs *profctl_arch_user_regs(struct task_struct *task, struct pt_regs *kernel_regs);
 u64 profctl_arch_entry(struct pt_regs *user_regs);

@@ -10,10 +10,14 @@
 #include "arch.h"
 #include "walk.h"
 
-/* The addresses between which the kernel image lies, wherever KASLR put it. */
-void profctl_arch_kernel_image(unsigned long *lowest, unsigned long *end)
+void __init profctl_arch_init(void)
 {
-	*lowest = __START_KERNEL_map;
+}
+
+/* _stext, wherever KASLR put it, and an address between the image's text and any other. */
+void profctl_arch_kernel_image(unsigned long *start, unsigned long *end)
+{
+	*start = profctl_kernel_find_edge(__START_KERNEL_map);
 	*end = MODULES_VADDR;
 }
 

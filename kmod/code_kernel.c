@@ -34,26 +34,37 @@ bool profctl_kernel_look_up(unsigned long address, char name[KSYM_SYMBOL_LEN],
 	return sscanf(plus + 1, "%lx/%lx", offset, length) == 2;
 }
 
-/* _stext is not exported. It is the lowest address of the image that has a symbol. */
-int __init profctl_kernel_find_image(void)
+static bool is_in_image(unsigned long address)
 {
-	unsigned long unnamed, named = (unsigned long)schedule, offset, length;
 	char name[KSYM_SYMBOL_LEN];
 
-	profctl_arch_kernel_image(&unnamed, &image_end);
-	if (!profctl_kernel_look_up(named, name, &offset, &length)) {
+	sprint_symbol(name, address);
+	return strchr(name, '+') && !strchr(name, '[');
+}
+
+/* The image's last address on the way from the scheduler to @outside. Its bounds are not exported. */
+unsigned long profctl_kernel_find_edge(unsigned long outside)
+{
+	unsigned long inside = (unsigned long)schedule;
+
+	while (abs((long)(outside - inside)) > 1) {
+		unsigned long middle = inside + (long)(outside - inside) / 2;
+
+		if (is_in_image(middle))
+			inside = middle;
+		else
+			outside = middle;
+	}
+	return inside;
+}
+
+int __init profctl_kernel_find_image(void)
+{
+	if (!is_in_image((unsigned long)schedule)) {
 		pr_err("profctl: the kernel was built without CONFIG_KALLSYMS\n");
 		return -ENODEV;
 	}
-	while (named - unnamed > 1) {
-		unsigned long middle = unnamed + (named - unnamed) / 2;
-
-		if (profctl_kernel_look_up(middle, name, &offset, &length))
-			named = middle;
-		else
-			unnamed = middle;
-	}
-	image_start = named;
+	profctl_arch_kernel_image(&image_start, &image_end);
 	return 0;
 }
 

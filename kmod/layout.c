@@ -102,7 +102,7 @@ static void consider_words(struct survey *survey, const u64 *word, const u64 *en
 
 	for (; word < end; word++) {
 		const struct range *range = survey->known;
-		unsigned long address = *word - 1;
+		unsigned long address = profctl_unwind_strip(*word) - 1;
 
 		if (address - PAGE_SIZE >= span)
 			continue;

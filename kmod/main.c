@@ -3,6 +3,7 @@
 
 #include <linux/module.h>
 
+#include "arch.h"
 #include "device.h"
 #include "netlink.h"
 #include "scout.h"
@@ -23,6 +24,7 @@ static int __init profctl_init(void)
 	if (err)
 		return err;
 
+	profctl_arch_init();
 	/* Deferred ticks live off a small reserve until the worker has run. */
 	profctl_workqueue = alloc_workqueue("profctl", WQ_HIGHPRI | WQ_UNBOUND, 0);
 	if (!profctl_workqueue)

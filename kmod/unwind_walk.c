@@ -7,7 +7,33 @@
 #define noinline __attribute_noinline__
 #endif
 
+#define WORD 8
+#define BP PROFCTL_UNWIND_BP
+#define SP PROFCTL_UNWIND_SP
+#define REGISTER_BIT(number) (1U << (number))
+
+static __always_inline bool read_slot(struct profctl_unwind_memory *memory, __u64 anchor,
+				      __s64 slot, __u64 *value)
+{
+	return slot != PROFCTL_UNWIND_LOST &&
+	       profctl_unwind_read(memory, anchor + slot * WORD, value);
+}
+
+/* Every walk ends, because the stack pointer rises in all steps but a few. */
+static bool move_stack_pointer(struct profctl_unwind_cursor *cursor, __u64 sp)
+{
+	if (unlikely(sp <= cursor->regs[SP]) && cursor->switches++ >= PROFCTL_UNWIND_MAX_SWITCHES)
+		return false;
+	cursor->regs[SP] = sp;
+	return true;
+}
+
+/* Each architecture supplies saves_are_valid(), step_any() and the parts of a run. */
+#ifdef __x86_64__
 #include "unwind_walk_x86.c" /* NOLINT(bugprone-suspicious-include) */
+#elif defined(__aarch64__)
+#include "unwind_walk_arm64.c" /* NOLINT(bugprone-suspicious-include) */
+#endif
 
 static const struct profctl_unwind_rule no_rule = { .kind = PROFCTL_UNWIND_FRAME_POINTER };
 
@@ -53,8 +79,7 @@ static bool index_is_valid(const struct profctl_unwind_header *header)
 static bool rule_is_valid(const struct profctl_unwind_rule *rule)
 {
 	return rule->kind <= PROFCTL_UNWIND_UNKNOWN && rule->base < PROFCTL_UNWIND_REGISTERS &&
-	       rule->other < PROFCTL_UNWIND_REGISTERS && rule->saves.from_bp <= 1 &&
-	       !rule->saves.reserved;
+	       rule->other < PROFCTL_UNWIND_REGISTERS && saves_are_valid(&rule->saves);
 }
 
 /* Rows out of order within a block are let through: they mislead only their owner's own walks. */

@@ -13,8 +13,13 @@
 
 #include <linux/profctl_unwind.h>
 
+/* How often in one walk the stack pointer may fail to rise, as on leaving a signal stack. */
+#define PROFCTL_UNWIND_MAX_SWITCHES 8
+
 #ifdef __x86_64__
 #include "unwind_walk_x86.h"
+#elif defined(__aarch64__)
+#include "unwind_walk_arm64.h"
 #else
 #error "there is no stack walker for this architecture"
 #endif

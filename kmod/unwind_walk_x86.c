@@ -1,13 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/*
- * The steps of a walk on x86-64. unwind_walk.c includes this, and needs step_any() and the parts of
- * a run from each architecture.
- */
-
-#define WORD 8
-#define BP PROFCTL_UNWIND_BP
-#define SP PROFCTL_UNWIND_SP
-#define REGISTER_BIT(number) (1U << (number))
+/* The steps of a walk on x86-64. unwind_walk.c includes this. */
 
 /* What a call preserves: rbx, rbp, rsp, and r12 to r15. */
 #define PRESERVED_REGISTERS 0xf0c8
@@ -29,11 +21,9 @@
 #define CODE_RET 0xc3
 #define CODE_RET_POP 0xc2
 
-static __always_inline bool read_slot(struct profctl_unwind_memory *memory, __u64 anchor,
-				      __s64 slot, __u64 *value)
+static bool saves_are_valid(const struct profctl_unwind_saves *saves)
 {
-	return slot != PROFCTL_UNWIND_LOST &&
-	       profctl_unwind_read(memory, anchor + slot * WORD, value);
+	return saves->from_bp <= 1 && !saves->reserved;
 }
 
 /* The value of any register in the cursor's frame. */
@@ -63,15 +53,6 @@ static bool get_register(const struct profctl_unwind_cursor *cursor, unsigned in
 	}
 	*value = cursor->regs[number];
 	return cursor->known & REGISTER_BIT(number);
-}
-
-/* Every walk ends, because the stack pointer rises in all steps but a few. */
-static bool move_stack_pointer(struct profctl_unwind_cursor *cursor, __u64 sp)
-{
-	if (unlikely(sp <= cursor->regs[SP]) && cursor->switches++ >= PROFCTL_UNWIND_MAX_SWITCHES)
-		return false;
-	cursor->regs[SP] = sp;
-	return true;
 }
 
 /* Finishes a step whose return address is already in the cursor. */

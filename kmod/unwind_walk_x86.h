@@ -8,9 +8,6 @@
 /* How many frames back a saved rbx or r12 to r15 can be found; a power of two. */
 #define PROFCTL_UNWIND_TRAIL 8
 
-/* How often in one walk the stack pointer may fail to rise, as on leaving a signal stack. */
-#define PROFCTL_UNWIND_MAX_SWITCHES 8
-
 /**
  * struct profctl_unwind_cursor - one frame of a walk; plain data that may be copied and resumed
  * @ip: the frame's instruction pointer
@@ -36,6 +33,12 @@ struct profctl_unwind_cursor {
 		struct profctl_unwind_saves saves;
 	} trail[PROFCTL_UNWIND_TRAIL];
 };
+
+/* What a word of the stack points at, if it is a return address. */
+static inline __u64 profctl_unwind_strip(__u64 word)
+{
+	return word;
+}
 
 static inline __u64 profctl_cursor_sp(const struct profctl_unwind_cursor *cursor)
 {

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Linux-syscall-note */
 /*
- * The unwind table of one x86-64 file, as given to PROFCTL_IOC_LOAD_TABLE. With no gaps:
+ * The unwind table of one file, as given to PROFCTL_IOC_LOAD_TABLE. With no gaps:
  *
  *	struct profctl_unwind_header header;
  *	__u32 index[header.nr_blocks + 1];
@@ -13,7 +13,8 @@
  * comes before the first block. Outside the blocks, frame pointers are used.
  *
  * Registers are numbered as in DWARF. The CFA (canonical frame address) is the caller's stack
- * pointer, as it was before the call.
+ * pointer, as it was before the call. The registers, and struct profctl_unwind_saves, are those of
+ * the machine that this is compiled for.
  */
 #ifndef _UAPI_LINUX_PROFCTL_UNWIND_H
 #define _UAPI_LINUX_PROFCTL_UNWIND_H
@@ -25,6 +26,7 @@
 
 /* profctl_unwind_header.machine */
 #define PROFCTL_UNWIND_MACHINE_X86_64 0
+#define PROFCTL_UNWIND_MACHINE_ARM64 1
 
 #define PROFCTL_UNWIND_BLOCK_SHIFT 8
 #define PROFCTL_UNWIND_BLOCK_SIZE (1U << PROFCTL_UNWIND_BLOCK_SHIFT)
@@ -33,12 +35,20 @@
 #define PROFCTL_UNWIND_RULE_BITS 24
 #define PROFCTL_UNWIND_RULE_MASK ((1U << PROFCTL_UNWIND_RULE_BITS) - 1)
 
+#ifdef __aarch64__
+#define PROFCTL_UNWIND_X0 0
+#define PROFCTL_UNWIND_BP 29
+#define PROFCTL_UNWIND_LR 30
+#define PROFCTL_UNWIND_SP 31
+#define PROFCTL_UNWIND_REGISTERS 32
+#else
 #define PROFCTL_UNWIND_AX 0
 #define PROFCTL_UNWIND_BX 3
 #define PROFCTL_UNWIND_BP 6
 #define PROFCTL_UNWIND_SP 7
 #define PROFCTL_UNWIND_R12 12
 #define PROFCTL_UNWIND_REGISTERS 16
+#endif
 
 /**
  * struct profctl_unwind_header - the start of a table
@@ -64,19 +74,43 @@ struct profctl_unwind_header {
 	};
 };
 
-/* Unless a kind says otherwise, the return address is in the word below the CFA. */
+/*
+ * Unless a kind says otherwise, the return address is in the word below the CFA on x86-64. On arm64 it
+ * is the value of x30, which the saves tell, and may be signed.
+ */
 enum profctl_unwind_kind {
 	PROFCTL_UNWIND_FRAME_POINTER = 0, /* nothing is known: try the frame pointer */
 	PROFCTL_UNWIND_OFFSET = 1, /* CFA = base + offset */
 	PROFCTL_UNWIND_INDIRECT = 2, /* CFA = *(base + offset) + addend */
 	PROFCTL_UNWIND_INDEXED = 3, /* CFA = *(base + offset + 8 * other) + addend */
 	PROFCTL_UNWIND_IN_REGISTER = 4, /* as OFFSET, with the return address in other */
-	PROFCTL_UNWIND_CLONE = 5, /* as ENTRY if rax is 0, else as OFFSET */
-	PROFCTL_UNWIND_SIGNAL = 6, /* the stack pointer is at a struct ucontext */
+	PROFCTL_UNWIND_CLONE = 5, /* as ENTRY if rax, or x0, is 0, else as OFFSET */
+	PROFCTL_UNWIND_SIGNAL = 6, /* the stack pointer is at a struct ucontext; arm64: siginfo */
 	PROFCTL_UNWIND_ENTRY = 7, /* a thread starts here: there is no caller */
 	PROFCTL_UNWIND_UNKNOWN = 8, /* there is a caller, but no rule can find it */
 };
 
+#ifdef __aarch64__
+/* Indexes of profctl_unwind_saves.slots. No other register is followed past the innermost frame. */
+enum profctl_unwind_slot {
+	PROFCTL_UNWIND_SLOT_BP = 0,
+	PROFCTL_UNWIND_SLOT_LR = 1,
+};
+
+#define PROFCTL_UNWIND_SLOTS 2
+
+/* Values in profctl_unwind_saves.slots that are no distance. */
+#define PROFCTL_UNWIND_UNCHANGED 0x7fffffff
+#define PROFCTL_UNWIND_LOST 0x7ffffffe
+
+/**
+ * struct profctl_unwind_saves - where a function keeps its caller's registers
+ * @slots: for each register, the distance in 8-byte words from the CFA
+ */
+struct profctl_unwind_saves {
+	__s32 slots[PROFCTL_UNWIND_SLOTS];
+};
+#else
 /* Indexes of profctl_unwind_saves.slots: the registers that a function preserves. */
 enum profctl_unwind_slot {
 	PROFCTL_UNWIND_SLOT_BP = 0,
@@ -101,6 +135,7 @@ struct profctl_unwind_saves {
 	__u8 from_bp;
 	__u8 reserved;
 };
+#endif
 
 /**
  * struct profctl_unwind_rule - how to find the caller; @kind says which fields count

@@ -8,6 +8,8 @@
 
 #ifdef __x86_64__
 #include "arch/cpu_x86.h"
+#elif defined(__aarch64__)
+#include "arch/cpu_arm64.h"
 #else
 #include "arch/cpu_generic.h"
 #endif

@@ -5,6 +5,8 @@
 
 #ifdef __x86_64__
 #include "arch/stack_x86.h"
+#elif defined(__aarch64__)
+#include "arch/stack_arm64.h"
 #else
 #error "stacks cannot be walked on this CPU"
 #endif

@@ -4,6 +4,7 @@
 #define ARCH_STACK_X86_H
 
 #include <dwarf.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -17,6 +18,7 @@
 #define ARCH_FP_SLOT PROFCTL_UNWIND_SLOT_BP
 
 /* A call pushes the return address, so at a function's start the CFA is this far above the SP. */
+#define ARCH_HAS_LINK_REGISTER 0
 #define ARCH_HEIGHT_AT_CALL 8
 /* From the CFA to the return address, unless a rule says otherwise. */
 #define ARCH_RETURN_OFFSET (-8)
@@ -46,6 +48,24 @@ static inline int arch_slot_of(uint64_t number)
 	if (number == PROFCTL_UNWIND_BX)
 		return PROFCTL_UNWIND_SLOT_BX;
 	return number == PROFCTL_UNWIND_BP ? PROFCTL_UNWIND_SLOT_BP : -1;
+}
+
+/* Whether a rule can say that the return address is saved so far from the CFA. */
+static inline bool arch_return_fits(int64_t distance)
+{
+	return distance == ARCH_RETURN_OFFSET;
+}
+
+/* False if a rule cannot measure @saves from the frame pointer. */
+static inline bool arch_measure_from_fp(struct profctl_unwind_saves *saves)
+{
+	saves->from_bp = 1;
+	return true;
+}
+
+static inline bool arch_has_frame_pointer(const struct profctl_unwind_rule *rule)
+{
+	return rule->base == ARCH_FP;
 }
 
 #define X86_PLT_STUB_SIZE 16

@@ -22,6 +22,9 @@ enum place {
 	PLACE_OTHER,
 };
 
+/* Where the return address is if nothing says that it was saved. */
+#define UNSAVED_RETURN (ARCH_HAS_LINK_REGISTER ? PLACE_USUAL : PLACE_OTHER)
+
 /* @value is a distance in bytes or a register, as @place requires. */
 static inline void set_place(struct cfi_state *state, uint64_t column, enum place place,
 			     uint64_t value)
@@ -31,20 +34,21 @@ static inline void set_place(struct cfi_state *state, uint64_t column, enum plac
 	if (place == PLACE_REGISTER && value >= PROFCTL_UNWIND_REGISTERS)
 		place = PLACE_OTHER;
 	if (slot >= 0) {
-		__s8 *distance = &state->rule.saves.slots[slot];
+		struct profctl_unwind_saves *saves = &state->rule.saves;
 
 		if (place == PLACE_AT_CFA || place == PLACE_AT_FP)
-			*distance = unwind_slot_at((int64_t)value);
+			saves->slots[slot] = unwind_slot_at((int64_t)value);
 		else if (place == PLACE_USUAL)
-			*distance = PROFCTL_UNWIND_UNCHANGED;
+			saves->slots[slot] = PROFCTL_UNWIND_UNCHANGED;
 		else
-			*distance = PROFCTL_UNWIND_LOST;
+			saves->slots[slot] = PROFCTL_UNWIND_LOST;
 		state->slots_at_fp &= ~(1U << slot);
 		state->slots_at_fp |= (place == PLACE_AT_FP) << slot;
-	} else if (column == ARCH_RETURN_COLUMN) {
+	}
+	if (column == ARCH_RETURN_COLUMN) {
 		if (place == PLACE_USUAL)
-			place = PLACE_OTHER;
-		else if (place == PLACE_AT_CFA && (int64_t)value == ARCH_RETURN_OFFSET)
+			place = UNSAVED_RETURN;
+		else if (place == PLACE_AT_CFA && arch_return_fits((int64_t)value))
 			place = PLACE_USUAL;
 		state->return_place = place;
 		state->return_register = place == PLACE_REGISTER ? value : 0;
@@ -64,7 +68,8 @@ static void restore_place(struct cfi_rows *cfi, uint64_t column)
 		state->rule.saves.slots[slot] = initial->rule.saves.slots[slot];
 		state->slots_at_fp &= ~(1U << slot);
 		state->slots_at_fp |= initial->slots_at_fp & 1U << slot;
-	} else if (column == ARCH_RETURN_COLUMN) {
+	}
+	if (column == ARCH_RETURN_COLUMN) {
 		state->return_place = initial->return_place;
 		state->return_register = initial->return_register;
 	} else if (column == ARCH_SP) {
@@ -195,6 +200,9 @@ static __attribute__((noinline)) uint64_t run_rare(struct cfi_rows *cfi, uint8_t
 		else
 			scanner_fail(program);
 		break;
+	/* The walker strips every return address, whether it is signed or not. */
+	case DW_CFA_AARCH64_negate_ra_state:
+		break;
 	case DW_CFA_GNU_args_size:
 		scanner_uleb128(program);
 		break;
@@ -235,7 +243,7 @@ static void load_cie(struct cfi_rows *cfi, const struct eh_frame_cie *cie)
 	cfi->cie = cie;
 	cfi->initial = (struct cfi_state){
 		.rule = { .kind = PROFCTL_UNWIND_UNKNOWN, .saves = unwind_rule_at_call.saves },
-		.return_place = PLACE_OTHER,
+		.return_place = UNSAVED_RETURN,
 		.signal_frame = cie->signal_frame,
 	};
 	cfi->state = cfi->initial;
@@ -283,10 +291,9 @@ enum profctl_unwind_kind cfi_express(const struct cfi_state *state,
 		return PROFCTL_UNWIND_SIGNAL;
 	if (state->offset_unknown)
 		return PROFCTL_UNWIND_UNKNOWN;
-	if (state->slots_at_fp) {
-		rule->saves.from_bp = 1;
-		keep_slots(&rule->saves, state->slots_at_fp);
-	}
+	if (state->slots_at_fp)
+		keep_slots(&rule->saves, arch_measure_from_fp(&rule->saves) ? state->slots_at_fp :
+									      ~state->slots_at_fp);
 	if (state->return_place == PLACE_USUAL && state->sp_place == PLACE_USUAL)
 		return rule->kind;
 	if (state->return_place != PLACE_REGISTER || rule->kind != PROFCTL_UNWIND_OFFSET)

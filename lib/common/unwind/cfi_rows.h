@@ -13,7 +13,7 @@ struct cfi_state {
 	/* While all of these are 0, @rule is the whole truth. */
 	union {
 		struct {
-			uint8_t return_place; /* usual: below the CFA */
+			uint8_t return_place; /* usual: where a rule has it */
 			uint8_t return_register;
 			uint8_t sp_place; /* usual: it is the CFA */
 			uint8_t sp_register;

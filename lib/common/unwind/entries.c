@@ -16,7 +16,8 @@ bool eh_frame_parse_augmentation(struct eh_frame_cie *cie, const char *letters, 
 			scanner_encoded(&data, scanner_byte(&data), is_32_bit);
 		else if (*letters == 'S')
 			cie->signal_frame = true;
-		else
+		/* On arm64, these tell of the key that signs and of tags on the stack. */
+		else if (*letters != 'B' && *letters != 'G')
 			return false;
 	}
 	return !scanner_failed(&data);

@@ -12,12 +12,15 @@
 /* The rule at a function's first instruction. */
 extern const struct profctl_unwind_rule unwind_rule_at_call;
 
-/* A distance in bytes as a value for profctl_unwind_saves.slots. */
-static inline int8_t unwind_slot_at(int64_t distance)
+typedef __typeof__(((struct profctl_unwind_saves *)NULL)->slots[0]) unwind_slot;
+
+/* A distance in bytes as such a value. */
+static inline unwind_slot unwind_slot_at(int64_t distance)
 {
-	if (distance % 8 || distance / 8 < INT8_MIN || distance / 8 >= PROFCTL_UNWIND_LOST)
+	if (distance % 8 || distance / 8 < -PROFCTL_UNWIND_UNCHANGED - 1 ||
+	    distance / 8 >= PROFCTL_UNWIND_LOST)
 		return PROFCTL_UNWIND_LOST;
-	return (int8_t)(distance / 8);
+	return (unwind_slot)(distance / 8);
 }
 
 #endif

@@ -73,7 +73,7 @@ static enum link link_at(struct code *code, uint64_t offset)
 	if (rule->kind == PROFCTL_UNWIND_ENTRY)
 		return LINK_NOWHERE;
 	if (rule->kind == PROFCTL_UNWIND_FRAME_POINTER ||
-	    (rule->base == ARCH_FP && rule->kind != PROFCTL_UNWIND_UNKNOWN))
+	    (arch_has_frame_pointer(rule) && rule->kind != PROFCTL_UNWIND_UNKNOWN))
 		return LINK_CALLER;
 	if (rule->kind == PROFCTL_UNWIND_SIGNAL ||
 	    rule->saves.slots[ARCH_FP_SLOT] == PROFCTL_UNWIND_UNCHANGED)

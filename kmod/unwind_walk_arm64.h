@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* What a walk knows of a frame on arm64. Only unwind_walk.h includes this. */
+#ifndef PROFCTL_UNWIND_WALK_ARM64_H
+#define PROFCTL_UNWIND_WALK_ARM64_H
+
+#define PROFCTL_UNWIND_MACHINE PROFCTL_UNWIND_MACHINE_ARM64
+
+/**
+ * struct profctl_unwind_cursor - one frame of a walk; plain data that may be copied and resumed
+ * @ip: the frame's instruction pointer
+ * @regs: its registers, in DWARF's numbering
+ * @known: a bit for each of @regs that is valid. A frame pointer does not tell how large its frame
+ *	is, so after a step by one the stack pointer is not: the true one is that or higher.
+ * @interrupted: @ip is exact (the leaf, or under a signal frame), not a return address
+ * @switches: the walker's own
+ *
+ * To start, zero it, then set @ip, all of @regs, all bits of @known and @interrupted.
+ */
+struct profctl_unwind_cursor {
+	__u64 ip;
+	__u64 regs[PROFCTL_UNWIND_REGISTERS];
+	__u32 known;
+	bool interrupted;
+	__u8 switches;
+};
+
+/*
+ * What a word of the stack points at, if it is a return address. Only the CPU knows which bits are
+ * its signature, and one that signs nothing takes xpaclri for a nop.
+ */
+static inline __u64 profctl_unwind_strip(__u64 word)
+{
+	register __u64 link __asm__("x30") = word;
+
+	__asm__("hint #7" : "+r"(link));
+	return link;
+}
+
+static inline __u64 profctl_cursor_sp(const struct profctl_unwind_cursor *cursor)
+{
+	return cursor->regs[PROFCTL_UNWIND_SP];
+}
+
+/* 0 if it is not known. */
+static inline __u64 profctl_cursor_fp(const struct profctl_unwind_cursor *cursor)
+{
+	return cursor->known & 1U << PROFCTL_UNWIND_BP ? cursor->regs[PROFCTL_UNWIND_BP] : 0;
+}
+
+/* To a frame at a return address, of which no more than this is known. */
+static inline void profctl_cursor_move(struct profctl_unwind_cursor *cursor, __u64 ip, __u64 sp,
+				       __u64 fp)
+{
+	cursor->ip = profctl_unwind_strip(ip);
+	cursor->regs[PROFCTL_UNWIND_SP] = sp;
+	cursor->regs[PROFCTL_UNWIND_BP] = fp;
+	cursor->known = 1U << PROFCTL_UNWIND_SP | 1U << PROFCTL_UNWIND_BP;
+	cursor->interrupted = false;
+}
+
+#endif

@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: MIT */
+/* Stacks on arm64: its registers, and the rules of its calling convention. */
+#ifndef ARCH_STACK_ARM64_H
+#define ARCH_STACK_ARM64_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#include <linux/profctl_unwind.h>
+
+/* DWARF's numbers for the stack pointer, the frame pointer and the return address. */
+#define ARCH_SP PROFCTL_UNWIND_SP
+#define ARCH_FP PROFCTL_UNWIND_BP
+#define ARCH_RETURN_COLUMN PROFCTL_UNWIND_LR
+#define ARCH_FP_SLOT PROFCTL_UNWIND_SLOT_BP
+
+/* A call leaves the return address in a register, and so at a function's start the CFA is the SP. */
+#define ARCH_HAS_LINK_REGISTER 1
+#define ARCH_HEIGHT_AT_CALL 0
+/* How much a function may use below the stack pointer. */
+#define ARCH_RED_ZONE 0
+/* Of the saved stack pointer, from that of the code which a signal's handler returns to. */
+#define ARCH_UCONTEXT_SP 560
+/* The least that compilers use for small code. */
+#define ARCH_FUNCTION_ALIGNMENT 8
+
+/* What a function with a frame pointer has at that pointer, anywhere in its frame. */
+struct arch_frame_record {
+	uint64_t fp;
+	uint64_t return_address;
+};
+
+/* The index in profctl_unwind_saves.slots of a DWARF register, or -1. */
+static inline int arch_slot_of(uint64_t number)
+{
+	if (number == PROFCTL_UNWIND_LR)
+		return PROFCTL_UNWIND_SLOT_LR;
+	return number == PROFCTL_UNWIND_BP ? PROFCTL_UNWIND_SLOT_BP : -1;
+}
+
+/* Whether a rule can say that the return address is saved so far from the CFA. */
+static inline bool arch_return_fits(int64_t distance)
+{
+	return true;
+}
+
+/* False if a rule cannot measure @saves from the frame pointer. */
+static inline bool arch_measure_from_fp(struct profctl_unwind_saves *saves)
+{
+	return false;
+}
+
+/* Rules go by the stack pointer even where there is a frame pointer, which its record gives away. */
+static inline bool arch_has_frame_pointer(const struct profctl_unwind_rule *rule)
+{
+	return rule->base == ARCH_FP || rule->saves.slots[PROFCTL_UNWIND_SLOT_LR] - 1L ==
+						rule->saves.slots[PROFCTL_UNWIND_SLOT_BP];
+}
+
+/* A stub of the PLT leaves the stack alone, so no expression describes one. */
+static inline unsigned int arch_plt_push(const uint8_t *expression, size_t size)
+{
+	return 0;
+}
+
+static inline int arch_plt_height(uint64_t address, unsigned int push, uint64_t *length)
+{
+	*length = UINT64_MAX;
+	return ARCH_HEIGHT_AT_CALL;
+}
+
+/* For perf_event_attr.sample_regs_user: x0 to x30, sp and pc. */
+#define ARCH_PERF_REGISTER_MASK 0x1ffffffffULL
+
+/* What a sample holds under that mask. */
+struct arch_perf_registers {
+	uint64_t general[PROFCTL_UNWIND_REGISTERS];
+	uint64_t pc;
+};
+
+/* Fills @registers in DWARF's numbering, and returns the instruction pointer. */
+static inline uint64_t arch_read_perf_registers(const struct arch_perf_registers *perf,
+						uint64_t registers[PROFCTL_UNWIND_REGISTERS])
+{
+	memcpy(registers, perf->general, sizeof(perf->general));
+	return perf->pc;
+}
+
+#endif

@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: MIT
+#include "unwind/frame_arm64.h"
+
+#define FP PROFCTL_UNWIND_BP
+#define LR PROFCTL_UNWIND_LR
+#define SP PROFCTL_UNWIND_SP
+#define WORD 8
+#define MAX_FRAME (1 << 30)
+
+#define MATCHES(code, mask, bits) (((code) & (mask)) == (bits))
+
+/* A load or store of one or two registers. */
+struct transfer {
+	bool loads;
+	bool is_general; /* and whole: 64 bits wide */
+	uint8_t base, first,
+		second; /* @second is SP, which stands for none here, unless it is a pair */
+	int32_t offset; /* of the first from the base; FRAME_UNKNOWN if a register gives it */
+	int32_t change; /* of the base, likewise */
+};
+
+static unsigned int field(uint32_t code, unsigned int shift, unsigned int width)
+{
+	return code >> shift & ((1U << width) - 1);
+}
+
+static int32_t signed_field(uint32_t code, unsigned int shift, unsigned int width)
+{
+	return (int32_t)(code << (32 - shift - width)) >> (32 - width);
+}
+
+enum arm64_flow arm64_flow_of(uint32_t code, int64_t *distance)
+{
+	unsigned int through = field(code, 5, 5);
+
+	*distance = 0;
+	if (MATCHES(code, 0x7c000000, 0x14000000)) { /* b, bl */
+		*distance = (int64_t)signed_field(code, 0, 26) * ARM64_INSTRUCTION;
+		return code >> 31 ? FLOW_CALL : FLOW_JUMP;
+	}
+	/* b.cond; cbz and cbnz; tbz and tbnz */
+	if (MATCHES(code, 0xff000000, 0x54000000) || MATCHES(code, 0x7c000000, 0x34000000)) {
+		*distance = (int64_t)signed_field(code, 5,
+						  MATCHES(code, 0x7e000000, 0x36000000) ? 14 : 19) *
+			    ARM64_INSTRUCTION;
+		return FLOW_BRANCH;
+	}
+	if (MATCHES(code, 0xfeff0000, 0xd63f0000)) /* blr, signed or not */
+		return FLOW_CALL;
+	if (MATCHES(code, 0xfeff0000, 0xd61f0000)) /* br */
+		return through == 16 || through == 17 ? FLOW_TAIL_CALL : FLOW_JUMP_INDIRECT;
+	if (MATCHES(code, 0xffff0000,
+		    0xd65f0000)) /* ret, which may also go through another register */
+		return through == LR || through == SP ? FLOW_RETURN : FLOW_JUMP_INDIRECT;
+	/* udf, brk, hlt */
+	if (!(code >> 16) || MATCHES(code, 0xffe0001f, 0xd4200000) ||
+	    MATCHES(code, 0xffe0001f, 0xd4400000))
+		return FLOW_TRAP;
+	return FLOW_ON;
+}
+
+static int32_t moved_up(int32_t distance, int32_t bytes)
+{
+	int64_t result = (int64_t)distance - bytes;
+
+	if (distance == FRAME_UNKNOWN || bytes == FRAME_UNKNOWN || result < -MAX_FRAME ||
+	    result > MAX_FRAME)
+		return FRAME_UNKNOWN;
+	return (int32_t)result;
+}
+
+/* The register gets a value that means nothing to the frame. */
+static void overwrite(struct arm64_frame *frame, unsigned int number)
+{
+	int32_t *saved = number == FP ? &frame->saved_fp : number == LR ? &frame->saved_lr : NULL;
+
+	if (saved && !*saved)
+		*saved = FRAME_UNKNOWN;
+	if (number == FP)
+		frame->fp = FRAME_UNKNOWN;
+}
+
+static int32_t place_of(const struct arm64_frame *frame, unsigned int number)
+{
+	return number == SP ? frame->sp : number == FP ? frame->fp : FRAME_UNKNOWN;
+}
+
+static void set_register(struct arm64_frame *frame, unsigned int number, int32_t place)
+{
+	overwrite(frame, number);
+	if (number == SP)
+		frame->sp = place;
+	else if (number == FP)
+		frame->fp = place;
+}
+
+static struct transfer read_pair(uint32_t code, struct transfer transfer)
+{
+	unsigned int size = field(code, 30, 2), mode = field(code, 23, 2);
+	bool is_vector = field(code, 26, 1);
+	int32_t offset = signed_field(code, 15, 7) * (is_vector ? 4 << size : size == 2 ? 8 : 4);
+
+	/* stgp is among these, and counts in tags. */
+	if (!is_vector && size == 1 && !transfer.loads)
+		offset *= 4;
+	transfer.is_general = !is_vector && size == 2;
+	transfer.second = is_vector ? SP : field(code, 10, 5);
+	transfer.offset = mode == 1 ? 0 : offset;
+	transfer.change = mode & 1 ? offset : 0;
+	return transfer;
+}
+
+static struct transfer read_transfer(uint32_t code)
+{
+	bool is_vector = field(code, 26, 1);
+	struct transfer transfer = { .loads = field(code, 22, 1),
+				     .base = field(code, 5, 5),
+				     .first = is_vector ? SP : field(code, 0, 5),
+				     .second = SP,
+				     .offset = FRAME_UNKNOWN };
+
+	if (MATCHES(code, 0x3a000000, 0x28000000))
+		return read_pair(code, transfer);
+	if (MATCHES(code, 0x3b000000, 0x18000000)) /* ldr of a literal */
+		return (struct transfer){ true, false, 0, transfer.first, SP, FRAME_UNKNOWN, 0 };
+	if (MATCHES(code, 0xbe800000, 0x0c800000)) /* ld1 and its kin, which move their base */
+		transfer.change = FRAME_UNKNOWN;
+	if (!MATCHES(code, 0x3a000000, 0x38000000))
+		return transfer;
+
+	transfer.loads = field(code, 22, 2);
+	transfer.is_general = !is_vector && field(code, 30, 2) == 3 && !field(code, 23, 1);
+	if (field(code, 30, 2) == 3 && field(code, 22, 2) == 2) /* prfm */
+		transfer.first = SP;
+	if (field(code, 24, 1)) {
+		transfer.offset = (int32_t)field(code, 10, 12) * WORD;
+	} else if (!field(code, 21, 1)) {
+		transfer.offset = field(code, 10, 2) == 1 ? 0 : signed_field(code, 12, 9);
+		transfer.change = field(code, 10, 1) ? signed_field(code, 12, 9) : 0;
+	}
+	return transfer;
+}
+
+/* @place is FRAME_UNKNOWN unless all of the register goes to or comes from a known part of the frame. */
+static void transfer_register(struct arm64_frame *frame, unsigned int number, bool loads,
+			      int32_t place)
+{
+	int32_t *saved = number == FP ? &frame->saved_fp : &frame->saved_lr;
+
+	if (number != FP && number != LR)
+		return;
+	if (!loads) {
+		if (!*saved && place > 0)
+			*saved = place;
+		return;
+	}
+	overwrite(frame, number);
+	if (place > 0 && place == *saved)
+		*saved = 0;
+}
+
+static void run_transfer(struct arm64_frame *frame, struct transfer transfer)
+{
+	int32_t base = place_of(frame, transfer.base);
+	int32_t place = transfer.is_general ? moved_up(base, transfer.offset) : FRAME_UNKNOWN;
+
+	if (transfer.change)
+		set_register(frame, transfer.base, moved_up(base, transfer.change));
+	transfer_register(frame, transfer.first, transfer.loads, place);
+	transfer_register(frame, transfer.second, transfer.loads, moved_up(place, WORD));
+}
+
+/* Where these name register 31 as their target, it is the stack pointer and not the zero register. */
+static bool may_write_sp(uint32_t code)
+{
+	return MATCHES(code, 0x3f000000, 0x11000000) || /* add and sub of a constant */
+	       MATCHES(code, 0x3fe00000, 0x0b200000) || /* of an extended register */
+	       (MATCHES(code, 0x1f800000, 0x12000000) &&
+		field(code, 29, 2) != 3) || /* and, orr, eor */
+	       MATCHES(code, 0xffa0f800, 0x04205000); /* addvl, addpl */
+}
+
+static bool writes_general_register(uint32_t code)
+{
+	/* ccmp and ccmn have flags where the others have their target. */
+	if (MATCHES(code, 0x0e000000, 0x0a000000))
+		return !MATCHES(code, 0x1fe00000, 0x1a400000);
+	return MATCHES(code, 0x1c000000, 0x10000000) || /* arithmetic with a constant, adr */
+	       MATCHES(code, 0xfff00000, 0xd5300000) || /* mrs */
+	       MATCHES(code, 0x7f37fc00, 0x1e260000) || /* fmov */
+	       MATCHES(code, 0xbfe0ec00, 0x0e002c00); /* umov, smov */
+}
+
+void arm64_frame_advance(struct arm64_frame *frame, uint32_t code)
+{
+	unsigned int target = field(code, 0, 5);
+	int64_t distance;
+
+	if (MATCHES(code, 0xbf800000, 0x91000000)) { /* add and sub of a constant, and so mov */
+		int32_t amount = (int32_t)field(code, 10, 12) << 12 * field(code, 22, 1);
+
+		set_register(frame, target,
+			     moved_up(place_of(frame, field(code, 5, 5)),
+				      field(code, 30, 1) ? -amount : amount));
+	} else if (MATCHES(code, 0x0a000000, 0x08000000)) {
+		run_transfer(frame, read_transfer(code));
+	} else if (target == SP ? may_write_sp(code) : writes_general_register(code)) {
+		set_register(frame, target, FRAME_UNKNOWN);
+	} else if (arm64_flow_of(code, &distance) == FLOW_CALL) {
+		overwrite(frame, LR);
+	}
+}
+
+bool arm64_frame_is_at_call(const struct arm64_frame *frame)
+{
+	return !frame->sp && !frame->saved_fp && !frame->saved_lr;
+}
+
+bool arm64_is_prologue(uint32_t code)
+{
+	return MATCHES(code, 0xffffffbf, 0xd503233f) || /* paciasp, pacibsp */
+	       code == 0xd503245f || /* bti c */
+	       MATCHES(code, 0xffc07fff, 0xa9807bfd); /* stp x29, x30, [sp, #N]! */
+}
+
+static unwind_slot slot_of(int32_t saved)
+{
+	if (saved == FRAME_UNKNOWN)
+		return PROFCTL_UNWIND_LOST;
+	return saved ? unwind_slot_at(-saved) : PROFCTL_UNWIND_UNCHANGED;
+}
+
+struct profctl_unwind_rule arm64_frame_rule(const struct arm64_frame *frame)
+{
+	bool by_sp = frame->sp != FRAME_UNKNOWN;
+
+	if (frame->saved_lr == FRAME_UNKNOWN || (!by_sp && frame->fp == FRAME_UNKNOWN))
+		return (struct profctl_unwind_rule){ .kind = PROFCTL_UNWIND_UNKNOWN };
+	return (struct profctl_unwind_rule){
+		.kind = PROFCTL_UNWIND_OFFSET,
+		.base = by_sp ? SP : FP,
+		.offset = by_sp ? frame->sp : frame->fp,
+		.saves.slots = { [PROFCTL_UNWIND_SLOT_BP] = slot_of(frame->saved_fp),
+				 [PROFCTL_UNWIND_SLOT_LR] = slot_of(frame->saved_lr) },
+	};
+}
