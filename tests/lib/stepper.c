@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/ptrace.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 
 #include "lib/loaded.h"
@@ -15,7 +16,6 @@
 #define MAX_INSTRUCTION 15
 #define MAX_CALLS 128
 #define MAX_SHOWN 3
-#define INT3 0xcc
 /* When a call, and a function's own instructions, count as repeats. */
 #define MAX_DULL_CALLS 1
 #define MAX_DULL_STEPS 600
@@ -57,6 +57,54 @@ static long trace(enum __ptrace_request request, pid_t tid, uint64_t address, ui
 	return result;
 }
 
+static void move_registers(enum __ptrace_request request, pid_t tid, struct user_regs_struct *regs)
+{
+	trace(request, tid, NT_PRSTATUS, (uintptr_t) & (struct iovec){ regs, sizeof(*regs) });
+}
+
+#ifdef __x86_64__
+/* Where a function that has just been entered will return to. */
+static struct call return_of(pid_t tid, const struct user_regs_struct *now)
+{
+	return (struct call){ .ip = trace(PTRACE_PEEKDATA, tid, now->rsp, 0), .sp = now->rsp + 8 };
+}
+
+static bool has_called(pid_t tid, const struct user_regs_struct *before,
+		       const struct user_regs_struct *now)
+{
+	uint64_t pushed = now->rsp == before->rsp - 8 ? return_of(tid, now).ip : 0;
+
+	return pushed > before->rip && pushed <= before->rip + MAX_INSTRUCTION &&
+	       now->rip - before->rip > pushed - before->rip;
+}
+
+static bool has_made_system_call(pid_t tid, const struct user_regs_struct *now)
+{
+	return (long)now->orig_rax >= 0;
+}
+#else
+static struct call return_of(pid_t tid, const struct user_regs_struct *now)
+{
+	return (struct call){ .ip = now->regs[PROFCTL_UNWIND_LR], .sp = now->sp };
+}
+
+/* bl and blr; any other instruction finds that address in x30 only by chance. */
+static bool has_called(pid_t tid, const struct user_regs_struct *before,
+		       const struct user_regs_struct *now)
+{
+	uint32_t code = return_of(tid, now).ip == before->pc + 4 ?
+				trace(PTRACE_PEEKTEXT, tid, before->pc, 0) :
+				0;
+
+	return now->pc != before->pc && (code >> 26 == 0x25 || code >> 16 == 0xd63f);
+}
+
+static bool has_made_system_call(pid_t tid, const struct user_regs_struct *now)
+{
+	return (uint32_t)trace(PTRACE_PEEKTEXT, tid, now->pc - 4, 0) == 0xd4000001;
+}
+#endif
+
 static void push_call(struct run *run, struct thread *thread, uint64_t ip, uint64_t sp,
 		      uint64_t target)
 {
@@ -86,26 +134,23 @@ static bool track_calls(struct run *run, struct thread *thread, const struct use
 	const struct user_regs_struct before = thread->regs;
 	const struct call *last = thread->depth ? &thread->calls[thread->depth - 1] : NULL;
 	bool entering_handler = thread->entering_handler;
+	struct call call;
 
 	thread->entering_handler = false;
 	thread->regs = *now;
-	if (now->rip == run->entry) {
+	if (IP_OF(now) == run->entry) {
 		/* A dynamic linker may jump there from the depth of its own calls. */
 		thread->depth = 0;
 	} else if (entering_handler) {
-		push_call(run, thread, before.rip, before.rsp, 0);
-		push_call(run, thread, trace(PTRACE_PEEKDATA, thread->tid, now->rsp, 0),
-			  now->rsp + 8, 0);
-	} else if (last && last->ip == now->rip && last->sp == now->rsp) {
+		push_call(run, thread, IP_OF(&before), SP_OF(&before), 0);
+		call = return_of(thread->tid, now);
+		push_call(run, thread, call.ip, call.sp, 0);
+	} else if (last && last->ip == IP_OF(now) && last->sp == SP_OF(now)) {
 		pop_call(run, thread);
-	} else if (now->rsp == before.rsp - 8) {
-		uint64_t pushed = trace(PTRACE_PEEKDATA, thread->tid, now->rsp, 0);
-
-		if (pushed > before.rip && pushed <= before.rip + MAX_INSTRUCTION &&
-		    now->rip - before.rip > pushed - before.rip) {
-			push_call(run, thread, pushed, before.rsp, now->rip);
-			return true;
-		}
+	} else if (has_called(thread->tid, &before, now)) {
+		call = return_of(thread->tid, now);
+		push_call(run, thread, call.ip, call.sp, IP_OF(now));
+		return true;
 	}
 	return false;
 }
@@ -142,9 +187,9 @@ static bool check_stack(struct run *run, const struct thread *thread)
 	uint64_t caller = thread->depth ? thread->calls[thread->depth - 1].ip : 0;
 	struct stack truth;
 
-	if (!g_hash_table_add(run->seen, GSIZE_TO_POINTER(thread->regs.rip ^ caller << 32)))
+	if (!g_hash_table_add(run->seen, GSIZE_TO_POINTER(IP_OF(&thread->regs) ^ caller << 32)))
 		return false;
-	truth.ips[0] = thread->regs.rip;
+	truth.ips[0] = IP_OF(&thread->regs);
 	truth.depth = thread->depth + 1;
 	truth.complete = true;
 	for (unsigned int i = 1; i < truth.depth; i++)
@@ -155,18 +200,20 @@ static bool check_stack(struct run *run, const struct thread *thread)
 	return true;
 }
 
-/* Runs at full speed up to the program's entry, or to whatever returns there. False if it exits. */
-static bool run_to_entry(struct run *run, pid_t tid, struct user_regs_struct *regs)
+/* Runs at full speed up to @address. False if it exits. */
+static bool run_to(struct run *run, pid_t tid, uint64_t address, struct user_regs_struct *regs)
 {
-	long code = trace(PTRACE_PEEKTEXT, tid, run->entry, 0);
+	long code = trace(PTRACE_PEEKTEXT, tid, address, 0);
 
-	trace(PTRACE_POKETEXT, tid, run->entry, (code & ~0xffL) | INT3);
+	trace(PTRACE_POKETEXT, tid, address, (code & ~BREAKPOINT_MASK) | BREAKPOINT);
 	trace(PTRACE_CONT, tid, 0, 0);
 	if (waitpid(tid, &run->result.status, __WALL) < 0 || !WIFSTOPPED(run->result.status))
 		return false;
-	trace(PTRACE_GETREGS, tid, 0, (uintptr_t)regs);
-	g_assert_cmphex(--regs->rip, ==, run->entry);
-	trace(PTRACE_POKETEXT, tid, run->entry, code);
+	move_registers(PTRACE_GETREGSET, tid, regs);
+	IP_OF(regs) -= BREAKPOINT_OVERSHOOT;
+	g_assert_cmphex(IP_OF(regs), ==, address);
+	move_registers(PTRACE_SETREGSET, tid, regs);
+	trace(PTRACE_POKETEXT, tid, address, code);
 	return true;
 }
 
@@ -174,13 +221,14 @@ static bool finish_function(struct run *run, struct thread *thread)
 {
 	const struct call *call = &thread->calls[--thread->depth];
 
-	trace(PTRACE_POKEDATA, thread->tid, call->sp - 8, run->entry);
-	if (!run_to_entry(run, thread->tid, &thread->regs))
+	/* A deeper call from the same place returns there first. */
+	while (run_to(run, thread->tid, call->ip, &thread->regs) &&
+	       SP_OF(&thread->regs) < call->sp) {
+		trace(PTRACE_SINGLESTEP, thread->tid, 0, 0);
+		waitpid(thread->tid, &run->result.status, __WALL);
+	}
+	if (!WIFSTOPPED(run->result.status))
 		return false;
-	thread->regs.rip = call->ip;
-	trace(PTRACE_SETREGS, thread->tid, 0, (uintptr_t)&thread->regs);
-	/* As the call would have left it, for a wrong rule to find. */
-	trace(PTRACE_POKEDATA, thread->tid, call->sp - 8, call->ip);
 	if (dull_calls(run, call) < MAX_DULL_CALLS)
 		tracee_read_maps(run->tracee);
 	return true;
@@ -195,7 +243,7 @@ static bool is_repeat(const struct run *run, struct thread *thread, bool was_cal
 		return false;
 	if (was_call)
 		return dull_calls(run, call) >= MAX_DULL_CALLS ||
-		       (uint64_t)trace(PTRACE_PEEKTEXT, thread->tid, thread->regs.rip, 0) ==
+		       (uint64_t)trace(PTRACE_PEEKTEXT, thread->tid, IP_OF(&thread->regs), 0) ==
 			       UNOBSERVED_CODE;
 	call->dull_steps = is_new ? 0 : call->dull_steps + 1;
 	return call->dull_steps > MAX_DULL_STEPS;
@@ -219,9 +267,9 @@ static void step(struct run *run, pid_t tid, int signal_number)
 	struct user_regs_struct regs;
 	bool was_call;
 
-	trace(PTRACE_GETREGS, tid, 0, (uintptr_t)&regs);
+	move_registers(PTRACE_GETREGSET, tid, &regs);
 	/* Only a system call changes the mappings. */
-	if ((long)regs.orig_rax >= 0)
+	if (has_made_system_call(tid, &regs))
 		tracee_read_maps(run->tracee);
 	was_call = track_calls(run, thread, &regs);
 	if (is_repeat(run, thread, was_call, check_stack(run, thread))) {
@@ -270,10 +318,8 @@ struct stepper_result stepper_run(const char *const *argv, unsigned int flags)
 	run.tracee = tracee_start(argv, true);
 	pid = tracee_pid(run.tracee);
 	run.entry = find_entry(pid);
-	if (flags & STEPPER_FROM_PROGRAM) {
-		g_assert_true(run_to_entry(&run, pid, &regs));
-		trace(PTRACE_SETREGS, pid, 0, (uintptr_t)&regs);
-	}
+	if (flags & STEPPER_FROM_PROGRAM)
+		g_assert_true(run_to(&run, pid, run.entry, &regs));
 	trace(PTRACE_SETOPTIONS, pid, 0, PTRACE_O_TRACECLONE);
 	tracee_read_maps(run.tracee);
 	step(&run, pid, 0);

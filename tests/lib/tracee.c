@@ -185,18 +185,11 @@ enum profctl_unwind_result tracee_step_by_table(struct profctl_unwind_cursor *cu
 void tracee_walk(struct tracee *tracee, pid_t tid, const struct user_regs_struct *regs,
 		 tracee_step *step, struct stack *stack)
 {
-	struct profctl_unwind_cursor cursor = {
-		.ip = regs->rip,
-		.regs = { regs->rax, regs->rdx, regs->rcx, regs->rbx, regs->rsi, regs->rdi,
-			  regs->rbp, regs->rsp, regs->r8, regs->r9, regs->r10, regs->r11, regs->r12,
-			  regs->r13, regs->r14, regs->r15 },
-		.known = 0xffff,
-		.interrupted = true,
-	};
+	struct profctl_unwind_cursor cursor = cursor_of(regs);
 	enum profctl_unwind_result result = PROFCTL_UNWIND_STEPPED;
 	struct profctl_unwind_memory memory;
 
-	open_memory(&memory, tid, regs->rsp);
+	open_memory(&memory, tid, SP_OF(regs));
 	for (stack->depth = 0; result == PROFCTL_UNWIND_STEPPED && stack->depth < MAX_FRAMES;) {
 		const struct mapping *mapping = find_mapping(tracee, cursor.ip);
 

@@ -5,11 +5,10 @@
 
 #include <stdint.h>
 #include <sys/types.h>
-#include <sys/user.h>
 
 #include <glib.h>
 
-#include "kmod/unwind_walk.h"
+#include "lib/stopped.h"
 
 #define MAX_FRAMES 1024
 
