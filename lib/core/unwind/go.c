@@ -24,8 +24,12 @@ enum role {
 };
 
 static const uint8_t no_caller[] = { DW_CFA_undefined, ARCH_RETURN_COLUMN };
+#if ARCH_HAS_LINK_REGISTER
+static const uint8_t at_call[] = { DW_CFA_def_cfa, ARCH_SP, ARCH_HEIGHT_AT_CALL };
+#else
 static const uint8_t at_call[] = { DW_CFA_def_cfa, ARCH_SP, ARCH_HEIGHT_AT_CALL,
 				   DW_CFA_offset | ARCH_RETURN_COLUMN, -ARCH_RETURN_OFFSET };
+#endif
 
 #define CIE(start, size)                                                          \
 	{                                                                         \
@@ -102,30 +106,64 @@ static void add_fdes_of_symbols(Elf *elf, GArray *fdes)
 	}
 }
 
-/* Each frame starts with the saved frame pointer. */
-static void write_row(GByteArray *program, uint32_t advance, uint32_t size)
+static uint8_t *put_number(uint8_t *next, uint32_t number)
 {
-	uint8_t row[16] = { DW_CFA_advance_loc4 }, *next = mempcpy(row + 1, &advance, 4);
+	for (; number > INT8_MAX; number >>= 7)
+		*next++ = number | 0x80;
+	*next++ = number;
+	return next;
+}
 
-	*next++ = size ? DW_CFA_offset | ARCH_FP : DW_CFA_restore | ARCH_FP;
-	if (size)
-		*next++ = sizeof(struct arch_frame_record);
+/* At @distance below the CFA or, for 0, still in its register. */
+static uint8_t *put_saved(uint8_t *next, uint8_t column, uint32_t distance)
+{
+	*next++ = (distance ? DW_CFA_offset : DW_CFA_restore) | column;
+	return distance ? put_number(next, distance) : next;
+}
+
+static void write_row(GByteArray *program, uint32_t advance, uint32_t size, uint32_t fp_distance)
+{
+	uint8_t row[32] = { DW_CFA_advance_loc4 }, *next = mempcpy(row + 1, &advance, 4);
+
+	next = put_saved(next, ARCH_FP, fp_distance);
+	if (ARCH_HAS_LINK_REGISTER)
+		next = put_saved(next, ARCH_RETURN_COLUMN, size);
 	*next++ = DW_CFA_def_cfa_offset;
-	for (size += ARCH_HEIGHT_AT_CALL; size > INT8_MAX; size >>= 7)
-		*next++ = size | 0x80;
-	*next++ = size;
+	next = put_number(next, size + ARCH_HEIGHT_AT_CALL);
 	g_byte_array_append(program, row, next - row);
+}
+
+/*
+ * Where a call pushes the return address, a frame starts with the saved frame pointer. Where it does
+ * not, a frame ends with the saved link register, and the frame pointer is saved just beyond that.
+ */
+static uint32_t distance_of_fp(uint32_t size)
+{
+	if (!size)
+		return 0;
+	return ARCH_HAS_LINK_REGISTER ? size + sizeof(uint64_t) : sizeof(struct arch_frame_record);
 }
 
 static void write_program(GByteArray *program, const struct go_table *table, struct scanner heights)
 {
+	bool saves_fp_later = ARCH_HAS_LINK_REGISTER;
 	struct go_run height = { 0 };
 
 	for (uint64_t advance = 0;
 	     program->len < MAX_INSTRUCTIONS && go_table_next_run(table, &heights, &height) &&
-	     height.value >= 0 && height.value < INT32_MAX / 2;
-	     advance = height.length)
-		write_row(program, advance, height.value);
+	     height.value >= 0 && height.value < INT32_MAX / 2;) {
+		uint32_t before_save = saves_fp_later && height.value ? table->quantum : 0;
+
+		if (before_save) {
+			write_row(program, advance, height.value, 0);
+			advance = before_save;
+			saves_fp_later = false;
+		}
+		if (height.length > before_save) {
+			write_row(program, advance, height.value, distance_of_fp(height.value));
+			advance = height.length - before_save;
+		}
+	}
 }
 
 static GByteArray *add_fdes_of_table(const struct go_table *table, GArray *fdes)
