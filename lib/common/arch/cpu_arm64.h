@@ -50,6 +50,30 @@ static __always_inline void arch_spin_hint(void)
 	__asm__ volatile("yield");
 }
 
+/* Where a function was called from. A frame record would not do: it may be anywhere in its frame. */
+struct arch_caller {
+	uint64_t fp;
+	uint64_t return_address; /* without its signature */
+	uint64_t sp;
+};
+
+/* That of the function which uses this, and thereby gets a frame pointer. It lasts to the block's end. */
+#define ARCH_CALLER                                                            \
+	(&(const struct arch_caller){ *(uint64_t *)__builtin_frame_address(0), \
+				      (uintptr_t)__builtin_return_address(0), ARCH_CALLER_SP })
+
+static inline uint64_t arch_caller_sp(const struct arch_caller *caller)
+{
+	return caller->sp;
+}
+
+/* The stack pointer of the caller of the function that uses this. Clang's "CFA" is the frame pointer. */
+#ifdef __clang__
+#define ARCH_CALLER_SP ((uintptr_t)__builtin_sponentry())
+#else
+#define ARCH_CALLER_SP ((uintptr_t)__builtin_dwarf_cfa())
+#endif
+
 #define ARCH_SYSTEM_CALL_ARGUMENTS 6
 
 /* Returns what the kernel does: a negative errno if it fails. */

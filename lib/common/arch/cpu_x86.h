@@ -54,6 +54,23 @@ static __always_inline void arch_spin_hint(void)
 	__builtin_ia32_pause();
 }
 
+/* Where a function was called from. This is its frame record, which ends where its frame does. */
+struct arch_caller {
+	uint64_t fp;
+	uint64_t return_address;
+};
+
+/* That of the function which uses this, and thereby gets a frame pointer. It lasts to the block's end. */
+#define ARCH_CALLER ((const struct arch_caller *)__builtin_frame_address(0))
+
+static inline uint64_t arch_caller_sp(const struct arch_caller *caller)
+{
+	return (uintptr_t)(caller + 1);
+}
+
+/* The stack pointer of the caller of the function that uses this. */
+#define ARCH_CALLER_SP ((uintptr_t)__builtin_dwarf_cfa())
+
 #define ARCH_SYSTEM_CALL_ARGUMENTS 6
 
 /* Returns what the kernel does: a negative errno if it fails. */

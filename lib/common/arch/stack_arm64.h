@@ -46,6 +46,20 @@ static inline bool arch_return_fits(int64_t distance)
 	return true;
 }
 
+/* Whether @rule has the return address, and all else that it saves, at a distance from the CFA. */
+static inline bool arch_saves_at_cfa(const struct profctl_unwind_rule *rule)
+{
+	int32_t slot = rule->saves.slots[PROFCTL_UNWIND_SLOT_LR];
+
+	return slot != PROFCTL_UNWIND_UNCHANGED && slot != PROFCTL_UNWIND_LOST;
+}
+
+/* From the CFA to the return address, in such a rule. */
+static inline int64_t arch_return_distance(const struct profctl_unwind_rule *rule)
+{
+	return rule->saves.slots[PROFCTL_UNWIND_SLOT_LR] * (int64_t)sizeof(uint64_t);
+}
+
 /* False if a rule cannot measure @saves from the frame pointer. */
 static inline bool arch_measure_from_fp(struct profctl_unwind_saves *saves)
 {

@@ -34,12 +34,6 @@ struct arch_frame_record {
 	uint64_t return_address;
 };
 
-/* The stack pointer of the function that @record returns to. */
-static inline uint64_t arch_caller_sp(const struct arch_frame_record *record)
-{
-	return (uintptr_t)(record + 1);
-}
-
 /* The index in profctl_unwind_saves.slots of a DWARF register, or -1. */
 static inline int arch_slot_of(uint64_t number)
 {
@@ -54,6 +48,18 @@ static inline int arch_slot_of(uint64_t number)
 static inline bool arch_return_fits(int64_t distance)
 {
 	return distance == ARCH_RETURN_OFFSET;
+}
+
+/* Whether @rule has the return address, and all else that it saves, at a distance from the CFA. */
+static inline bool arch_saves_at_cfa(const struct profctl_unwind_rule *rule)
+{
+	return !rule->saves.from_bp;
+}
+
+/* From the CFA to the return address, in such a rule. */
+static inline int64_t arch_return_distance(const struct profctl_unwind_rule *rule)
+{
+	return ARCH_RETURN_OFFSET;
 }
 
 /* False if a rule cannot measure @saves from the frame pointer. */

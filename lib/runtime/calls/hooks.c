@@ -18,9 +18,6 @@
 /* Memory this near above a live frame can be read, whichever stack it belongs to. */
 #define NEAR 4096
 
-/* The stack pointer of the hook's caller. */
-#define CALLER_SP ((uintptr_t)__builtin_dwarf_cfa())
-
 bool track_level_is_full(void)
 {
 	return !strcmp(getenv(TRACER_VARIABLE) ?: "", CALLS_LEVEL_FULL);
@@ -131,7 +128,7 @@ static __attribute__((cold, noinline)) void end_abandoned(struct track *track,
 
 void __cyg_profile_func_enter(void *function, void *return_address)
 {
-	struct call_place place = { function, CALLER_SP, return_address,
+	struct call_place place = { function, ARCH_CALLER_SP, return_address,
 				    __builtin_return_address(0) };
 	struct track *track = track_get();
 
@@ -171,13 +168,13 @@ void __cyg_profile_func_exit(void *function, void *return_address)
 	if (!track)
 		return;
 	if (__builtin_expect(track->overflow, 0)) {
-		if (track->top->place.sp >= CALLER_SP) {
+		if (track->top->place.sp >= ARCH_CALLER_SP) {
 			track->overflow--;
 			return;
 		}
 		track->overflow = 0;
 	}
-	call = find_returning(track, function, CALLER_SP, jumped);
+	call = find_returning(track, function, ARCH_CALLER_SP, jumped);
 	if (call)
 		track_return_to(track, call - 1);
 }

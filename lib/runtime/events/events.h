@@ -34,8 +34,8 @@
 /* Thread-local storage that costs one load and never allocates, as collector_cflags build it. */
 #define EVENTS_TLS __thread
 
-/* Where the function that uses this was called from. It gives that function a frame pointer. */
-#define EVENTS_CALLER __builtin_frame_address(0)
+/* Where the function that uses this was called from. It lasts to the end of the block. */
+#define EVENTS_CALLER ARCH_CALLER
 
 /* The JOURNAL_STACK from @caller outwards, or 0. That function must not have returned. */
 uint32_t events_stack(const void *caller);

@@ -28,7 +28,7 @@ static enum frame_shape shape_of(const struct profctl_unwind_rule *rule)
 {
 	if (rule->kind == PROFCTL_UNWIND_ENTRY)
 		return FRAME_OUTERMOST;
-	if (rule->kind != PROFCTL_UNWIND_OFFSET || rule->saves.from_bp ||
+	if (rule->kind != PROFCTL_UNWIND_OFFSET || !arch_saves_at_cfa(rule) ||
 	    rule->saves.slots[ARCH_FP_SLOT] == PROFCTL_UNWIND_LOST)
 		return FRAME_OTHER;
 	if (rule->base == ARCH_SP)

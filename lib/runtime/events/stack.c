@@ -66,7 +66,7 @@ static __always_inline const struct frame_record *cached_frame(const char *journ
 	return frame_find(address, false);
 }
 
-static unsigned int walk_quickly(const char *journal, const struct arch_frame_record *caller,
+static unsigned int walk_quickly(const char *journal, const struct arch_caller *caller,
 				 struct journal_stack *stack, unsigned int room)
 {
 	uint64_t ip = caller->return_address, fp = caller->fp, sp = arch_caller_sp(caller);
@@ -87,16 +87,18 @@ static unsigned int walk_quickly(const char *journal, const struct arch_frame_re
 			return JOURNAL_STACK_COMPLETE;
 		cfa = (frame->shape == FRAME_FROM_FP ? fp : sp) + frame->rule.offset;
 		fp_slot = (int64_t)frame->rule.saves.slots[ARCH_FP_SLOT];
-		if (cfa <= sp || !read_word(&memory, cfa + ARCH_RETURN_OFFSET, &ip) || !ip ||
+		if (cfa <= sp ||
+		    !read_word(&memory, cfa + arch_return_distance(&frame->rule), &ip) || !ip ||
 		    (fp_slot != PROFCTL_UNWIND_UNCHANGED &&
 		     !read_word(&memory, cfa + fp_slot * WORD, &fp)))
 			return NEEDS_FULL_WALKER;
+		ip = profctl_unwind_strip(ip);
 		sp = cfa;
 	}
 	return cache ? JOURNAL_STACK_CUT : NEEDS_FULL_WALKER;
 }
 
-static __attribute__((noinline)) unsigned int walk_fully(const struct arch_frame_record *caller,
+static __attribute__((noinline)) unsigned int walk_fully(const struct arch_caller *caller,
 							 struct journal_stack *stack,
 							 unsigned int room)
 {

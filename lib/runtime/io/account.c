@@ -6,6 +6,7 @@
 #include "io/account.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -34,7 +35,7 @@ static bool read_name(int fd, const struct stat *status, char *path, size_t size
 	ssize_t length, suffix = strlen(DELETED);
 
 	events_append_decimal(stpcpy(link, DESCRIPTORS), fd);
-	length = syscall(SYS_readlink, link, path, size);
+	length = syscall(SYS_readlinkat, AT_FDCWD, link, path, size);
 	if (length == (ssize_t)size)
 		return false;
 	if (length > suffix && !status->st_nlink &&

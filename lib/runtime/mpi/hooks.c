@@ -9,7 +9,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "arch/stack.h"
 #include "events/events.h"
 #include "mpi/requests.h"
 
@@ -184,7 +183,7 @@ static void leave(bool **inside)
 }
 
 static int record(struct call *call, struct request_room *few, mpi_function *next,
-		  const struct arch_frame_record *caller)
+		  const struct arch_caller *caller)
 {
 	bool *inside __attribute__((cleanup(leave))) = &is_inside;
 	int result;
@@ -214,7 +213,7 @@ static int record(struct call *call, struct request_room *few, mpi_function *nex
 }
 
 static int intercept(struct hook *hook, mpi_word first, va_list rest,
-		     const struct arch_frame_record *caller)
+		     const struct arch_caller *caller)
 {
 	mpi_function *next = __atomic_load_n(&hook->next, __ATOMIC_RELAXED);
 	const void *from = (const void *)caller->return_address;

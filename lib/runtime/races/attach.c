@@ -8,6 +8,7 @@
  * constructors may race already. Neither libc nor the sanitizer has been set up by then, and the
  * sanitizer stands in for most of libc, so nothing here may call either.
  */
+#include <errno.h>
 #include <fcntl.h>
 #include <link.h>
 #include <pthread.h>
@@ -17,16 +18,11 @@
 #include "races/sanitizer.h"
 #include "races/stub.h"
 
-#define SMALLEST_PAGE 0x1000
-
 /* What the process's own search finds under these names, or NULL. */
 extern char exported_init[] __asm__("__tsan_init") __attribute__((weak));
 extern char exported_get_data[] __asm__("__tsan_get_report_data") __attribute__((weak));
 extern char exported_on_report[] __asm__(TSAN_ON_REPORT_NAME) __attribute__((weak));
 extern char exported_on_verdict[] __asm__(TSAN_ON_VERDICT_NAME) __attribute__((weak));
-
-#define SYSTEM_CALL(number, ...) \
-	arch_system_call(number, (const long[ARCH_SYSTEM_CALL_ARGUMENTS]){ __VA_ARGS__ })
 
 static const struct link_map *object_at(void *address)
 {
@@ -60,20 +56,30 @@ static void read_symbols(const struct link_map *object, struct tsan_symbol *symb
 	SYSTEM_CALL(SYS_munmap, file, size);
 }
 
+/* libc cannot be asked for the size of a page yet, but the kernel refuses what is not the start of one. */
+static bool protect_page(const void *address, int protection)
+{
+	long result = -EINVAL;
+
+	for (long size = SMALLEST_PAGE; size <= LARGEST_PAGE && result == -EINVAL; size *= 2)
+		result = SYSTEM_CALL(SYS_mprotect, (long)address & -size, size, protection);
+	return !result;
+}
+
 /* @exported is the function of that name that a runtime in a library would call. */
 static enum race_runtime_state take_hook(void *code, const struct tsan_symbol *symbol,
 					 const void *exported, const void *hook)
 {
-	long page = (long)code & -SMALLEST_PAGE;
+	bool is_replaced;
 
 	if (!code || symbol->is_folded || !stub_is_replaceable(code) ||
 	    (sanitizer.object->l_prev && exported != code))
 		return RACE_RUNTIME_TAKEN;
-	if (SYSTEM_CALL(SYS_mprotect, page, SMALLEST_PAGE, PROT_READ | PROT_WRITE | PROT_EXEC))
+	if (!protect_page(code, PROT_READ | PROT_WRITE | PROT_EXEC))
 		return RACE_RUNTIME_PROTECTED;
-	stub_replace(code, hook);
-	SYSTEM_CALL(SYS_mprotect, page, SMALLEST_PAGE, PROT_READ | PROT_EXEC);
-	return RACE_RUNTIME_HEARD;
+	is_replaced = stub_replace(code, hook);
+	protect_page(code, PROT_READ | PROT_EXEC);
+	return is_replaced ? RACE_RUNTIME_HEARD : RACE_RUNTIME_PROTECTED;
 }
 
 static enum race_runtime_state take_hooks(const struct tsan_symbol *symbols)

@@ -54,7 +54,8 @@ bool stub_is_replaceable(const void *code)
 	return *next == RET && (next + 1 >= end || match(next + 1, padding));
 }
 
-void stub_replace(void *code, const void *target)
+bool stub_replace(void *code, const void *target)
 {
 	*(struct jump *)code = (struct jump){ { 0x48, 0xb8 }, target, { 0xff, 0xe0 } };
+	return true;
 }
