@@ -7,6 +7,15 @@
 
 #include "portable.h"
 
+#ifdef __aarch64__
+#define PROFCTL_OPERAND_EXTENSIONS (PROFCTL_OPERAND_INDEX_U32 | PROFCTL_OPERAND_INDEX_S32)
+/* The CPU ignores the top byte of an address, where a program may keep a tag. */
+#define PROFCTL_ADDRESS_TAG_BITS 8
+#else
+#define PROFCTL_OPERAND_EXTENSIONS 0
+#define PROFCTL_ADDRESS_TAG_BITS 0
+#endif
+
 static inline bool profctl_operand_is_valid(const struct profctl_operand *operand)
 {
 	return operand->length &&
@@ -14,7 +23,8 @@ static inline bool profctl_operand_is_valid(const struct profctl_operand *operan
 		operand->base >= PROFCTL_OPERAND_START) &&
 	       (operand->index < PROFCTL_UNWIND_REGISTERS ||
 		operand->index == PROFCTL_OPERAND_NONE) &&
-	       !(operand->flags & ~(PROFCTL_OPERAND_SHIFT_MASK | PROFCTL_OPERAND_WRITES));
+	       !(operand->flags & ~(PROFCTL_OPERAND_SHIFT_MASK | PROFCTL_OPERAND_WRITES |
+				    PROFCTL_OPERAND_EXTENSIONS));
 }
 
 /* The one that holds at @offset among the @size bytes of them, or NULL. */
@@ -40,6 +50,16 @@ static inline __u64 profctl_operand_register(const __u64 *regs, __u8 number)
 	return regs[array_index_nospec(number, PROFCTL_UNWIND_REGISTERS)];
 }
 
+static inline __u64 profctl_operand_index(const struct profctl_operand *operand, const __u64 *regs)
+{
+	__u64 index = profctl_operand_register(regs, operand->index);
+
+	if (operand->flags & PROFCTL_OPERAND_EXTENSIONS)
+		index = operand->flags & PROFCTL_OPERAND_INDEX_S32 ? (__u64)(__s32)index :
+								     (__u32)index;
+	return index << (operand->flags & PROFCTL_OPERAND_SHIFT_MASK);
+}
+
 /* @bias is the address of offset 0 of the code module. */
 static inline __u64 profctl_operand_address(const struct profctl_operand *operand,
 					    const __u64 *regs, __u64 bias)
@@ -47,10 +67,9 @@ static inline __u64 profctl_operand_address(const struct profctl_operand *operan
 	__u64 base = operand->base == PROFCTL_OPERAND_START ?
 			     bias + operand->start :
 			     profctl_operand_register(regs, operand->base);
+	__u64 address = base + operand->displacement + profctl_operand_index(operand, regs);
 
-	return base + operand->displacement +
-	       (profctl_operand_register(regs, operand->index)
-		<< (operand->flags & PROFCTL_OPERAND_SHIFT_MASK));
+	return (__s64)(address << PROFCTL_ADDRESS_TAG_BITS) >> PROFCTL_ADDRESS_TAG_BITS;
 }
 
 #endif

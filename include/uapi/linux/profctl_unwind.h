@@ -162,6 +162,9 @@ struct profctl_unwind_rule {
 /* profctl_operand.flags */
 #define PROFCTL_OPERAND_SHIFT_MASK 0x07 /* how far the index is shifted left */
 #define PROFCTL_OPERAND_WRITES 0x08
+/* Only on arm64: the index is the lower half of its register, without or with a sign. */
+#define PROFCTL_OPERAND_INDEX_U32 0x10
+#define PROFCTL_OPERAND_INDEX_S32 0x20
 
 /**
  * struct profctl_operand - how the registers give the address of a tick's data; see PROFCTL_DATA

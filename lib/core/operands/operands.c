@@ -13,6 +13,7 @@ struct earlier {
 	uint32_t changed;
 	enum step_access access;
 	struct step_address address;
+	int32_t advance;
 	guint operand; /* its index in the table plus 1, or 0 */
 };
 
@@ -48,7 +49,7 @@ static bool uses(const struct step_address *address, uint32_t registers)
 static bool is_same_address(const struct step_address *a, const struct step_address *b)
 {
 	return a->displacement == b->displacement && a->base == b->base && a->index == b->index &&
-	       a->shift == b->shift;
+	       a->shift == b->shift && a->extension == b->extension;
 }
 
 /* The load of "counter++" is where its ticks fall, but what matters to other CPUs is the store. */
@@ -98,7 +99,7 @@ static guint add_operand(struct compiler *compiler, const struct step *step,
 		.length = end - start,
 		.base = step->address.base,
 		.index = step->address.index,
-		.flags = step->address.shift |
+		.flags = step->address.shift | step->address.extension |
 			 (step->access == STEP_WRITES ? PROFCTL_OPERAND_WRITES : 0),
 	};
 	if (end >= UINT32_MAX || (uint64_t)(int64_t)operand.displacement != displacement ||
@@ -115,8 +116,18 @@ static void charge_to_last(struct compiler *compiler, uint64_t offset)
 	if (!last || last->access == STEP_NO_ACCESS)
 		return;
 	compiler->vacant = offset + 1;
-	if (last->operand && !uses(&last->address, last->changed))
+	if (!last->operand)
+		return;
+	if (last->advance) {
+		struct profctl_operand after = *operand_of(compiler, last);
+
+		after.start = offset;
+		after.length = 1;
+		after.displacement -= last->advance;
+		g_array_append_val(compiler->table, after);
+	} else if (!uses(&last->address, last->changed)) {
 		operand_of(compiler, last)->length++;
+	}
 }
 
 /* An operand of no length is left by an instruction of one byte that follows an access. */
@@ -135,7 +146,8 @@ static void drop_empty(GArray *table)
 static void take_step(const struct step *step, const struct text_place *place, void *data)
 {
 	struct compiler *compiler = data;
-	struct earlier now = { place->offset, step->changed, step->access, step->address, 0 };
+	struct earlier now = { place->offset, step->changed, step->access,
+			       step->address, step->advance, 0 };
 
 	if (!place->is_entry && !step->repeats)
 		charge_to_last(compiler, place->offset);

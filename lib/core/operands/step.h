@@ -20,6 +20,16 @@ enum step_access {
 struct step_address {
 	int64_t displacement;
 	uint8_t base, index, shift;
+	uint8_t extension; /* PROFCTL_OPERAND_INDEX_*, or 0 */
+};
+
+/* What may be a table of places to jump to. Each is @origin + (entry << @shift). */
+struct step_table {
+	uint64_t address; /* 0 if there is none */
+	uint64_t origin;
+	uint32_t count; /* 0 if it is not known */
+	uint8_t width, shift;
+	bool is_signed;
 };
 
 struct step {
@@ -28,14 +38,18 @@ struct step {
 	bool repeats; /* an interrupt can come in the middle of it */
 	uint32_t changed; /* a bit for each register that it may change */
 	enum step_access access;
-	struct step_address address;
+	struct step_address address; /* by the registers as they are before it */
+	/* What it adds to the base of that address, if that is all that it does to it, or 0. */
+	int32_t advance;
 	uint64_t target; /* of a direct jump or call, or 0 */
-	/* What may be a table of places to jump to, or 0. */
-	uint64_t table;
-	bool table_is_absolute; /* it has 64-bit addresses, rather than 32-bit distances from its start */
+	struct step_table table;
 };
 
-/* Reads at most @size bytes, which is at least 1, of the code at the ELF address @address. */
-void step_decode(struct step *step, const uint8_t *code, size_t size, uint64_t address);
+/*
+ * Reads at most @size bytes, which is at least 1, of the code at the ELF address @address. It may look
+ * back at the @before bytes of the same function that lie before @code.
+ */
+void step_decode(struct step *step, const uint8_t *code, size_t size, size_t before,
+		 uint64_t address);
 
 #endif

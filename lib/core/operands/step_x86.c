@@ -150,7 +150,8 @@ static void read_string_operand(struct step *step, const struct encoding *encodi
 		return;
 	}
 	step->repeats = encoding->repeat;
-	step->address = (struct step_address){ 0, dwarf_number(DI), PROFCTL_OPERAND_NONE, 0 };
+	step->address = (struct step_address){ .base = dwarf_number(DI),
+					       .index = PROFCTL_OPERAND_NONE };
 	if (encoding->has_short_address)
 		step->access = STEP_HIDDEN_ACCESS;
 }
@@ -181,13 +182,19 @@ static void find_table(struct step *step, const struct encoding *encoding, enum 
 	const struct step_address *address = &step->address;
 	bool is_lea = encoding->map == MAP_ONE_BYTE && encoding->opcode == 0x8d;
 
-	step->table_is_absolute = address->base == PROFCTL_OPERAND_NONE && address->shift == 3 &&
-				  (effect == EFFECT_JUMP_INDIRECT || step->access == STEP_READS);
-	if (step->table_is_absolute || (is_lea && address->base == PROFCTL_OPERAND_START))
-		step->table = address->displacement;
+	if (address->base == PROFCTL_OPERAND_NONE && address->shift == 3 &&
+	    (effect == EFFECT_JUMP_INDIRECT || step->access == STEP_READS))
+		step->table = (struct step_table){ .address = address->displacement,
+						   .width = sizeof(uint64_t) };
+	else if (is_lea && address->base == PROFCTL_OPERAND_START)
+		step->table = (struct step_table){ .address = address->displacement,
+						   .origin = address->displacement,
+						   .width = sizeof(int32_t),
+						   .is_signed = true };
 }
 
-void step_decode(struct step *step, const uint8_t *code, size_t size, uint64_t address)
+void step_decode(struct step *step, const uint8_t *code, size_t size, size_t before,
+		 uint64_t address)
 {
 	struct x86_instruction instruction;
 	struct encoding encoding;

@@ -10,11 +10,6 @@
 
 #define MAX_SPAN (1U << 30)
 
-struct jump_table {
-	uint64_t address;
-	bool is_absolute;
-};
-
 struct text {
 	Elf *elf;
 	GArray *runs;
@@ -54,7 +49,7 @@ static void mark_functions(struct text *text)
 /* Data among the code leads a decoder astray, so it starts afresh at each function. */
 static void sweep(struct text *text, const struct text_run *run, text_visit_fn *visit, void *data)
 {
-	uint64_t limit = 0;
+	uint64_t start = 0, limit = 0;
 	struct step step;
 
 	for (uint64_t at = 0; at < run->size; at += step.length) {
@@ -63,12 +58,13 @@ static void sweep(struct text *text, const struct text_run *run, text_visit_fn *
 							     run->address + at) };
 
 		if (at == limit) {
+			start = at;
 			do
 				limit++;
 			while (limit < run->size &&
 			       !is_marked(text, text->functions, run->address + limit));
 		}
-		step_decode(&step, run->bytes + at, limit - at, place.address);
+		step_decode(&step, run->bytes + at, limit - at, at - start, place.address);
 		step.is_straight &= at + step.length < limit;
 		visit(&step, &place, data);
 	}
@@ -86,34 +82,32 @@ static void note_targets(const struct step *step, const struct text_place *place
 
 	if (step->target)
 		mark(text, text->entries, step->target);
-	if (step->table)
-		g_array_append_vals(text->tables,
-				    &(struct jump_table){ step->table, step->table_is_absolute },
-				    1);
+	if (step->table.address)
+		g_array_append_val(text->tables, step->table);
 }
 
 /* What only looks like a table marks too much, which costs an address and makes none wrong. */
-static void mark_cases(struct text *text, const struct jump_table *table, const uint8_t *bytes,
+static void mark_cases(struct text *text, const struct step_table *table, const uint8_t *bytes,
 		       uint64_t size)
 {
-	size_t width = table->is_absolute ? sizeof(uint64_t) : sizeof(int32_t);
+	unsigned int spare_bits = (sizeof(uint64_t) - table->width) * CHAR_BIT;
 
-	for (uint64_t at = 0; at + width <= size; at += width) {
-		uint64_t target;
-		int32_t distance;
+	if (table->count)
+		size = MIN(size, (uint64_t)table->count * table->width);
+	for (uint64_t at = 0; at + table->width <= size; at += table->width) {
+		uint64_t entry = 0;
 
-		memcpy(&distance, bytes + at, sizeof(distance));
-		target = table->address + distance;
-		if (table->is_absolute)
-			memcpy(&target, bytes + at, sizeof(target));
-		if (!mark(text, text->entries, target))
+		memcpy(&entry, bytes + at, table->width);
+		if (table->is_signed)
+			entry = (int64_t)(entry << spare_bits) >> spare_bits;
+		if (!mark(text, text->entries, table->origin + (entry << table->shift)))
 			return;
 	}
 }
 
 static int compare_tables(const void *left, const void *right)
 {
-	const struct jump_table *a = left, *b = right;
+	const struct step_table *a = left, *b = right;
 
 	return (a->address > b->address) - (a->address < b->address);
 }
@@ -121,7 +115,7 @@ static int compare_tables(const void *left, const void *right)
 /* A table ends where the next begins, at the latest. */
 static void read_tables(struct text *text, const GElf_Phdr *segment)
 {
-	const struct jump_table *tables = (const void *)text->tables->data;
+	const struct step_table *tables = (const void *)text->tables->data;
 	const Elf_Data *data = NULL;
 
 	for (guint i = 0; i < text->tables->len; i++) {
@@ -178,7 +172,7 @@ static bool read_runs(struct text *text)
 
 static bool visit_elf(Elf *elf, uint64_t file_size, text_visit_fn *visit, void *data)
 {
-	g_autoptr(GArray) tables = g_array_new(FALSE, FALSE, sizeof(struct jump_table));
+	g_autoptr(GArray) tables = g_array_new(FALSE, FALSE, sizeof(struct step_table));
 	g_autoptr(GArray) runs = text_runs_find(elf, file_size);
 	struct text text = { .elf = elf, .runs = runs, .tables = tables };
 

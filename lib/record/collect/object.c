@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
+#include <unistd.h>
 
 #include "arch/cpu.h"
 #include "unwind/image.h"
@@ -12,6 +13,8 @@
 /* As in the kernel. */
 #define MAX_INTERPRETERS 5
 #define FIRST_LINE_SIZE 256
+
+#define CHUNK_SIZE (1U << 20)
 
 static char *find_interpreter(const char *path)
 {
@@ -104,4 +107,35 @@ static unsigned int search_table(const struct elf_file *file, GElf_Word type,
 unsigned int object_find_functions(const struct elf_file *file, const char *const *names)
 {
 	return search_table(file, SHT_DYNSYM, names) | search_table(file, SHT_SYMTAB, names);
+}
+
+/* In pieces that overlap, since a browser has hundreds of megabytes of code. */
+static bool search_segment(int fd, const GElf_Phdr *segment, uint32_t number)
+{
+	g_autofree uint8_t *code = g_malloc(CHUNK_SIZE + OBJECT_CALL_DISTANCE);
+
+	for (uint64_t done = 0; done < segment->p_filesz; done += CHUNK_SIZE) {
+		ssize_t size =
+			pread(fd, code,
+			      MIN(segment->p_filesz - done, CHUNK_SIZE + OBJECT_CALL_DISTANCE),
+			      (off_t)(segment->p_offset + done));
+
+		if (size <= 0)
+			return false;
+		if (object_code_makes_system_call(code, size, number))
+			return true;
+	}
+	return false;
+}
+
+bool object_makes_system_call(const struct elf_file *file, uint32_t number)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++) {
+		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X &&
+		    search_segment(file->fd, &segment, number))
+			return true;
+	}
+	return false;
 }

@@ -37,4 +37,10 @@ unsigned int object_find_functions(const struct elf_file *file, const char *cons
 /* Whether its code has an instruction of its own for this system call of the native CPU. */
 bool object_makes_system_call(const struct elf_file *file, uint32_t number);
 
+/* From where the number is set to the call, in bytes. Compilers move the number out of a loop. */
+#define OBJECT_CALL_DISTANCE 256
+
+/* The same of a piece of code. A port adds object_NAME.c. */
+bool object_code_makes_system_call(const uint8_t *code, size_t size, uint32_t number);
+
 #endif

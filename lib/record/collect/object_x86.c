@@ -4,7 +4,6 @@
  * instruction for the call follows. Bytes are searched first, as decoding is slow.
  */
 #include <string.h>
-#include <unistd.h>
 
 #include <capstone.h>
 
@@ -15,9 +14,6 @@
 #define DIRECT_REGISTER 0xc0
 #define REX_B 0x41 /* selects r8 to r15 */
 #define SYSCALL "\x0f\x05"
-/* From the number to the call. Compilers move the number out of a loop. */
-#define MAX_DISTANCE 256
-#define CHUNK_SIZE (1U << 20)
 
 /* In the order of their numbers. A set of them has a bit for each. */
 static const x86_reg registers[][2] = {
@@ -89,7 +85,7 @@ static unsigned int targets_of(const uint8_t *at)
 	return at[-2] == MOV_IMMEDIATE_LONG && (at[-1] & ~7) == DIRECT_REGISTER ? low : 0;
 }
 
-static bool search_code(const uint8_t *code, size_t size, uint32_t number)
+bool object_code_makes_system_call(const uint8_t *code, size_t size, uint32_t number)
 {
 	const uint8_t *end = code + size;
 
@@ -98,37 +94,7 @@ static bool search_code(const uint8_t *code, size_t size, uint32_t number)
 		const uint8_t *next = at + sizeof(number);
 
 		if (targets_of(at) &&
-		    leads_to_call(next, MIN(end - next, MAX_DISTANCE), targets_of(at)))
-			return true;
-	}
-	return false;
-}
-
-/* In pieces that overlap, since a browser has hundreds of megabytes of code. */
-static bool search_segment(int fd, const GElf_Phdr *segment, uint32_t number)
-{
-	g_autofree uint8_t *code = g_malloc(CHUNK_SIZE + MAX_DISTANCE);
-
-	for (uint64_t done = 0; done < segment->p_filesz; done += CHUNK_SIZE) {
-		ssize_t size = pread(fd, code,
-				     MIN(segment->p_filesz - done, CHUNK_SIZE + MAX_DISTANCE),
-				     (off_t)(segment->p_offset + done));
-
-		if (size <= 0)
-			return false;
-		if (search_code(code, size, number))
-			return true;
-	}
-	return false;
-}
-
-bool object_makes_system_call(const struct elf_file *file, uint32_t number)
-{
-	GElf_Phdr segment;
-
-	for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++) {
-		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X &&
-		    search_segment(file->fd, &segment, number))
+		    leads_to_call(next, MIN(end - next, OBJECT_CALL_DISTANCE), targets_of(at)))
 			return true;
 	}
 	return false;
