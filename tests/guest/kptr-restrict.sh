@@ -15,10 +15,12 @@ view pcs profctl.pprof
 assert_spun 'user code has its ticks and names' spin_main 200
 assert_matches 'kernel code has names' "$(csv_column pcs.csv function 'module=[kernel]')" '^[a-z_]+$'
 assert_matches 'the kernel lies at the top of memory' "$text" "^$KERNEL_ADDRESS"
-assert_lacks 'no such address is in a report' "$(<pcs.csv)$err" "$KERNEL_ADDRESS"
+assert_no_kernel_address 'no such address is in a report' "$(<pcs.csv)$err"
 
 # As a varint, an address of the top 2 GiB ends in these five bytes, as do small negative numbers.
-top_addresses=$(gzip -dc profctl.pprof | od -An -v -tx1 | tr -d '\n' |
-	grep -oE ' f[89a-e] ff ff ff ff 01' | wc -l)
+ending=' f[89a-e] ff ff ff ff 01'
+# The kernel of arm64 is anywhere in the top 128 TiB.
+[ "$HOSTTYPE" = x86_64 ] || ending=' (e.|f[0-9a-e]) ff ff 01'
+top_addresses=$(gzip -dc profctl.pprof | od -An -v -tx1 | tr -d '\n' | grep -oE "$ending" | wc -l)
 assert_equal 'nor in the file' "$top_addresses" 0
 finish

@@ -22,7 +22,7 @@ assert_matches 'so has the kernel' "$text" '^\[kernel\]: [0-9,]+ ticks'
 assert_matches 'of offset, ticks, percent and function' "$text" '^ +Offset +Ticks +Percent .*Function$'
 assert_matches 'stripped code is grouped into functions' "$text" '^ +0x[0-9a-f]+ +[0-9,]+ .*% +fn@0x'
 assert_matches 'kernel code has names' "$(csv_column ticks.csv function 'module=[kernel]')" '^[a-z_]+$'
-assert_lacks 'no kernel address shows' "$text" "$KERNEL_ADDRESS"
+assert_no_kernel_address 'no kernel address shows' "$text"
 
 run profctl record -- "$LIFETIME" spin=300
 assert_status record 0

@@ -40,7 +40,7 @@ profctl dump -o root.pprof
 profctl report pcs root.pprof -o pcs.csv
 assert_matches 'root gets kernel names under kptr_restrict=2' \
 	"$(csv_column pcs.csv function 'module=[kernel]')" '^[a-z_]+$'
-assert_lacks 'but no kernel address' "$(<pcs.csv)" "$KERNEL_ADDRESS"
+assert_no_kernel_address 'but no kernel address' "$(<pcs.csv)"
 
 run env SUDO_UID=$MEMBER SUDO_GID=$MEMBER profctl dump -o sudo.txt
 assert_equal 'under sudo the file belongs to the user' "$(stat -c %u:%g sudo.txt)" $MEMBER:$MEMBER

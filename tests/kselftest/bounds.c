@@ -10,9 +10,44 @@
 #include "tables.h"
 
 #define TRACING "/sys/kernel/tracing/"
-#define PAGE 4096
+#define PAGE getpagesize()
 #define UNCHANGED PROFCTL_UNWIND_UNCHANGED
 #define MAPPINGS 64
+
+/*
+ * RETURN_SLOT is where these frames have their return address, in words from the CFA.
+ * COUNT_DOWN_ON_STACK counts %0 down on the stack %1, and keeps the real one in %2.
+ */
+#ifdef __aarch64__
+#define INSTRUCTION_ALIGNMENT 4
+#define FRAME_SIZE 976
+#define RETURN_SLOT (-2)
+#define COUNTER "x0"
+#define COUNTER_NUMBER PROFCTL_UNWIND_X0
+#define COUNT_DOWN_ON_STACK "mov %2, sp; mov sp, %1; 1: sub %0, %0, 1; cbnz %0, 1b; mov sp, %2"
+
+struct signal_frame {
+	siginfo_t info;
+	ucontext_t context;
+};
+
+#define saved_ip context.uc_mcontext.pc
+#define saved_sp context.uc_mcontext.sp
+#else
+#define INSTRUCTION_ALIGNMENT 1
+#define FRAME_SIZE sizeof(ucontext_t)
+#define RETURN_SLOT (-1)
+#define COUNTER "rax"
+#define COUNTER_NUMBER PROFCTL_UNWIND_AX
+#define COUNT_DOWN_ON_STACK "mov %%rsp, %2; mov %1, %%rsp; 1: dec %0; jnz 1b; mov %2, %%rsp"
+
+struct signal_frame {
+	ucontext_t context;
+};
+
+#define saved_ip context.uc_mcontext.gregs[REG_RIP]
+#define saved_sp context.uc_mcontext.gregs[REG_RSP]
+#endif
 
 enum shape {
 	NEW_RULES,
@@ -74,11 +109,16 @@ static struct profctl_unwind_rule rule_of(enum shape shape)
 	struct profctl_unwind_rule rule = {
 		.kind = shape == SIGNAL_FRAMES ? PROFCTL_UNWIND_SIGNAL : PROFCTL_UNWIND_OFFSET,
 		.base = PROFCTL_UNWIND_SP,
-		.offset = shape == FAULTING_SLOTS ? 2 * PAGE : sizeof(ucontext_t),
+		.offset = shape == FAULTING_SLOTS ? 2 * PAGE : FRAME_SIZE,
 		.saves.slots = { [0 ... PROFCTL_UNWIND_SLOTS - 1] = UNCHANGED },
 	};
 
-	rule.saves.slots[PROFCTL_UNWIND_SLOT_BP] = -2;
+	if (shape == SIGNAL_FRAMES)
+		rule.offset = sizeof(struct signal_frame);
+	rule.saves.slots[PROFCTL_UNWIND_SLOT_BP] = RETURN_SLOT - 1;
+#ifdef __aarch64__
+	rule.saves.slots[PROFCTL_UNWIND_SLOT_LR] = RETURN_SLOT;
+#endif
 	return rule;
 }
 
@@ -93,40 +133,46 @@ static void lay_frames(enum shape shape, char *sp, uint32_t frames)
 						   mmap(NULL, 2 * PAGE, PROT_READ | PROT_EXEC,
 							MAP_PRIVATE, program, 0);
 	for (uint32_t i = 0; i < frames; i++) {
-		const char *ip = code[i % MAPPINGS] + 1 + i;
-		greg_t *registers = ((ucontext_t *)sp)->uc_mcontext.gregs;
+		const char *ip = code[i % MAPPINGS] + INSTRUCTION_ALIGNMENT +
+				 i * INSTRUCTION_ALIGNMENT % PAGE;
+		struct signal_frame *frame = (struct signal_frame *)sp;
 
 		sp += rule_of(shape).offset;
 		if (shape == SIGNAL_FRAMES) {
-			registers[REG_RIP] = pointer(ip);
-			registers[REG_RSP] = pointer(sp);
+			frame->saved_ip = pointer(ip);
+			frame->saved_sp = pointer(sp);
 		} else {
-			((const char **)sp)[-1] = ip;
+			((const char **)sp)[RETURN_SLOT] = ip;
 		}
 	}
+}
+
+static void count_down_on(char *sp)
+{
+	register long rounds asm(COUNTER) = 10000000;
+	char *real = NULL;
+
+	asm volatile(COUNT_DOWN_ON_STACK : "+r"(rounds), "+r"(sp), "+r"(real) : : "memory");
 }
 
 /* The frames are on the thread's own stack, since of that the most is copied. */
 static NOT_INLINED void spin_under_frames(int fd, enum shape shape, uint32_t frames)
 {
 	size_t size = (size_t)(frames + 8) * rule_of(shape).offset + (1 << 20);
-	/* The return address is a page's first word, and the saved rbp is in the page before. */
-	char *sp = (char *)roundup((uintptr_t)alloca(size), PAGE) + sizeof(void *);
-	long rounds = 10000000;
+	/* The return address is a page's first word, and the saved frame pointer is in the page before. */
+	char *page = (char *)roundup((uintptr_t)alloca(size), PAGE);
+	char *sp = page - RETURN_SLOT * (long)sizeof(void *);
 
-	must(madvise(sp - sizeof(void *), size - 2 * PAGE, MADV_NOHUGEPAGE));
+	must(madvise(page, size - 2 * PAGE, MADV_NOHUGEPAGE));
 	if (shape != FAULTING_SLOTS && shape != UNTOUCHED_STACK)
 		memset(sp, 0, size - 2 * PAGE);
 	lay_frames(shape, sp, frames);
 	if (shape == UNTOUCHED_STACK)
-		must(madvise(sp - sizeof(void *), size - 2 * PAGE, MADV_DONTNEED));
+		must(madvise(page, size - 2 * PAGE, MADV_DONTNEED));
 
 	close(must(open(TRACING "trace", O_WRONLY | O_TRUNC)));
 	must(call(fd, ON, 0));
-	asm volatile("xchg %1, %%rsp; 1: dec %0; jnz 1b; xchg %1, %%rsp"
-		     : "+a"(rounds), "+r"(sp)
-		     :
-		     : "memory");
+	count_down_on(sp);
 	must(call(fd, OFF, 0));
 }
 
@@ -204,7 +250,7 @@ TEST_F(longest_tick, with_recipes_that_do_their_worst)
 		  RECIPE([0 ... RECIPE_OPS - 1] = OP(KEEP, r, 0, sp, .value = pointer(text))) },
 		/* The most new nodes, and then all the ops that are left. */
 		{ NEW_RULES,
-		  RECIPE(OP(CPU_REGISTER, r + 1, .c = PROFCTL_UNWIND_AX), OP(FRAME, .b = r + 1),
+		  RECIPE(OP(CPU_REGISTER, r + 1, .c = COUNTER_NUMBER), OP(FRAME, .b = r + 1),
 			 OP(ADD, r, r, .value = 1),
 			 OP(IF_BELOW, r, .target = 1, .value = variant->depth - 2),
 			 OP(SHIFT_SIGNED, r), OP(SHIFT_SIGNED, r), OP(IF_EQUAL, .target = 4)) },

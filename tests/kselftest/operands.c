@@ -12,6 +12,12 @@
 #define COUNT 4200
 #define LOW_ADDRESS 0x40000000
 
+#ifdef __aarch64__
+#define LAST_FLAG PROFCTL_OPERAND_INDEX_S32
+#else
+#define LAST_FLAG PROFCTL_OPERAND_WRITES
+#endif
+
 static struct profctl_operand operands[COUNT];
 
 static int load_operands(int fd, uint64_t length)
@@ -130,7 +136,7 @@ TEST(what_is_refused)
 		{ .start = UINT8_MAX - 1, .length = 1 },
 		{ .start = UINT8_MAX, .length = 1, .base = PROFCTL_UNWIND_REGISTERS },
 		{ .start = UINT8_MAX, .length = 1, .index = PROFCTL_OPERAND_START },
-		{ .start = UINT8_MAX, .length = 1, .flags = 2 * PROFCTL_OPERAND_WRITES },
+		{ .start = UINT8_MAX, .length = 1, .flags = 2 * LAST_FLAG },
 	};
 	int fd = new_session(SETTINGS(.flags = WITH_DATA, .memory = 8 << 20));
 

@@ -13,11 +13,12 @@ DEFINE_PLACED(touch_pages);
 
 static NOT_INLINED void touch_pages(long count)
 {
-	volatile char *memory = map_anonymous(count * 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE);
+	volatile char *memory = map_anonymous(count * getpagesize(), PROT_READ | PROT_WRITE,
+					      MAP_PRIVATE);
 
-	madvise((void *)memory, count * 4096, MADV_NOHUGEPAGE);
+	madvise((void *)memory, count * getpagesize(), MADV_NOHUGEPAGE);
 	for (long page = 0; page < count; page++)
-		memory[page * 4096] = 1;
+		memory[page * getpagesize()] = 1;
 }
 
 static int start_counting(uint32_t event, uint64_t period)

@@ -10,6 +10,12 @@
 
 #define BLOCKS 4096
 
+#ifdef __aarch64__
+#define OWN_MACHINE PROFCTL_UNWIND_MACHINE_ARM64
+#else
+#define OWN_MACHINE PROFCTL_UNWIND_MACHINE_X86_64
+#endif
+
 /* One rule for the first MiB of a file. */
 struct table {
 	struct profctl_unwind_header header;
@@ -21,7 +27,13 @@ struct table {
 static inline struct table table_of(struct profctl_unwind_rule rule)
 {
 	struct table table = {
-		.header = { PROFCTL_UNWIND_MAGIC, PROFCTL_UNWIND_VERSION, 0, BLOCKS, 1, 1 },
+		.header = { PROFCTL_UNWIND_MAGIC,
+			    PROFCTL_UNWIND_VERSION,
+			    0,
+			    BLOCKS,
+			    1,
+			    1,
+			    { OWN_MACHINE } },
 		.index = { [0 ... BLOCKS] = 1 },
 		.rule = rule,
 	};

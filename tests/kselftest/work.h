@@ -207,7 +207,7 @@ static inline void spin_all_over(long ms)
 static inline void *make_anonymous_code(void)
 {
 	return copy_code(map_anonymous(4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE),
-		      loop_code, sizeof(loop_code));
+			 loop_code, sizeof(loop_code));
 }
 
 /* Writes a file of code and maps it. */

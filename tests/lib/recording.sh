@@ -11,6 +11,8 @@ export PROFCTL_ENGINE=module
 export PROFCTL_DEBUG_DIRS=$TMP/debug
 
 MEMBER=4242
+# On arm64 a program's own addresses start with ffff too, but are shorter.
+if [ "$HOSTTYPE" = x86_64 ]; then KERNEL_ADDRESS=ffffffff; else KERNEL_ADDRESS='ffff[0-9a-f]{12}'; fi
 
 # Workloads log what time their spins really got; see tests/workloads/spin.h.
 exec {SPIN_LOG}>>"$TMP/.spins"
@@ -20,6 +22,15 @@ export SPIN_LOG
 view() {
 	rm -f "$1.csv"
 	profctl report "$1" "$2" -o "$1.csv" 2>>report.log
+}
+
+# assert_no_kernel_address NAME TEXT
+assert_no_kernel_address() {
+	if [[ $2 =~ $KERNEL_ADDRESS ]]; then
+		fail "$1" "'${BASH_REMATCH[0]}' is in:" "$2"
+	else
+		check "$1" test -n "$2"
+	fi
 }
 
 # self_ticks FUNCTION: from functions.csv.

@@ -98,7 +98,8 @@ static void allocate_from_nowhere(void)
 	static const uint8_t code[] = { 0x55, 0x48, 0x89, 0xd5, 0xff, 0xd6, 0x5d, 0xc3 };
 #else
 	/* stp x29, x30, [sp, -16]!; mov x29, x2; blr x1; ldp x29, x30, [sp], 16; ret */
-	static const uint32_t code[] = { 0xa9bf7bfd, 0xaa0203fd, 0xd63f0020, 0xa8c17bfd, 0xd65f03c0 };
+	static const uint32_t code[] = { 0xa9bf7bfd, 0xaa0203fd, 0xd63f0020, 0xa8c17bfd,
+					 0xd65f03c0 };
 #endif
 	char *page = mmap(NULL, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC,
 			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -195,7 +195,8 @@ static __opaque void in_realigned(void)
 	keep(NULL);
 }
 
-static caller *const assembly[] = { CALLERS_WITH_FDES, call_without_fde, call_realigned_without_fde };
+static caller *const assembly[] = { CALLERS_WITH_FDES, call_without_fde,
+				    call_realigned_without_fde };
 
 static __opaque void in_assembly(void)
 {
