@@ -303,7 +303,7 @@ unsigned int profctl_machine_run(struct profctl_machine *machine,
 	const struct profctl_recipe_op *op;
 
 	registers[PROFCTL_RECIPE_IP] = cursor->ip;
-	registers[PROFCTL_RECIPE_SP] = profctl_cursor_sp(cursor);
+	registers[PROFCTL_RECIPE_SP] = profctl_cursor_recipe_sp(cursor);
 	registers[PROFCTL_RECIPE_FP] = profctl_cursor_fp(cursor);
 	machine->at = entry;
 	machine->next = machine->first;
@@ -318,6 +318,6 @@ unsigned int profctl_machine_run(struct profctl_machine *machine,
 	if (!registers[PROFCTL_RECIPE_IP])
 		return PROFCTL_RECIPE_BROKEN;
 	profctl_cursor_move(cursor, registers[PROFCTL_RECIPE_IP], registers[PROFCTL_RECIPE_SP],
-			    registers[PROFCTL_RECIPE_FP]);
+			    registers[PROFCTL_RECIPE_FP], registers[op->a]);
 	return PROFCTL_RECIPE_CALLER;
 }

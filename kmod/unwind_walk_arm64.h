@@ -41,6 +41,12 @@ static inline __u64 profctl_cursor_sp(const struct profctl_unwind_cursor *cursor
 	return cursor->regs[PROFCTL_UNWIND_SP];
 }
 
+/* As PROFCTL_RECIPE_SP. */
+static inline __u64 profctl_cursor_recipe_sp(const struct profctl_unwind_cursor *cursor)
+{
+	return profctl_cursor_sp(cursor) - !(cursor->known & 1U << PROFCTL_UNWIND_SP);
+}
+
 /* 0 if it is not known. */
 static inline __u64 profctl_cursor_fp(const struct profctl_unwind_cursor *cursor)
 {
@@ -49,12 +55,14 @@ static inline __u64 profctl_cursor_fp(const struct profctl_unwind_cursor *cursor
 
 /* To a frame at a return address, of which no more than this is known. */
 static inline void profctl_cursor_move(struct profctl_unwind_cursor *cursor, __u64 ip, __u64 sp,
-				       __u64 fp)
+				       __u64 fp, __u64 link)
 {
 	cursor->ip = profctl_unwind_strip(ip);
-	cursor->regs[PROFCTL_UNWIND_SP] = sp;
+	cursor->regs[PROFCTL_UNWIND_SP] = sp + sp % 2;
 	cursor->regs[PROFCTL_UNWIND_BP] = fp;
-	cursor->known = 1U << PROFCTL_UNWIND_SP | 1U << PROFCTL_UNWIND_BP;
+	cursor->regs[PROFCTL_UNWIND_LR] = link;
+	cursor->known = (__u32)(sp % 2 == 0) << PROFCTL_UNWIND_SP | 1U << PROFCTL_UNWIND_BP |
+			(__u32)(link != 0) << PROFCTL_UNWIND_LR;
 	cursor->interrupted = false;
 }
 

@@ -45,6 +45,11 @@ static inline __u64 profctl_cursor_sp(const struct profctl_unwind_cursor *cursor
 	return cursor->regs[PROFCTL_UNWIND_SP];
 }
 
+static inline __u64 profctl_cursor_recipe_sp(const struct profctl_unwind_cursor *cursor)
+{
+	return profctl_cursor_sp(cursor);
+}
+
 /* 0 if it is not known. */
 static inline __u64 profctl_cursor_fp(const struct profctl_unwind_cursor *cursor)
 {
@@ -53,7 +58,7 @@ static inline __u64 profctl_cursor_fp(const struct profctl_unwind_cursor *cursor
 
 /* To a frame at a return address, of which no more than this is known. */
 static inline void profctl_cursor_move(struct profctl_unwind_cursor *cursor, __u64 ip, __u64 sp,
-				       __u64 fp)
+				       __u64 fp, __u64 link)
 {
 	cursor->ip = ip;
 	cursor->regs[PROFCTL_UNWIND_SP] = sp;

@@ -31,7 +31,7 @@
 enum profctl_recipe_register {
 	PROFCTL_RECIPE_ZERO = 0, /* cannot be written */
 	PROFCTL_RECIPE_IP = 1,
-	PROFCTL_RECIPE_SP = 2,
+	PROFCTL_RECIPE_SP = 2, /* on arm64, an odd one says only that the true one is higher */
 	PROFCTL_RECIPE_FP = 3, /* 0 if it is not known */
 	PROFCTL_RECIPE_INTERRUPTED = 4, /* 1 unless the frame in the range is at a return address */
 	PROFCTL_RECIPE_BIAS = 5, /* an address in the range, less its offset */
@@ -118,7 +118,8 @@ enum profctl_recipe_code {
 
 enum profctl_recipe_end {
 	PROFCTL_RECIPE_STEP = 0, /* step by the unwind table, unless that has been done */
-	PROFCTL_RECIPE_CALLER = 1, /* IP, SP and FP are those of the next frame */
+	/* IP, SP and FP are those of the next frame. On arm64, A is its x30, or 0 if not known. */
+	PROFCTL_RECIPE_CALLER = 1,
 	PROFCTL_RECIPE_COMPLETE = 2,
 	PROFCTL_RECIPE_BROKEN = 3,
 };
