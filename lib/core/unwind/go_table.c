@@ -14,6 +14,7 @@
 
 #define FLAG_TOP_FRAME 1
 #define FLAG_SP_WRITE 2
+#define FLAG_ASSEMBLY 4
 
 /* Places in the two arrays that end a function's record. */
 #define RUNS_OF_INLINES 2
@@ -95,6 +96,7 @@ static bool read_record(const struct go_table *table, struct scanner record,
 	flags = scanner_unsigned(&record, 2);
 	nr_data = scanner_byte(&record);
 
+	function->is_assembly = flags & FLAG_ASSEMBLY;
 	function->starts_stack = flags & FLAG_TOP_FRAME;
 	function->sets_sp = flags & FLAG_SP_WRITE;
 	function->inlines =

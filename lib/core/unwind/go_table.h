@@ -24,6 +24,7 @@ struct go_function {
 	uint64_t start, end; /* with the padding behind it */
 	const char *name;
 	uint32_t first_line; /* 0 before Go 1.20 */
+	bool is_assembly;
 	bool starts_stack;
 	bool sets_sp; /* to something that @heights cannot express */
 	struct scanner heights; /* of its frame, without the return address */

@@ -14,15 +14,11 @@
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Elf, elf_end)
 
 static const struct language *const languages[] = {
-#ifdef __x86_64__
 	/* Its frames are native ones, so no excerpt names it. */
 	[0] = &go_language,
 	[LANGUAGE_PYTHON] = &python_language,
 	[LANGUAGE_JAVA] = &hotspot_language,
 	[LANGUAGE_JAVASCRIPT] = &v8_language,
-#else
-	NULL,
-#endif
 };
 
 const struct language *languages_find(uint64_t number)
@@ -41,7 +37,7 @@ static const struct language *recognize(Elf *elf, GError **error)
 	if (gelf_getclass(elf) != ELFCLASS64)
 		return NULL;
 	for (size_t i = 0; i < G_N_ELEMENTS(languages); i++) {
-		if (languages[i] && languages[i]->is_in(elf))
+		if (languages[i]->is_in(elf))
 			return languages[i]->check(elf, error) ? languages[i] : NULL;
 	}
 	return NULL;

@@ -8,11 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define OLDEST 11
-#define NEWEST 25
-
-/* As in "OpenJDK 64-Bit Server VM (17.0.15+6) for linux-amd64 JRE (17.0.15+6), built on". */
-#define BEFORE_VERSION "-amd64 JRE ("
 #define MAX_HEAPS 3
 #define FREE_SEGMENT 0xff
 
@@ -30,16 +25,17 @@ static bool is_in(Elf *elf)
 /* 0 if it does not say. */
 static int find_version(Elf *elf)
 {
+	const char *before = hotspot_cpu.before_version;
 	GElf_Shdr header;
 	Elf_Data *data = elf_getdata(image_find_section(elf, ".rodata", &header), NULL);
-	const char *found = data && data->d_buf ? memmem(data->d_buf, data->d_size, BEFORE_VERSION,
-							 strlen(BEFORE_VERSION)) :
-						  NULL;
+	const char *found = data && data->d_buf ?
+				    memmem(data->d_buf, data->d_size, before, strlen(before)) :
+				    NULL;
 	g_autofree char *text = NULL;
 
 	if (!found)
 		return 0;
-	found += strlen(BEFORE_VERSION);
+	found += strlen(before);
 	text = g_strndup(found, MIN(5, (const char *)data->d_buf + data->d_size - found));
 	return (int)strtol(text + (g_str_has_prefix(text, "1.") ? 2 : 0), NULL, 10);
 }
@@ -50,12 +46,11 @@ static bool check(Elf *elf, GError **error)
 
 	if (!version)
 		return error_fail(error, "it is a JVM that does not say its version");
-	return (version >= OLDEST && version <= NEWEST) ||
-	       error_fail(
-		       error,
-		       "it is Java %d, and only %d to %d are known; 'profctl record --jvm' names "
-		       "the compiled methods of any",
-		       version, OLDEST, NEWEST);
+	return (version >= hotspot_cpu.oldest && version <= hotspot_cpu.newest) ||
+	       error_fail(error,
+			  "it is Java %d, and only %s; 'profctl record --jvm' names "
+			  "the compiled methods of any",
+			  version, hotspot_cpu.known);
 }
 
 void hotspot_load(struct hotspot_writer *writer, int to, int object, const char *field)

@@ -101,6 +101,24 @@ void hotspot_load_address(struct hotspot_writer *writer, int to, const char *poi
 /* The ops at @add_interpreted and @add_compiled. */
 void hotspot_write_frames(struct hotspot_writer *writer);
 
+/* To the frame that IP, SP and FP now give, which is at a return address in the code cache. */
+void hotspot_go_on(struct hotspot_writer *writer);
+/* Sets PLACE from an address in CONST_METHOD's bytecode, or goes to @outside. */
+void hotspot_find_bytecode(struct hotspot_writer *writer, int address, struct mark outside);
+/* Adds BLOB at IP, and sets CODE_START and PLACE. */
+void hotspot_add_compiled(struct hotspot_writer *writer);
+/* SCRATCH is its size in words, with the return address and the saved frame pointer. */
+void hotspot_leave_whole_frame(struct hotspot_writer *writer);
+
+/* Each CPU has its own of what follows. */
+extern const struct hotspot_cpu {
+	/* As in "OpenJDK 64-Bit Server VM (17.0.15+6) for linux-amd64 JRE (17.0.15+6), built on". */
+	const char *before_version;
+	/* The versions that are known, and the words for that. */
+	int oldest, newest;
+	const char *known;
+} hotspot_cpu;
+
 /* Goes to @target unless, soon after IP and before HIGH, there is a jump back to before LOW. */
 void hotspot_unless_loop_ends(struct hotspot_writer *writer, struct mark target);
 

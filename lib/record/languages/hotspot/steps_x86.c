@@ -32,11 +32,7 @@
 #define LOAD_POLL_PAGE "\x4d\x8b\x97"
 #define POLL_AND_RETURN "\x41\x85\x02\xc3"
 
-static void go_on(struct hotspot_writer *writer)
-{
-	as_set(&writer->as, INTERRUPTED, NUM(0));
-	as_jump(&writer->as, writer->frame);
-}
+const struct hotspot_cpu hotspot_cpu = { "-amd64 JRE (", 11, 25, "11 to 25 are known" };
 
 /* The return address is on top, or below the saved rbp. Returns the former; the latter comes first. */
 static struct mark pop_frame(struct hotspot_writer *writer)
@@ -49,7 +45,7 @@ static struct mark pop_frame(struct hotspot_writer *writer)
 	bare = as_here(as);
 	as_word(as, IP, REG(SP));
 	as_set(as, SP, AT(SP, 8));
-	go_on(writer);
+	hotspot_go_on(writer);
 	return bare;
 }
 
@@ -92,16 +88,6 @@ void hotspot_unless_loop_ends(struct hotspot_writer *writer, struct mark target)
 	as_if(as, SCRATCH, NOT_BELOW, AT(LOW, 1), next);
 }
 
-/* Sets PLACE from an address in CONST_METHOD's bytecode, or goes to @outside. */
-static void find_bytecode(struct hotspot_writer *writer, int address, struct mark outside)
-{
-	struct assembler *as = &writer->as;
-
-	as_subtract(as, PLACE, address, AT(CONST_METHOD, vm_offset(&writer->vm, "ConstMethod")));
-	hotspot_load(writer, SCRATCH, CONST_METHOD, "ConstMethod::_code_size");
-	as_if(as, PLACE, NOT_BELOW, REG(SCRATCH), outside);
-}
-
 /*
  * The interpreter was interrupted outside the bytecode of the frame at rbp. If that frame is in a call,
  * and nothing but the callee's beginnings lies between, the tick is the caller's.
@@ -135,7 +121,7 @@ void hotspot_write_interpreter_step(struct hotspot_writer *writer)
 	hotspot_load(writer, CONST_METHOD, METHOD, "Method::_constMethod");
 	as_if(as, INTERRUPTED, EQUAL, NUM(0), saved);
 	as_op(as, PROFCTL_OP_CPU_REGISTER, LOW, BYTECODE_REGISTER, REG(ZERO));
-	find_bytecode(writer, LOW, elsewhere);
+	hotspot_find_bytecode(writer, LOW, elsewhere);
 	as_jump(as, writer->add_interpreted);
 
 	as_place(as, elsewhere);
@@ -144,7 +130,7 @@ void hotspot_write_interpreter_step(struct hotspot_writer *writer)
 	unless_in_call(writer, unsure);
 	as_place(as, saved);
 	as_word(as, LOW, AT(FP, FRAME_BYTECODE));
-	find_bytecode(writer, LOW, no_place);
+	hotspot_find_bytecode(writer, LOW, no_place);
 	as_jump(as, writer->add_interpreted);
 	as_place(as, no_place);
 	as_set(as, PLACE, NUM(UINT32_MAX));
@@ -156,7 +142,7 @@ void hotspot_write_interpreter_step(struct hotspot_writer *writer)
 	as_op(as, PROFCTL_OP_CPU_REGISTER, SP, BYTECODE_REGISTER, REG(ZERO));
 	as_word(as, IP, AT(FP, 8));
 	as_word(as, FP, REG(FP));
-	go_on(writer);
+	hotspot_go_on(writer);
 	as_place(as, unsure);
 	as_frame(as, ZERO, NUM(LANGUAGE_JAVA));
 	as_end(as, PROFCTL_RECIPE_BROKEN);
@@ -165,7 +151,7 @@ void hotspot_write_interpreter_step(struct hotspot_writer *writer)
 	as_word(as, SP, AT(FP, SENDER_SP));
 	as_word(as, IP, AT(FP, 8));
 	as_word(as, FP, REG(FP));
-	go_on(writer);
+	hotspot_go_on(writer);
 }
 
 /* Follows the prologue from LOW up to IP. HIGH counts the pushes. */
@@ -224,51 +210,18 @@ static void read_epilogue(struct assembler *as, struct mark bare, struct mark pu
 	as_place(as, no_load);
 }
 
-/* The return address of a frame that is to be interpreted from now on leads to a handler. */
-static void undo_deoptimization(struct hotspot_writer *writer)
-{
-	struct assembler *as = &writer->as;
-	struct mark original = as_mark(as);
-
-	hotspot_load_address(writer, SCRATCH, "CompiledMethod::_deopt_handler_begin", BLOB,
-			     "nmethod::_deopt_handler_offset");
-	as_if(as, IP, UNEQUAL, REG(SCRATCH), original);
-	hotspot_load(writer, SCRATCH, BLOB, "nmethod::_orig_pc_offset");
-	as_add(as, SCRATCH, SCRATCH, REG(SP));
-	as_word(as, IP, REG(SCRATCH));
-	as_place(as, original);
-}
-
-/* SCRATCH is its size in words, with the return address and the saved rbp. */
-static void leave_whole_frame(struct hotspot_writer *writer)
-{
-	struct assembler *as = &writer->as;
-
-	as_left(as, SCRATCH, SCRATCH, NUM(3));
-	as_add(as, SP, SP, REG(SCRATCH));
-	as_word(as, FP, AT(SP, -16));
-	as_word(as, IP, AT(SP, -8));
-	go_on(writer);
-}
-
 void hotspot_write_compiled_step(struct hotspot_writer *writer)
 {
 	struct assembler *as = &writer->as;
 	struct mark whole = as_mark(as), pushed = as_mark(as), interrupted = as_mark(as);
 	struct mark in_body = as_mark(as), bare;
 
-	as->on_fault = writer->broken;
-	hotspot_load_address(writer, CODE_START, "CodeBlob::_code_begin", BLOB,
-			     "CodeBlob::_code_offset");
-	undo_deoptimization(writer);
-	as_subtract(as, PLACE, IP, REG(CODE_START));
-	as_jump(as, writer->add_compiled);
-	as_place(as, writer->added_compiled);
+	hotspot_add_compiled(writer);
 	as_if(as, INTERRUPTED, UNEQUAL, NUM(0), interrupted);
 	as_place(as, whole);
 	hotspot_load(writer, SCRATCH, BLOB, "CodeBlob::_frame_size");
 	as_if(as, SCRATCH, EQUAL, NUM(0), writer->broken);
-	leave_whole_frame(writer);
+	hotspot_leave_whole_frame(writer);
 	as_place(as, pushed);
 	bare = pop_frame(writer);
 
@@ -316,7 +269,7 @@ void hotspot_write_stub_step(struct hotspot_writer *writer)
 	hotspot_load(writer, SCRATCH, BLOB, "CodeBlob::_frame_size");
 	as_if(as, SCRATCH, EQUAL, NUM(0), unsized);
 	as_if(as, SCRATCH, NOT_BELOW, NUM(INT32_MAX), unsized);
-	leave_whole_frame(writer);
+	hotspot_leave_whole_frame(writer);
 	as_place(as, pushed);
 	bare = pop_frame(writer);
 

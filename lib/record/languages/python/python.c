@@ -2,6 +2,7 @@
 /* CPython's versions. A minor version keeps its structures, but for those that 3.13 describes. */
 #include "languages/python/python.h"
 
+#include <pthread.h>
 #include <string.h>
 
 #define OLDEST 9
@@ -16,15 +17,18 @@
 #define DEBUG_HOLDER(minor) ((minor) == 13 ? 144 : 152)
 #define DEBUG_SIZE 160
 
+/* Past the two mutexes of the GIL, whose size differs from CPU to CPU. */
+#define LATE(offset) ((offset) + 2 * (int)sizeof(pthread_mutex_t))
+
 /* clang-format off */
 static const struct python_layout layouts[] = {
-	/*    runtime      interpreter   thread        frame            code                    string */
-	{  9, 32, 72, 568, 0,  8,    0,  176,   0, 24, 24, 32, 104,  0, 40, 104, 112, 120,   0, 48, 72 },
-	{ 10, 32, 72, 568, 0,  8,    0,  176,   0, 24, 24, 32,  96,  0, 40, 104, 112, 120,   0, 48, 72 },
-	{ 11, 40,  0, 576, 0, 16,    0,    0,   0, 56, 48, 32,  56,  0, 72, 112, 128, 136, 184, 48, 72 },
-	{ 12, 40,  0,   0, 0, 72, 1048,    0, 144, 56,  8,  0,  56, 70, 68, 112, 128, 136, 192, 40, 56 },
-	{ 13,  0,  0,   0, 0,  0,    0,    0, 160, 72,  8,  0,  56, 70, 68, 112, 128, 136, 200, 40, 56 },
-	{ 14,  0,  0,   0, 0,  0,    0,    0, 160, 72,  8,  0,  56, 74, 68, 112, 128, 136, 208, 40, 56 },
+	/*    runtime            interpreter   thread        frame            code                    string */
+	{  9, 32, 72, LATE(488), 0,  8,    0,  176,   0, 24, 24, 32, 104,  0, 40, 104, 112, 120,   0, 48, 72 },
+	{ 10, 32, 72, LATE(488), 0,  8,    0,  176,   0, 24, 24, 32,  96,  0, 40, 104, 112, 120,   0, 48, 72 },
+	{ 11, 40,  0, LATE(496), 0, 16,    0,    0,   0, 56, 48, 32,  56,  0, 72, 112, 128, 136, 184, 48, 72 },
+	{ 12, 40,  0,         0, 0, 72, 1048,    0, 144, 56,  8,  0,  56, 70, 68, 112, 128, 136, 192, 40, 56 },
+	{ 13,  0,  0,         0, 0,  0,    0,    0, 160, 72,  8,  0,  56, 70, 68, 112, 128, 136, 200, 40, 56 },
+	{ 14,  0,  0,         0, 0,  0,    0,    0, 160, 72,  8,  0,  56, 74, 68, 112, 128, 136, 208, 40, 56 },
 };
 /* clang-format on */
 

@@ -37,9 +37,6 @@ enum string_form {
 #define MAX_CODE_SIZE (24 << 10)
 /* Is remembered in place of a start that is further back. */
 #define TOO_FAR 1
-/* What a map's address, like any other, is below. */
-#define ADDRESS_LIMIT (1ULL << 47)
-#define LOWEST_MAP (1ULL << 32)
 
 #define WORD_OF(first, type, field) ((first) + (int)(offsetof(type, field) / sizeof(uint64_t)))
 #define OF_FUNCTION(field) WORD_OF(FUNCTION_WORDS, struct v8_function, field)
@@ -111,8 +108,8 @@ static void check_start(struct v8_writer *writer, struct mark wrong)
 
 	as->on_fault = wrong;
 	as_word(as, TYPE, AT(START, -layout->header_size));
-	as_if(as, TYPE, NOT_BELOW, NUM(ADDRESS_LIMIT), wrong);
-	as_if(as, TYPE, BELOW, NUM(LOWEST_MAP), wrong);
+	as_if(as, TYPE, NOT_BELOW, NUM(v8_cpu.address_limit), wrong);
+	as_if(as, TYPE, BELOW, NUM(v8_cpu.lowest_map), wrong);
 	unless_tagged(as, TYPE, wrong);
 	as_load(as, TYPE, AT(TYPE, layout->map_type), 2);
 	as_if(as, TYPE, UNEQUAL, NUM(layout->instructions_type), wrong);

@@ -66,13 +66,13 @@ static bool check(Elf *elf, GError **error)
 	if (read_export(elf, PREFIX "TaggedSize") != sizeof(uint64_t))
 		return error_fail(error, "it is V8 %d.%d with compressed pointers", major, minor);
 	for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
-		if (known[i].major == major && known[i].minor == minor)
+		if (known[i].major == major && known[i].minor == minor && major <= v8_cpu.newest)
 			return true;
 	}
 	return error_fail(error,
-			  "it is V8 %d.%d, and only those of Node 18, 20, 22 and 24 are known; "
+			  "it is V8 %d.%d, and only %s; "
 			  "'node --perf-basic-prof' names the compiled functions of any",
-			  major, minor);
+			  major, minor, v8_cpu.known);
 }
 
 static void list_constants(struct constants *constants)

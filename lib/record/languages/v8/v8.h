@@ -94,6 +94,24 @@ void v8_find_shared_of_code(struct v8_writer *writer);
 void v8_add_function(struct v8_writer *writer);
 void v8_add_code(struct v8_writer *writer);
 
+/* What differs from CPU to CPU. */
+extern const struct v8_cpu {
+	/* The last major version that is known, and the words for those that are. */
+	int newest;
+	const char *known;
+	/* What a map's address lies between. */
+	uint64_t lowest_map, address_limit;
+} v8_cpu;
+
+/* Ends of a run: as at a call, with only the frame pointer saved since, and from the frame at FP. */
+struct v8_exits {
+	struct mark bare, pushed, by_fp;
+};
+
+struct v8_exits v8_write_exits(struct assembler *as);
+/* Takes an exit if the instructions at IP show that there is no whole frame just now. */
+void v8_leave_if_frameless(struct assembler *as, const struct v8_exits *exits);
+
 /* The whole run for a frame in V8's own built-in code, or in what it has generated. */
 struct mark v8_write_run(struct v8_writer *writer, bool is_generated);
 

@@ -4,9 +4,10 @@
  * in another stack, and the recipe finds the old one where they left word of it. That is in the
  * structures g and m, whose few fields that have moved are found in the functions' own instructions.
  */
+#include "languages/go/go.h"
+
 #include <string.h>
 
-#include "languages/assembler.h"
 #include "languages/language.h"
 #include "unwind/go_module.h"
 #include "unwind/go_table.h"
@@ -17,18 +18,8 @@
 #define G_SAVED_SP 56
 #define G_SAVED_IP 64
 #define M_G0 0
-/* Go's own code has the running g in r14. */
-#define G_REGISTER 14
 
-#define PUSH_RBP 0x55
 #define MAX_FUNCTION_SIZE 1024
-
-/* Instructions, up to their displacements. */
-#define COMPARE_WITH_CURRENT "\x48\x3b\x83" /* cmp curg(%rbx), %rax */
-#define SWITCH_TO_G0 "\x49\x89\xd6" /* mov %rdx, %r14 */
-#define SAVE_RBP "\x48\x89\x6e" /* mov %rbp, bp(%rsi) */
-#define SAVE_RBP_OF_RDI "\x48\x89\x6f" /* mov %rbp, bp(%rdi) */
-#define SAVE_G "\x48\x89\x7c\x24" /* mov %rdi, g(%rsp) */
 
 enum {
 	M = KEPT_BY_GO,
@@ -39,49 +30,17 @@ enum {
 	SCRATCH,
 };
 
-enum switcher {
-	SYSTEMSTACK,
-	MORESTACK,
-	ASMCGOCALL,
-	CGOCALLBACK,
-	NR_SWITCHERS,
-};
-
-struct body {
-	uint64_t start, end;
-	struct scanner code;
-	/* Its greatest, without the return address. */
-	int64_t height;
-};
-
 struct writer {
 	struct assembler as;
 	Elf *elf;
-	struct body bodies[NR_SWITCHERS];
-	int64_t current_g, saved_fp;
+	struct go_body bodies[NR_SWITCHERS];
+	struct go_layout layout;
 	/* Leaves the frame to the unwind table. */
 	struct mark give_up;
 };
 
-/* What follows the first @pattern. */
-static struct scanner after(const struct body *body, const char *pattern)
-{
-	const uint8_t *found = body->code.next ? memmem(body->code.next, scanner_left(&body->code),
-							pattern, strlen(pattern)) :
-						 NULL;
-
-	return (struct scanner){ found ? found + strlen(pattern) : NULL, body->code.end };
-}
-
-static int64_t displacement(const struct body *body, const char *pattern, unsigned int size)
-{
-	struct scanner rest = after(body, pattern);
-
-	return (int64_t)scanner_unsigned(&rest, size);
-}
-
 /* Of two functions with one name, the other is a wrapper, and shorter. */
-static void note_body(struct body *body, Elf *elf, const struct go_table *table,
+static void note_body(struct go_body *body, Elf *elf, const struct go_table *table,
 		      struct go_function *function)
 {
 	Elf_Data *code = image_read(elf, function->start,
@@ -90,10 +49,10 @@ static void note_body(struct body *body, Elf *elf, const struct go_table *table,
 
 	if (!code || function->end - function->start <= body->end - body->start)
 		return;
-	*body = (struct body){ function->start,
-			       function->end,
-			       { code->d_buf, (const uint8_t *)code->d_buf + code->d_size },
-			       0 };
+	*body = (struct go_body){ function->start,
+				  function->end,
+				  { code->d_buf, (const uint8_t *)code->d_buf + code->d_size },
+				  0 };
 	while (go_table_next_run(table, &function->heights, &run))
 		body->height = MAX(body->height, run.value);
 }
@@ -115,7 +74,7 @@ static void find_bodies(struct writer *writer, const struct go_table *table)
 }
 
 /* From a return address of @body at or after @from. In between calls, it may be on either stack. */
-static void begin_run(struct writer *writer, const struct body *body, const uint8_t *from)
+static void begin_run(struct writer *writer, const struct go_body *body, const uint8_t *from)
 {
 	struct assembler *as = &writer->as;
 	struct mark entry = as_here(as);
@@ -133,7 +92,7 @@ static void find_thread(struct writer *writer)
 	struct mark known = as_mark(as);
 
 	as_if(as, M, UNEQUAL, NUM(0), known);
-	as_op(as, PROFCTL_OP_CPU_REGISTER, G, G_REGISTER, REG(ZERO));
+	as_op(as, PROFCTL_OP_CPU_REGISTER, G, writer->layout.g_register, REG(ZERO));
 	as_word(as, G, AT(G, G_M));
 	/* Assembly may use that register for anything. */
 	as_word(as, G0, AT(G, M_G0));
@@ -142,23 +101,7 @@ static void find_thread(struct writer *writer)
 	as_set(as, M, REG(G));
 	as_place(as, known);
 	as_word(as, G0, AT(M, M_G0));
-	as_word(as, G, AT(M, writer->current_g));
-}
-
-/* From a frame of @height at SP, which starts with the frame pointer unless it is empty. */
-static void leave_frame(struct assembler *as, int64_t height)
-{
-	if (height)
-		as_word(as, FP, AT(SP, height - 8));
-	as_word(as, IP, AT(SP, height));
-	as_set(as, SP, AT(SP, height + 8));
-	as_end(as, PROFCTL_RECIPE_CALLER);
-}
-
-/* For a function whose frame has at most the frame pointer, as it has from Go 1.21 on. */
-static void leave_small_frame(struct assembler *as, const struct body *body)
-{
-	leave_frame(as, scanner_left(&body->code) && *body->code.next == PUSH_RBP ? 8 : 0);
+	as_word(as, G, AT(M, writer->layout.current_g));
 }
 
 /* Without a goroutine, the thread has gone on to the scheduler, which never returns. */
@@ -172,45 +115,49 @@ static void go_to_goroutine(struct writer *writer)
 	as_end(as, PROFCTL_RECIPE_COMPLETE);
 	as_place(as, has_goroutine);
 	as_word(as, SP, AT(G, G_SAVED_SP));
-	as_word(as, FP, AT(G, writer->saved_fp));
+	as_word(as, FP, AT(G, writer->layout.saved_fp));
 }
 
-static void write_systemstack(struct writer *writer, const struct body *body)
+static void write_systemstack(struct writer *writer, const struct go_body *body)
 {
-	begin_run(writer, body, after(body, SWITCH_TO_G0).next);
+	begin_run(writer, body, writer->layout.on_system_stack);
 	go_to_goroutine(writer);
-	leave_small_frame(&writer->as, body);
+	go_leave_small_frame(&writer->as, body);
 }
 
-static void write_morestack(struct writer *writer, const struct body *body)
+static void write_morestack(struct writer *writer, const struct go_body *body)
 {
+	int64_t saved_link = writer->layout.saved_link;
+	struct assembler *as = &writer->as;
+
 	begin_run(writer, body, body->code.next);
 	go_to_goroutine(writer);
-	as_word(&writer->as, IP, AT(G, G_SAVED_IP));
-	as_end(&writer->as, PROFCTL_RECIPE_CALLER);
+	as_word(as, IP, AT(G, G_SAVED_IP));
+	if (saved_link)
+		as_word(as, SCRATCH, AT(G, saved_link));
+	as_op(as, PROFCTL_OP_END, saved_link ? SCRATCH : ZERO, PROFCTL_RECIPE_CALLER, REG(ZERO));
 }
 
-/* It keeps the goroutine and, below that, the depth in its stack; or no goroutine and the old SP. */
-static void write_asmcgocall(struct writer *writer, const struct body *body)
+/* It keeps the goroutine and the depth in its stack; or no goroutine and the old SP. */
+static void write_asmcgocall(struct writer *writer, const struct go_body *body)
 {
-	int64_t slot = displacement(body, SAVE_G, 1);
 	struct assembler *as = &writer->as;
 	struct mark placed = as_mark(as);
 
-	begin_run(writer, body, after(body, SAVE_G).next);
-	as_word(as, G, AT(SP, slot));
-	as_word(as, SCRATCH, AT(SP, slot - 8));
+	begin_run(writer, body, writer->layout.has_kept_g);
+	as_word(as, G, AT(SP, writer->layout.kept_g));
+	as_word(as, SCRATCH, AT(SP, writer->layout.kept_depth));
 	as_if(as, G, EQUAL, NUM(0), placed);
 	as_word(as, M, AT(G, G_M));
 	as_word(as, G, AT(G, G_STACK_HIGH));
 	as_subtract(as, SCRATCH, G, REG(SCRATCH));
 	as_place(as, placed);
 	as_set(as, SP, REG(SCRATCH));
-	leave_small_frame(as, body);
+	go_leave_small_frame(as, body);
 }
 
 /* It has a frame of the same size on both stacks. That on the system's leads to the C that called. */
-static void write_cgocallback(struct writer *writer, const struct body *body)
+static void write_cgocallback(struct writer *writer, const struct go_body *body)
 {
 	struct assembler *as = &writer->as;
 	struct mark known = as_mark(as), leave = as_mark(as);
@@ -225,25 +172,22 @@ static void write_cgocallback(struct writer *writer, const struct body *body)
 	as_word(as, OUTER_CALLBACK, AT(G0, G_SAVED_SP));
 	as_place(as, known);
 	as_set(as, SP, REG(OUTER_CALLBACK));
-	as_word(as, OUTER_CALLBACK, REG(SP));
+	as_word(as, OUTER_CALLBACK, AT(SP, writer->layout.outer_callback));
 	as_place(as, leave);
-	leave_frame(as, body->height);
+	go_leave_frame(as, body->height);
 }
 
 static GBytes *for_file(Elf *elf)
 {
 	struct writer writer = { .elf = elf };
-	const struct body *bodies = writer.bodies;
+	const struct go_body *bodies = writer.bodies;
 	struct assembler *as = &writer.as;
 	struct go_table table;
 
 	if (!go_table_open(&table, elf))
 		return NULL;
 	find_bodies(&writer, &table);
-	writer.current_g = displacement(&bodies[SYSTEMSTACK], COMPARE_WITH_CURRENT, 4);
-	writer.saved_fp = displacement(&bodies[MORESTACK], SAVE_RBP, 1) ?:
-				  displacement(&bodies[MORESTACK], SAVE_RBP_OF_RDI, 1);
-	if (!writer.current_g || !writer.saved_fp)
+	if (!go_find_layout(bodies, &writer.layout))
 		return NULL;
 
 	as_init(as);

@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: MIT
+#include "languages/code_arm64.h"
+#include "languages/python/python.h"
+
+#define CALL_EVALUATOR 0xd63f0060 /* blr x3 */
+
+void python_end_run(struct assembler *as, int scratch)
+{
+	struct mark none = as_mark(as);
+
+	as->on_fault = none;
+	as_word(as, scratch, AT(IP, -INSTRUCTION));
+	as_if(as, scratch, UNEQUAL, NUM(BOTH(CALL_EVALUATOR, POP_RECORD)), none);
+	as_word(as, scratch, AT(IP, -3 * INSTRUCTION));
+	as_if(as, scratch, UNEQUAL, NUM(BOTH(PUSH_RECORD, COPY_SP_TO_FP)), none);
+	as_pop_record(as, SP);
+	as_end(as, PROFCTL_RECIPE_CALLER);
+	as_place(as, none);
+	as_end(as, PROFCTL_RECIPE_STEP);
+}
