@@ -12,6 +12,9 @@
 /* As the base of an address, and in a few other places, this register is the stack pointer. */
 #define ARM64_ZERO 31
 
+#define ARM64_NOP 0xd503201f
+#define ARM64_SVC 0xd4000001
+
 static inline uint32_t arm64_word(const uint8_t *code)
 {
 	uint32_t word;
@@ -67,6 +70,21 @@ static inline bool arm64_is_call(uint32_t word)
 static inline bool arm64_is_move(uint32_t word)
 {
 	return (word & 0x7fe0ffe0) == 0x2a0003e0;
+}
+
+/* A load or a store that adds Rm to its base. */
+static inline bool arm64_has_index(uint32_t word)
+{
+	return (word & 0x3b200c00) == 0x38200800;
+}
+
+/* prfm, which has the forms of a load. */
+static inline bool arm64_prefetches(uint32_t word)
+{
+	bool is_atomic = (word & 0x01200c00) == 0x00200000;
+
+	return (word & 0xff000000) == 0xd8000000 ||
+	       ((word & 0xfec00000) == 0xf8800000 && !is_atomic);
 }
 
 /* adr or adrp. */

@@ -43,6 +43,8 @@ struct isa {
 	/* Where the relative branch @decoded goes, if it says. */
 	bool (*branch_target)(const cs_insn *decoded, uint64_t *target);
 	enum isa_flow (*flow)(const cs_insn *decoded);
+	/* May be NULL. The same of an instruction that capstone lacks. */
+	enum isa_flow (*flow_of_bytes)(const uint8_t *code, size_t size);
 	/* May be NULL. The length of an instruction that capstone may get wrong, or 0. */
 	size_t (*known_length)(const uint8_t *code, size_t size);
 
@@ -61,13 +63,19 @@ struct isa {
 	struct operation (*describe)(const uint8_t *code, size_t size, uint64_t address,
 				     const cs_insn *decoded);
 	const char *call_mnemonic, *return_mnemonic, *jump_mnemonic;
+	uint8_t nr_registers; /* general ones */
 	uint8_t stack_register;
 	uint8_t result_register;
 	/* How far the stack pointer is below the canonical frame address, at a function's entry. */
 	uint8_t entry_depth;
 	/* The type of relocation that puts a variable's address in the GOT. */
 	GElf_Word variable_relocation;
-	/* From the thread pointer to a program's block of thread-local variables. */
+	/* That for one of the file's own, or 0 if linkers turn loads of those into constants. */
+	GElf_Word own_variable_relocation;
+	/*
+	 * From the thread pointer to a program's block of thread-local variables. NULL if compilers do
+	 * not say where in it they are.
+	 */
 	int64_t (*thread_block_offset)(const GElf_Phdr *segment);
 };
 

@@ -6,8 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The general registers of any instruction set that has operations. */
-#define ISA_REGISTERS 16
+/* The most general registers that an instruction set has. */
+#define ISA_REGISTERS 32
 #define ISA_NO_REGISTER UINT8_MAX
 
 enum operation_class {
@@ -49,8 +49,9 @@ enum operation_result {
 	RESULT_NONE,
 	RESULT_COPY,
 	RESULT_ADD,
-	RESULT_SELECT, /* it stays, or becomes the source */
-	RESULT_MASK, /* by @source.constant */
+	RESULT_PRODUCT, /* as a copy, with @source.index multiplied by @other too */
+	RESULT_SELECT, /* it becomes @other, or the source */
+	RESULT_MASK, /* by @source.constant, after a shift down by @source_shift */
 	RESULT_SHIFT_DOWN, /* by as many bits */
 	RESULT_STORE, /* it stays, and is written to @memory */
 };
@@ -76,10 +77,15 @@ struct operation {
 	enum operation_result result;
 	uint8_t reg;
 	uint8_t reg_size; /* in bytes */
+	uint8_t other;
+	/* @reg has the first half of @memory and @other the second. Either may be ISA_NO_REGISTER. */
+	bool is_pair;
 	bool from_memory;
+	uint8_t source_shift;
 	struct operation_sum source;
-	int8_t stack_change; /* of a push or a pop, whose @memory counts from before */
-	/* A bit for each register. @result and @stack_change overrule @written. */
+	int16_t stack_change; /* of a push or a pop, whose @memory counts from before */
+	int16_t base_change; /* the same of any other @memory.base */
+	/* A bit for each register. @result and those changes overrule @written. */
 	uint32_t read;
 	uint32_t written;
 };

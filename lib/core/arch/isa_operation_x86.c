@@ -29,7 +29,7 @@
 		X86_REG_R##n, X86_REG_R##n##D, X86_REG_R##n##W, X86_REG_R##n##B \
 	}
 
-static const x86_reg names_of[ISA_REGISTERS][5] = {
+static const x86_reg names_of[X86_REGISTERS][5] = {
 	LEGACY(A),    LEGACY(D),    LEGACY(C),	  LEGACY(B),	POINTER(SI),  POINTER(DI),
 	POINTER(BP),  POINTER(SP),  NUMBERED(8),  NUMBERED(9),	NUMBERED(10), NUMBERED(11),
 	NUMBERED(12), NUMBERED(13), NUMBERED(14), NUMBERED(15),
@@ -39,7 +39,7 @@ static const struct operation_sum no_sum = { .base = ISA_NO_REGISTER, .index = I
 
 static uint8_t dwarf_number(x86_reg reg)
 {
-	for (uint8_t number = 0; reg && number < ISA_REGISTERS; number++) {
+	for (uint8_t number = 0; reg && number < X86_REGISTERS; number++) {
 		for (size_t i = 0; i < G_N_ELEMENTS(*names_of); i++) {
 			if (names_of[number][i] == reg)
 				return number;
@@ -271,7 +271,7 @@ static void describe_result(struct operation *op, const cs_insn *decoded)
 		op->reg_size = 4;
 		op->source = multiple_of(op->reg, 1);
 	} else if (detail->op_count && operand->type == X86_OP_REG && register_bit(operand->reg)) {
-		op->reg = dwarf_number(operand->reg);
+		op->reg = op->other = dwarf_number(operand->reg);
 		op->reg_size = operand->size;
 		op->result = is_store ? RESULT_STORE : result_of(op, decoded);
 	}

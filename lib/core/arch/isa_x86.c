@@ -137,6 +137,7 @@ const struct isa isa_x86_64 = {
 	.call_mnemonic = "call",
 	.return_mnemonic = "ret",
 	.jump_mnemonic = "jmp",
+	.nr_registers = X86_REGISTERS,
 	.stack_register = X86_DWARF_SP,
 	.result_register = X86_DWARF_AX,
 	.entry_depth = sizeof(uint64_t),

@@ -56,7 +56,7 @@ static bool adds_register(uint32_t word)
 
 static bool loads_by_index(uint32_t word)
 {
-	return (word & 0x3f200c00) == 0x38200800 && arm64_bits(word, 23, 22);
+	return arm64_has_index(word) && !arm64_bit(word, 26) && arm64_bits(word, 23, 22);
 }
 
 static bool compares_with_constant(uint32_t word)
@@ -93,8 +93,7 @@ struct step_table arm64_find_table(const uint8_t *code, size_t before, uint64_t 
 	struct place sum = { code, before, address, arm64_word(code) }, origin, load;
 	bool extends;
 
-	if ((sum.word & 0xfffffc1f) != 0xd61f0000 ||
-	    !trace(&sum, arm64_rn(sum.word), adds_register, NEAR))
+	if (!trace(&sum, arm64_rn(sum.word), adds_register, NEAR))
 		return (struct step_table){};
 	origin = load = sum;
 	if (!trace(&origin, arm64_rn(sum.word), arm64_takes_address, NEAR) ||

@@ -5,7 +5,7 @@
 
 #include "operands/step.h"
 
-/* That of the jump at @code, if it has one. The other arguments are those of step_decode(). */
+/* That of the br at @code, if it has one. The other arguments are those of step_decode(). */
 struct step_table arm64_find_table(const uint8_t *code, size_t before, uint64_t address);
 
 #endif

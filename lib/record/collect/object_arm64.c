@@ -1,32 +1,25 @@
 // SPDX-License-Identifier: MIT
 /* Finds a system call by its shape: the number is moved into a register, and is in x8 at the svc. */
-#include "arch/encoding_arm64.h"
+#include "arch/isa_operation_arm64.h"
 #include "collect/object.h"
-#include "operands/step.h"
 
-#define SVC 0xd4000001
 /* A set of registers has a bit for each. */
 #define X8_ALONE (1U << 8)
-#define KEPT_BY_CALLS 0x3ff80000U /* x19 to x29 */
 
 /* The registers that hold the number after the instruction at @code, of which @holders did before. */
 static uint32_t follow(const uint8_t *code, uint32_t holders)
 {
 	uint32_t word = arm64_word(code);
-	struct step step;
+	uint32_t written = arm64_describe_operation(code, ARM64_LENGTH, 0, NULL).written;
 
-	if (arm64_is_call(word))
-		return holders & KEPT_BY_CALLS;
-	step_decode(&step, code, ARM64_LENGTH, 0, 0);
-	if (arm64_is_move(word) && holders >> arm64_rm(word) & 1)
-		return holders | step.changed;
-	return holders & ~step.changed;
+	return arm64_is_move(word) && holders >> arm64_rm(word) & 1 ? holders | written :
+								      holders & ~written;
 }
 
 static bool leads_to_call(const uint8_t *code, size_t size, uint32_t holders)
 {
 	for (size_t at = ARM64_LENGTH; holders && at + ARM64_LENGTH <= size; at += ARM64_LENGTH) {
-		if (arm64_word(code + at) == SVC && holders & X8_ALONE)
+		if (arm64_word(code + at) == ARM64_SVC && holders & X8_ALONE)
 			return true;
 		holders = follow(code + at, holders);
 	}

@@ -135,7 +135,7 @@ static bool open_reader(struct code_reader *reader, GError **error)
 		return false;
 	reader->isa = isa_of(binary_file(reader->binary)->elf, NULL);
 	if (!reader->isa || !reader->isa->describe)
-		return error_fail(error, "this view reads only the code of x86-64");
+		return error_fail(error, "this view reads only the code of x86-64 and arm64");
 	return isa_open_capstone(reader->isa, &reader->capstone, error);
 }
 

@@ -8,6 +8,7 @@
 #include "base/progress.h"
 #include "data/types.h"
 #include "symbols/debug_info.h"
+#include "unwind/image.h"
 
 #define MAX_DIE_DEPTH 256
 
@@ -76,7 +77,7 @@ static void read_segments(struct catalog *catalog)
 
 	catalog->low = UINT64_MAX;
 	for (int i = 0; gelf_getphdr(catalog->code, i, &segment); i++) {
-		if (segment.p_type == PT_TLS && catalog->isa && catalog->isa->describe)
+		if (segment.p_type == PT_TLS && catalog->isa && catalog->isa->thread_block_offset)
 			catalog->thread_block = CATALOG_THREAD_POINTER +
 						catalog->isa->thread_block_offset(&segment);
 		if (segment.p_type != PT_LOAD)
@@ -401,15 +402,26 @@ static void read_relocations(struct catalog *catalog, Elf_Scn *section, const GE
 {
 	Elf_Data *symbols = elf_getdata(elf_getscn(catalog->code, header->sh_link), NULL);
 	Elf_Data *data = elf_getdata(section, NULL);
+	const struct isa *isa = catalog->isa;
 	GElf_Rela relocation;
 	GElf_Sym symbol;
+	GElf_Shdr got;
 
+	/* Elsewhere, that type also sets pointers that the program may change. */
+	if (!isa->own_variable_relocation || !image_find_section(catalog->code, ".got", &got))
+		got = (GElf_Shdr){};
 	for (int i = 0; data && symbols && gelf_getrela(data, i, &relocation); i++) {
-		if (GELF_R_TYPE(relocation.r_info) == catalog->isa->variable_relocation &&
+		void *slot = GSIZE_TO_POINTER(relocation.r_offset);
+		GElf_Word type = GELF_R_TYPE(relocation.r_info);
+
+		if (type == isa->variable_relocation &&
 		    gelf_getsym(symbols, (int)GELF_R_SYM(relocation.r_info), &symbol) &&
 		    symbol.st_shndx != SHN_UNDEF)
-			g_hash_table_insert(catalog->got, GSIZE_TO_POINTER(relocation.r_offset),
-					    GSIZE_TO_POINTER(symbol.st_value));
+			g_hash_table_insert(catalog->got, slot, GSIZE_TO_POINTER(symbol.st_value));
+		else if (type == isa->own_variable_relocation &&
+			 relocation.r_offset - got.sh_addr < got.sh_size)
+			g_hash_table_insert(catalog->got, slot,
+					    GSIZE_TO_POINTER(relocation.r_addend));
 	}
 }
 
@@ -438,7 +450,7 @@ bool catalog_find_frame(struct catalog *catalog, uint64_t address, unsigned int 
 	if (dwarf_cfi_addrframe(catalog->frames, address, &frame))
 		return false;
 	is_plain = !dwarf_frame_cfa(frame, &ops, &count) && count == 1 &&
-		   ops->atom == DW_OP_bregx && ops->number < ISA_REGISTERS;
+		   ops->atom == DW_OP_bregx && ops->number < catalog->isa->nr_registers;
 	if (is_plain) {
 		*reg = ops->number;
 		*offset = (int64_t)ops->number2;

@@ -108,7 +108,7 @@ static bool arrive(const struct type_flow *flow, struct junction **junction, uin
 	if (!*junction) {
 		*junction = g_new(struct junction, 1);
 		(*junction)->state = *state;
-		for (unsigned int i = 0; i < ISA_REGISTERS; i++)
+		for (unsigned int i = 0; i < state->nr_registers; i++)
 			(*junction)->state.registers[i].symbol = 0;
 	} else if (!state_join(&(*junction)->state, state, &scene, is_step)) {
 		return false;
@@ -144,7 +144,7 @@ static void apply_statements(const struct type_flow *flow, uint32_t index,
 {
 	struct scene scene = scene_at(flow, index, state);
 
-	for (unsigned int i = 0; i < ISA_REGISTERS; i++) {
+	for (unsigned int i = 0; i < state->nr_registers; i++) {
 		const struct content *stated = flow->stated[index][i];
 
 		/* The frame pointer is the base of all other variables too. */
@@ -175,7 +175,7 @@ static uint64_t bits_in_use(const struct routine *routine, uint32_t index)
 	uint64_t mask = UINT64_MAX;
 	unsigned int shift = 0;
 
-	if (load->result != RESULT_COPY)
+	if (load->result != RESULT_COPY || load->is_pair)
 		return load->memory_mask;
 	for (uint32_t i = index + 1; i < routine->count && !routine_is_entered_at(routine, i);
 	     i++) {
@@ -185,14 +185,17 @@ static uint64_t bits_in_use(const struct routine *routine, uint32_t index)
 		if (next->control == CONTROL_NEXT &&
 		    !((next->read | next->written) >> load->reg & 1))
 			continue;
-		if (next->reg != load->reg || next->reg_size < load->memory_size)
+		if (next->reg != load->reg || next->reg_size < load->memory_size ||
+		    !(next->read >> load->reg & 1))
 			break;
-		if (next->result == RESULT_SHIFT_DOWN && number < 64 - shift)
+		if (next->result == RESULT_SHIFT_DOWN && number < 64 - shift) {
 			shift += number;
-		else if (next->result == RESULT_MASK)
+		} else if (next->result == RESULT_MASK && next->source_shift < 64 - shift) {
+			shift += next->source_shift;
 			mask &= number << shift;
-		else
+		} else {
 			break;
+		}
 	}
 	mask &= UINT64_MAX << shift;
 	return mask == UINT64_MAX || is_written_back(routine, index) ? 0 : mask;
@@ -255,7 +258,7 @@ static void enter(struct type_flow *flow, uint32_t index, bool is_called)
 	int64_t depth = isa->entry_depth;
 	struct machine_state state;
 
-	state_init(&state);
+	state_init(&state, isa);
 	if (catalog_find_frame(flow->catalog, flow->routine->operations[index].address, &reg,
 			       &depth) ||
 	    is_called)
@@ -308,7 +311,7 @@ GPtrArray *flow_find_accesses(struct catalog *catalog, const struct routine *rou
 
 	if (!catalog_find_function(catalog, routine->low, &function, error))
 		return NULL;
-	flow.variables = variables_of(catalog, &function);
+	flow.variables = variables_of(catalog, &function, routine->isa->nr_registers);
 	flow.in_memory = range_table_new();
 	flow.statements = g_ptr_array_new_with_free_func(g_free);
 	flow.stated = g_malloc0_n(routine->count, sizeof(*flow.stated));

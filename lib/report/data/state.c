@@ -8,10 +8,11 @@
  */
 #define ALIGNED_STACK (-(INT64_C(1) << 40))
 
-void state_init(struct machine_state *state)
+void state_init(struct machine_state *state, const struct isa *isa)
 {
 	for (unsigned int i = 0; i < ISA_REGISTERS; i++)
 		state->registers[i] = content_unknown();
+	state->nr_registers = isa->nr_registers;
 	state->nr_slots = 0;
 }
 
@@ -50,7 +51,8 @@ void state_learn(struct machine_state *state, const struct scene *scene, unsigne
 	struct content old = state->registers[reg];
 
 	state->registers[reg] = scene_combine(scene, &old, stated);
-	for (unsigned int i = 0; old.symbol && may_be_pointer(&old) && i < ISA_REGISTERS; i++) {
+	for (unsigned int i = 0; old.symbol && may_be_pointer(&old) && i < state->nr_registers;
+	     i++) {
 		struct content *copy = &state->registers[i];
 		int64_t distance = offset_minus(copy->offset, old.offset);
 
@@ -152,6 +154,25 @@ static void name_unknown(struct machine_state *state, uint8_t reg, uint64_t addr
 	content->unit = content->stride;
 }
 
+/* Where no instruction multiplies by a constant, the size of an element is in a register. */
+static struct content product(const struct machine_state *state, const struct operation *operation)
+{
+	const struct operation_sum *sum = &operation->source;
+	const struct content *size = &state->registers[operation->other];
+	const struct content *count = &state->registers[sum->index];
+	struct content base = sum->base == ISA_NO_REGISTER ? content_exact(CONTENT_NUMBER, 0) :
+							     state->registers[sum->base];
+
+	if (!content_is_exact(size, CONTENT_NUMBER)) {
+		size = count;
+		count = &state->registers[operation->other];
+	}
+	if (!content_is_exact(size, CONTENT_NUMBER))
+		return content_add(base, content_unknown(), sum->scale);
+	return content_add(base, *count,
+			   sum->scale < 0 ? offset_minus(0, size->offset) : size->offset);
+}
+
 static struct content compute(struct machine_state *state, const struct scene *scene,
 			      const struct isa *isa, const struct operation *operation)
 {
@@ -167,6 +188,8 @@ static struct content compute(struct machine_state *state, const struct scene *s
 			       content_mask(sum->constant);
 	if (operation->result == RESULT_SHIFT_DOWN)
 		return content_unknown();
+	if (operation->result == RESULT_PRODUCT)
+		return product(state, operation);
 	source = operation->result == RESULT_ADD ? *old : content_exact(CONTENT_NUMBER, 0);
 	if (operation->from_memory)
 		source = content_add(source, load(state, scene, operation), sum->scale ?: 1);
@@ -174,7 +197,7 @@ static struct content compute(struct machine_state *state, const struct scene *s
 		source = evaluate(state, sum, source);
 	if (operation->result != RESULT_SELECT)
 		return source;
-	source = scene_join(scene, old, &source, false);
+	source = scene_join(scene, &state->registers[operation->other], &source, false);
 	source.symbol = 0;
 	return source;
 }
@@ -190,12 +213,14 @@ static struct content returned_by(const struct scene *scene, uint64_t callee)
 	return content_pointer(type->kind == TYPE_POINTER ? data_type_target(type) : NULL, NULL);
 }
 
-void state_step(struct machine_state *state, const struct scene *scene, const struct isa *isa,
-		const struct operation *operation)
+static void step_single(struct machine_state *state, const struct scene *scene,
+			const struct isa *isa, const struct operation *operation)
 {
 	bool has_result = operation->result != RESULT_NONE && operation->result != RESULT_STORE;
-	struct content *stack_pointer = &state->registers[isa->stack_register];
-	struct content result = content_unknown(), stack = *stack_pointer;
+	struct content *base = &state->registers[operation->base_change ? operation->memory.base :
+									  isa->stack_register];
+	struct content result = content_unknown(), old_base = *base;
+	int change = operation->base_change + operation->stack_change;
 	bool is_call = operation->control == CONTROL_CALL;
 
 	if (has_result && operation->reg_size >= WORD / 2)
@@ -206,7 +231,7 @@ void state_step(struct machine_state *state, const struct scene *scene, const st
 		learn_from_store(state, scene, operation);
 	if (operation->memory_is_written)
 		store(state, operation);
-	for (unsigned int i = 0; i < ISA_REGISTERS; i++) {
+	for (unsigned int i = 0; i < state->nr_registers; i++) {
 		if (operation->written >> i & 1)
 			state->registers[i] = is_call ? content_exact(CONTENT_DEAD, 0) :
 							content_unknown();
@@ -215,10 +240,47 @@ void state_step(struct machine_state *state, const struct scene *scene, const st
 		state->registers[operation->reg] = result;
 	if (is_call)
 		state->registers[isa->result_register] = returned_by(scene, operation->target);
-	if (operation->stack_change) {
-		*stack_pointer = stack;
-		stack_pointer->offset = offset_plus(stack.offset, operation->stack_change);
+	if (change) {
+		*base = old_base;
+		base->offset = offset_plus(old_base.offset, change);
 	}
+}
+
+static struct operation half_of(const struct operation *pair, bool is_second)
+{
+	struct operation half = *pair;
+
+	half.memory_size /= 2;
+	if (is_second) {
+		half.reg = pair->other;
+		half.memory.constant += half.memory_size;
+	}
+	if (half.reg == ISA_NO_REGISTER)
+		half.result = RESULT_NONE;
+	return half;
+}
+
+void state_step(struct machine_state *state, const struct scene *scene, const struct isa *isa,
+		const struct operation *operation)
+{
+	struct operation half;
+	bool loads_base_first;
+	uint8_t first;
+
+	if (!operation->is_pair || operation->result == RESULT_NONE) {
+		step_single(state, scene, isa, operation);
+		return;
+	}
+	/* Both halves need the base as it was. */
+	loads_base_first = operation->reg == operation->memory.base;
+	half = half_of(operation, loads_base_first);
+	first = half.reg;
+	half.written = half.base_change = half.stack_change = 0;
+	step_single(state, scene, isa, &half);
+	half = half_of(operation, !loads_base_first);
+	if (operation->from_memory && first != ISA_NO_REGISTER)
+		half.written &= ~(1U << first);
+	step_single(state, scene, isa, &half);
 }
 
 static bool join_into(struct content *content, const struct content *other,
@@ -237,7 +299,7 @@ bool state_join(struct machine_state *state, const struct machine_state *other,
 {
 	bool has_changed = false;
 
-	for (unsigned int i = 0; i < ISA_REGISTERS; i++)
+	for (unsigned int i = 0; i < state->nr_registers; i++)
 		has_changed |= join_into(&state->registers[i], &other->registers[i], scene,
 					 is_step);
 	for (unsigned int i = state->nr_slots; i--;) {

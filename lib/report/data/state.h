@@ -16,12 +16,13 @@ struct stack_slot {
 
 struct machine_state {
 	struct content registers[ISA_REGISTERS];
+	unsigned int nr_registers;
 	unsigned int nr_slots;
 	struct stack_slot slots[STATE_SLOTS];
 };
 
 /* Nothing is known. */
-void state_init(struct machine_state *state);
+void state_init(struct machine_state *state, const struct isa *isa);
 
 /* The address of the operation's operand in memory. */
 struct content state_address(const struct machine_state *state, const struct operation *operation);

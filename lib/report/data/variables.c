@@ -9,14 +9,16 @@
 
 struct variable_reader {
 	struct catalog *catalog;
+	unsigned int nr_registers;
 	GArray *places;
 	bool has_frame_base;
 	struct variable_place frame_base;
 };
 
-static bool is_register(const Dwarf_Op *op, unsigned int first)
+static bool is_register(const struct variable_reader *reader, const Dwarf_Op *op,
+			unsigned int first)
 {
-	return op->atom >= first && op->atom < first + ISA_REGISTERS;
+	return op->atom >= first && op->atom < first + reader->nr_registers;
 }
 
 /* Takes a register, or a register plus a number; anything else names no single place. */
@@ -27,12 +29,12 @@ static bool read_expression(const struct variable_reader *reader, const Dwarf_Op
 	place->offset = 0;
 	if (!count)
 		return false;
-	if (is_register(ops, DW_OP_reg0)) {
+	if (is_register(reader, ops, DW_OP_reg0)) {
 		place->reg = ops->atom - DW_OP_reg0;
 		place->in_memory = false;
 		return count == 1;
 	}
-	if (is_register(ops, DW_OP_breg0)) {
+	if (is_register(reader, ops, DW_OP_breg0)) {
 		place->reg = ops->atom - DW_OP_breg0;
 		place->offset = (int64_t)ops->number;
 	} else if (ops->atom == DW_OP_fbreg && reader->has_frame_base) {
@@ -107,10 +109,11 @@ static void read_scope(struct variable_reader *reader, Dwarf_Die *scope, unsigne
 	}
 }
 
-GArray *variables_of(struct catalog *catalog, Dwarf_Die *function)
+GArray *variables_of(struct catalog *catalog, Dwarf_Die *function, unsigned int nr_registers)
 {
 	struct variable_reader reader = {
 		.catalog = catalog,
+		.nr_registers = nr_registers,
 		.places = g_array_new(false, false, sizeof(struct variable_place)),
 	};
 	Dwarf_Attribute attribute;

@@ -22,6 +22,6 @@ struct variable_place {
 };
 
 /* An array of struct variable_place, with the variables of outer scopes first. */
-GArray *variables_of(struct catalog *catalog, Dwarf_Die *function);
+GArray *variables_of(struct catalog *catalog, Dwarf_Die *function, unsigned int nr_registers);
 
 #endif

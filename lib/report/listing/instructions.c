@@ -69,6 +69,8 @@ static struct instruction decode_one(const struct disassembler *disassembler, co
 	} else {
 		instruction.size = length ?: MIN(isa->unit, size);
 		instruction.lost = !length && isa->unit == 1;
+		if (isa->flow_of_bytes)
+			instruction.flow = isa->flow_of_bytes(code, size);
 		g_string_printf(text, "%-*s", MNEMONIC_WIDTH, ".byte");
 		for (uint32_t i = 0; i < instruction.size; i++)
 			g_string_append_printf(text, "%c0x%02x", i ? ',' : ' ', code[i]);
