@@ -23,14 +23,40 @@ bool track_level_is_full(void)
 	return !strcmp(getenv(TRACER_VARIABLE) ?: "", CALLS_LEVEL_FULL);
 }
 
-static inline const void *word_at(uintptr_t address)
-{
-	return *(const void *const *)address;
-}
-
 static inline bool is_near_above(const struct call *call, const struct call_place *callee)
 {
 	return call->place.sp - callee->sp - 1 < NEAR;
+}
+
+#if ARCH_HAS_LINK_REGISTER
+/*
+ * A function may keep its return address anywhere in its frame, so only the unwind rules tell where
+ * that ends. Without them it is taken to be as small as can be. So it is within a lookup, which may
+ * call functions of libc that the program has replaced with instrumented ones.
+ */
+static inline void find_top(struct track *track, struct call_place *callee, const void *caller)
+{
+	if (!track->lookups) {
+		track->lookups = 1;
+		callee->top = events_frame_top(caller);
+		track->lookups = 0;
+	}
+	callee->top = callee->top ?: callee->sp + sizeof(struct arch_frame_record);
+}
+
+static inline bool is_called_by(const struct call_place *callee, const struct call *call)
+{
+	return callee->top == call->place.sp;
+}
+
+static inline bool is_called_below(const struct call_place *callee, uintptr_t sp)
+{
+	return callee->top <= sp;
+}
+#else
+static inline const void *word_at(uintptr_t address)
+{
+	return *(const void *const *)address;
 }
 
 /* A call leaves its return address just below the caller's frame, unless arguments are between. */
@@ -38,17 +64,6 @@ static inline bool is_called_by(const struct call_place *callee, const struct ca
 {
 	return is_near_above(call, callee) &&
 	       word_at(call->place.sp - sizeof(void *)) == callee->return_address;
-}
-
-/* Whether @callee has taken the place of @call, or of one of its callers. */
-static bool displaces(const struct call_place *callee, const struct call *call)
-{
-	for (; is_near_above(call - 1, callee); call--) {
-		if (call->place.return_address != callee->return_address &&
-		    is_called_by(callee, call - 1))
-			return true;
-	}
-	return false;
 }
 
 /*
@@ -59,6 +74,18 @@ static bool is_called_below(const struct call_place *callee, uintptr_t sp)
 {
 	for (uintptr_t slot = callee->sp; slot < sp; slot += sizeof(void *)) {
 		if (word_at(slot) == callee->return_address)
+			return true;
+	}
+	return false;
+}
+#endif
+
+/* Whether @callee has taken the place of @call, or of one of its callers. */
+static bool displaces(const struct call_place *callee, const struct call *call)
+{
+	for (; is_near_above(call - 1, callee); call--) {
+		if (call->place.return_address != callee->return_address &&
+		    is_called_by(callee, call - 1))
 			return true;
 	}
 	return false;
@@ -128,12 +155,17 @@ static __attribute__((cold, noinline)) void end_abandoned(struct track *track,
 
 void __cyg_profile_func_enter(void *function, void *return_address)
 {
-	struct call_place place = { function, ARCH_CALLER_SP, return_address,
-				    __builtin_return_address(0) };
+	struct call_place place = { .function = function,
+				    .sp = ARCH_CALLER_SP,
+				    .return_address = return_address,
+				    .entry = __builtin_return_address(0) };
 	struct track *track = track_get();
 
 	if (!track)
 		return;
+#if ARCH_HAS_LINK_REGISTER
+	find_top(track, &place, EVENTS_CALLER);
+#endif
 	if (!encloses(track, track->top, &place))
 		end_abandoned(track, &place);
 	track_enter(track, CALLS_FUNCTION, function, &place);

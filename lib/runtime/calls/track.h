@@ -10,6 +10,7 @@
 #ifndef CALLS_TRACK_H
 #define CALLS_TRACK_H
 
+#include "arch/stack.h"
 #include "calls/log.h"
 #include "events/events.h"
 
@@ -32,6 +33,9 @@ struct call_place {
 	uintptr_t sp; /* the function's own, after its prologue */
 	const void *return_address;
 	const void *entry; /* the code that told of the call; each inlined copy has its own */
+#if ARCH_HAS_LINK_REGISTER
+	uintptr_t top; /* of its frame; the stack pointer of its caller */
+#endif
 };
 
 struct call {

@@ -18,6 +18,7 @@
 
 /* The program may have functions of the same names. */
 #pragma redefine_extname events_stack profctl_events_stack
+#pragma redefine_extname events_frame_top profctl_events_frame_top
 #pragma redefine_extname events_frame profctl_events_frame
 #pragma redefine_extname events_return_frame profctl_events_return_frame
 #pragma redefine_extname events_code_epoch profctl_events_code_epoch
@@ -39,6 +40,9 @@
 
 /* The JOURNAL_STACK from @caller outwards, or 0. That function must not have returned. */
 uint32_t events_stack(const void *caller);
+
+/* What the stack pointer was when the function that made the call @caller was itself called, or 0. */
+uintptr_t events_frame_top(const void *caller);
 
 /* The JOURNAL_FRAME of an exact address, such as a function's first, or 0. */
 uint32_t events_frame(const void *address);

@@ -145,3 +145,21 @@ uint32_t events_stack(const void *caller)
 	return journal_ref(journal_intern(JOURNAL_STACK, (char *)stack + sizeof(stack->record),
 					  size - sizeof(stack->record), size));
 }
+
+uintptr_t events_frame_top(const void *caller)
+{
+	uint32_t epoch = __atomic_load_n(&events_code_epoch, __ATOMIC_ACQUIRE);
+	const uint32_t *cache = __atomic_load_n(&frame_cache, __ATOMIC_ACQUIRE);
+	const char *journal = (const char *)journal_open();
+	const struct arch_caller *call = caller;
+	const struct frame_record *frame;
+
+	if (!journal)
+		return 0;
+	frame = cache ? cached_frame(journal, cache, epoch, call->return_address) :
+			frame_find(call->return_address, false);
+	if (!frame || (frame->shape != FRAME_FROM_SP && frame->shape != FRAME_FROM_FP))
+		return 0;
+	return (frame->shape == FRAME_FROM_FP ? call->fp : arch_caller_sp(call)) +
+	       frame->rule.offset;
+}
