@@ -13,7 +13,7 @@ ticks_at() {
 
 # tick_everywhere BINARY: BINARY.pprof has a precise tick on each instruction.
 tick_everywhere() {
-	objdump -d --no-show-raw-insn -j .text "$1" | sed -n 's/^ *\([0-9a-f]*\):\t.*/\1/p' |
+	"${OBJDUMP:-objdump}" -d --no-show-raw-insn -j .text "$1" | sed -n 's/^ *\([0-9a-f]*\):\t.*/\1/p' |
 		ticks_at "$1.pprof" "$1" --precise
 }
 

@@ -97,7 +97,7 @@ static void check_access(const uint8_t *bytes, size_t length, const char *text)
 	struct step step;
 	bool is_last;
 
-	step_decode(&step, bytes, length, -(uint64_t)length);
+	step_decode(&step, bytes, length, 0, -(uint64_t)length);
 	if (step.access == STEP_NO_ACCESS && strchr(text, '(') && !strstr(text, "nop") &&
 	    !strstr(text, "lea ") && !strstr(text, "prefetch") && !strstr(text, "%st("))
 		fail_msg("'%s' accesses memory", text);
