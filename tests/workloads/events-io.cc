@@ -8,6 +8,7 @@
 #include <cwchar>
 #include <fcntl.h>
 #include <fstream>
+#include <mntent.h>
 #include <sys/sendfile.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -65,6 +66,18 @@ KEPT void by_descriptor(void)
 	must(open("missing", O_RDONLY) < 0);
 }
 
+static long create_unseen(const char *path)
+{
+#ifdef SYS_creat
+	return syscall(SYS_creat, path, 0600);
+#else
+	/* libc opens this by itself. */
+	FILE *file = setmntent(path, "w");
+
+	return file ? fileno(file) : -1;
+#endif
+}
+
 /* The second file gets the first one's descriptor unseen. */
 KEPT void by_system_call(void)
 {
@@ -72,7 +85,7 @@ KEPT void by_system_call(void)
 
 	must(write(fd, bytes, 11) == 11);
 	syscall(SYS_close, fd);
-	must(syscall(SYS_creat, "second <&\";\n", 0600) == fd && write(fd, bytes, 22) == 22);
+	must(create_unseen("second <&\";\n") == fd && write(fd, bytes, 22) == 22);
 	close(fd);
 }
 
