@@ -36,13 +36,14 @@ assert_equal 'labels filter' "$(csv_column io.csv file)" "$here/openat"
 
 # traced_bytes CALLS: what those calls returned for the files in this folder.
 traced_bytes() {
-	awk -v calls="^[0-9]+ +($1)[(]" -v here="<$here/" \
-		'$0 ~ calls && index($0, here) && $NF > 0 { sum += $NF } END { print sum }' ../trace
+	awk -v calls="^($1)[(]" -v here="<$here/" \
+		'$0 ~ calls && index($0, here) && $NF > 0 { sum += $NF } END { print sum }' ../trace.*
 }
 
 seq 50000 >numbers
 script="'$WORKLOADS/events-io'; sort -o sorted numbers; gzip <sorted >zipped; sed 1d numbers >cut"
-strace -f -y -s 0 -o ../trace sh -c "$script"
+# In one file for all threads, a call that another interrupts would be split over two lines.
+strace -ff -y -s 0 -o ../trace sh -c "$script"
 collect --io -o ../real.pprof -- sh -c "$script"
 view io ../real.pprof --label "file=$here/*"
 assert_equal 'bytes written agree with strace' "$(csv_sum io.csv written_bytes)" \
