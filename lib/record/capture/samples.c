@@ -256,7 +256,8 @@ static void add_over_slices(const struct builder *builder, const struct stack *s
 	const struct profctl_status *status = &builder->dump->status;
 	uint64_t end = draft->span->value, length = MIN(draft->span->id * status->period, end);
 	uint64_t slices = MAX((length + status->slice_ns - 1) / status->slice_ns, 1);
-	uint64_t step = (slices / MAX(MAX_PIECES / builder->nr_spans, 1) + 1) * status->slice_ns;
+	uint64_t pieces = MAX(MAX_PIECES / MAX(builder->nr_spans, 1), 1);
+	uint64_t step = (slices / pieces + 1) * status->slice_ns;
 
 	for (uint64_t covered = 0, dealt = 0; dealt < ticks;) {
 		uint64_t due, start;
