@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/cdefs.h>
 
 #define ARCH_NAME "x86-64"
 #define ARCH_ELF_MACHINE EM_X86_64
