@@ -15,11 +15,13 @@ sed 's/= local .*\*/= local */' "$CASES/cases.c" >expected.c
 assert_cases clang cases expected.c
 
 build -o kinds "$CASES/kinds-arm64.s"
-tick_everywhere kinds
+$OBJDUMP --disassemble=kinds kinds | sed -n 's/^ *\([0-9a-f]*\):\t.*/\1/p' |
+	ticks_at kinds.pprof kinds --precise
 assert_equal 'each kind of instruction has its class' \
-	"$(profctl report instructions kinds.pprof --function kinds -q --format csv |
+	"$(profctl report instructions kinds.pprof -q --format csv |
 		awk -F, 'NR > 1 { print $(NF - 1), $NF }' | sort)" \
 	"$(sed -n 's,.*// = ,,p' "$CASES/kinds-arm64.s" | sort)"
+tick_everywhere kinds
 run profctl report disasm main kinds.pprof
 assert_matches 'a listing names the target of a call' "$out" 'bl +#0x[0-9a-f]+ <kinds>$'
 assert_matches 'and of a test of a bit' "$out" 'tbnz +w0, #3, #0x[0-9a-f]+ <\+0x4>$'

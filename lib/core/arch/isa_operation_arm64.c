@@ -7,6 +7,8 @@
 
 /* x0 to x18, and x30. */
 #define CALLER_SAVED 0x4007ffff
+/* x2 to x17, which hold nothing for a caller. */
+#define SCRATCH 0x3fffcU
 /* The least that dc zva clears on the CPUs that Linux runs on. */
 #define ZEROED_BLOCK 64
 
@@ -66,6 +68,7 @@ static void describe_control(struct operation *op, uint32_t word)
 		go_to(op, CONTROL_BRANCH, arm64_signed_bits(word, 18, 5)); /* tbz */
 	} else if ((word & 0xfe000000) == 0xd6000000) {
 		op->control = arm64_bits(word, 23, 21) ? CONTROL_LEAVE : CONTROL_JUMP_INDIRECT;
+		op->read = op->control == CONTROL_LEAVE ? ~SCRATCH : UINT32_MAX;
 	} else if (word == ARM64_SVC) {
 		op->class = CLASS_SYSTEM;
 		op->written = 1U << ARM64_DWARF_X0;

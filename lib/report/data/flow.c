@@ -168,12 +168,29 @@ static bool is_written_back(const struct routine *routine, uint32_t index)
 	return false;
 }
 
+/* Whether what is in @reg is sure to be of no more use after @index. */
+static bool is_spent(const struct routine *routine, uint32_t index, uint8_t reg)
+{
+	while (++index < routine->count) {
+		const struct operation *next = &routine->operations[index];
+
+		if (next->read >> reg & 1)
+			return false;
+		if (next->written >> reg & 1 || next->control == CONTROL_LEAVE)
+			return true;
+		if (next->control != CONTROL_NEXT)
+			return false;
+	}
+	return false;
+}
+
 /* A bit field is loaded with its neighbours, which are then shifted and masked away. */
 static uint64_t bits_in_use(const struct routine *routine, uint32_t index)
 {
 	const struct operation *load = &routine->operations[index];
 	uint64_t mask = UINT64_MAX;
 	unsigned int shift = 0;
+	uint8_t reg = load->reg;
 
 	if (load->result != RESULT_COPY || load->is_pair)
 		return load->memory_mask;
@@ -182,12 +199,12 @@ static uint64_t bits_in_use(const struct routine *routine, uint32_t index)
 		const struct operation *next = &routine->operations[i];
 		uint64_t number = next->source.constant;
 
-		if (next->control == CONTROL_NEXT &&
-		    !((next->read | next->written) >> load->reg & 1))
+		if (next->control == CONTROL_NEXT && !((next->read | next->written) >> reg & 1))
 			continue;
-		if (next->reg != load->reg || next->reg_size < load->memory_size ||
-		    !(next->read >> load->reg & 1))
+		if (!(next->read >> reg & 1) || next->reg_size < load->memory_size ||
+		    (next->reg != reg && !is_spent(routine, i, reg)))
 			break;
+		reg = next->reg;
 		if (next->result == RESULT_SHIFT_DOWN && number < 64 - shift) {
 			shift += number;
 		} else if (next->result == RESULT_MASK && next->source_shift < 64 - shift) {
