@@ -52,18 +52,6 @@ assert_failed 'so is another CPU' 1 'only the code of x86-64'
 "$ROOT/tests/lib/make_accesses.py" 2 100 >random.c
 for build in 'gcc -O2' 'gcc -O3 -march=haswell -fno-pie -no-pie' 'clang -O2' 'clang -Os -fno-pie -no-pie'; do
 	$build -w -g -o random random.c
-	tick_everywhere random
-	wrong=() right=0
-	while read -r function fields; do
-		while IFS=: read -r type names; do
-			if grep -qFf <(tr '|' '\n' <<<"$names" | sed "s/.*/ $type:& /") <<<" $fields "; then
-				right=$((right + 1))
-			else
-				wrong+=("$function $type:$names")
-			fi
-		done < <(fields_of random.pprof "$function" | grep -vE ':(\[several\]|[cgsnki]|sum)$')
-	done < <(cases_in random.c)
-	assert_equal "$build: no random loop gets a field that it lacks" "${wrong[*]}" ''
-	assert_between "$build: and most get their own" $right 150 1000
+	assert_random_loops "$build" random random.c
 done
 finish

@@ -43,6 +43,24 @@ assert_cases() {
 		"$(grep -c '^/[/*] = ' "$3") "
 }
 
+# assert_random_loops NAME BINARY SOURCE: of a source from make_accesses.py.
+assert_random_loops() {
+	local wrong=() right=0 function fields type names
+
+	tick_everywhere "$2"
+	while read -r function fields; do
+		while IFS=: read -r type names; do
+			if grep -qFf <(tr '|' '\n' <<<"$names" | sed "s/.*/ $type:& /") <<<" $fields "; then
+				right=$((right + 1))
+			else
+				wrong+=("$function $type:$names")
+			fi
+		done < <(fields_of "$2.pprof" "$function" | grep -vE ':(\[several\]|[cgsnki]|sum)$')
+	done < <(cases_in "$3")
+	assert_equal "$1: no random loop gets a field that it lacks" "${wrong[*]}" ''
+	assert_between "$1: and most get their own" $right 150 1000
+}
+
 # assert_as_pahole NAME BINARY TYPE: places and sizes of fields, and sizes of holes and padding.
 assert_as_pahole() {
 	local ours theirs

@@ -167,9 +167,9 @@ static void check_constant(const struct line *line)
 		number = (int32_t)number;
 	if (starts_with_any(line->text, "lsl\t ubfiz sbfiz ") && op->result == RESULT_COPY)
 		expect(line, "the factor", op->source.scale, INT64_C(1) << number);
-	else if (starts_with_any(line->text, "ubfx sbfx ") && op->result == RESULT_MASK)
+	else if (starts_with_any(line->text, "ubfx sbfx lsr asr ") && op->result == RESULT_MASK)
 		expect(line, "the shift", op->source_shift, number);
-	else if (starts_with_any(line->text, "mov\t lsr asr ") ||
+	else if (starts_with_any(line->text, "mov\t ") ||
 		 (starts_with_any(line->text, "and ") && *line->words[3] == '#'))
 		expect(line, "the constant", op->source.constant, number);
 	else if (starts_with_any(line->text, "add\t sub\t ") && *line->words[3] == '#')

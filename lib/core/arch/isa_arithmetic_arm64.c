@@ -49,6 +49,14 @@ static uint64_t read_bitmask(uint32_t word)
 	return mask;
 }
 
+/* A mask for the lower half of a register is one for all of it. */
+static enum operation_result take_mask(struct operation *op, uint64_t mask)
+{
+	op->source.constant = (int64_t)(mask & ones(op->reg_size * CHAR_BIT));
+	op->reg_size = sizeof(uint64_t);
+	return RESULT_MASK;
+}
+
 static enum operation_result apply_bitmask(struct operation *op, uint32_t word)
 {
 	enum {
@@ -58,10 +66,9 @@ static enum operation_result apply_bitmask(struct operation *op, uint32_t word)
 		ANDS
 	} kind = arm64_bits(word, 30, 29);
 
-	take_number(op, read_bitmask(word));
 	if (kind == AND || kind == ANDS)
-		return RESULT_MASK;
-	return arm64_rn(word) == ARM64_ZERO ? RESULT_COPY : RESULT_NONE;
+		return take_mask(op, read_bitmask(word));
+	return arm64_rn(word) == ARM64_ZERO ? take_number(op, read_bitmask(word)) : RESULT_NONE;
 }
 
 static enum operation_result move_constant(struct operation *op, uint32_t word)
@@ -89,17 +96,12 @@ static enum operation_result move_bits(struct operation *op, uint32_t word)
 	}
 	if (last < first)
 		return take_multiple(op, arm64_rn(word), width - first, false);
-	if (last == width - 1) {
-		op->source.constant = first;
-		return RESULT_SHIFT_DOWN;
-	}
 	if (!first && last == 31) { /* sxtw */
 		op->reg_size = sizeof(uint32_t);
 		return take_multiple(op, arm64_rn(word), 0, false);
 	}
 	op->source_shift = first;
-	op->source.constant = (int64_t)ones(last - first + 1);
-	return RESULT_MASK;
+	return take_mask(op, ones(last - first + 1));
 }
 
 static enum operation_result result_with_constant(struct operation *op, uint32_t word)
