@@ -55,7 +55,7 @@ configure_user := $(CONFIGURE_FLAGS)
 configure_asan := --disable-shared CFLAGS='-O1 -g -Werror $(SANITIZE)'
 configure_fuzz := --disable-shared CC=clang CFLAGS='-O1 -g -fsanitize=fuzzer-no-link $(SANITIZE)'
 configure_arm64/user := --host=aarch64-linux-gnu --disable-man-pages $(CONFIGURE_FLAGS) \
-	CC=$(ARM64_TOOLS)gcc PKG_CONFIG=$(ARM64_TOOLS)pkg-config
+	CC=$(ARM64_TOOLS)gcc PKG_CONFIG=$(ARM64_TOOLS)pkg-config FILECMD=file MANIFEST_TOOL=:
 
 FRAGMENTS := $(shell sed -n 's/^include //p' user.mk.am)
 
