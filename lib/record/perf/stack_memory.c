@@ -115,7 +115,9 @@ bool stack_memory_is_current(const struct record_sample *sample, pid_t tid)
 
 bool stack_memory_missed_red_zone(const struct profctl_unwind_memory *memory)
 {
-	return memory->sample->registers[ARCH_SP] - memory->missed - 1 < ARCH_RED_ZONE;
+	uint64_t below = memory->sample->registers[ARCH_SP] - memory->missed;
+
+	return below && below <= ARCH_RED_ZONE;
 }
 
 bool stack_memory_missed_outer_frame(const struct profctl_unwind_memory *memory)
