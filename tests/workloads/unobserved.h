@@ -6,6 +6,7 @@
 /* A function's first 8 bytes: a nop that no compiler writes. */
 #define UNOBSERVED_CODE 0x70696b7300841f0fULL
 
+#ifdef __x86_64__
 #define UNOBSERVED_TEXT(number) #number
 #define UNOBSERVED_START(code) ".quad " UNOBSERVED_TEXT(code) "; jmp *%rdi"
 
@@ -13,5 +14,6 @@ static __attribute__((naked, noipa, unused)) void run_unobserved(void (*function
 {
 	asm(UNOBSERVED_START(UNOBSERVED_CODE));
 }
+#endif
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef ARCH_STACK_ARM64_H
 #define ARCH_STACK_ARM64_H
 
+#include <dwarf.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -43,7 +44,7 @@ static inline int arch_slot_of(uint64_t number)
 /* Whether a rule can say that the return address is saved so far from the CFA. */
 static inline bool arch_return_fits(int64_t distance)
 {
-	return true;
+	return distance < 0;
 }
 
 /* Whether @rule has the return address, and all else that it saves, at a distance from the CFA. */
@@ -73,7 +74,29 @@ static inline bool arch_has_frame_pointer(const struct profctl_unwind_rule *rule
 						rule->saves.slots[PROFCTL_UNWIND_SLOT_BP];
 }
 
-/* A stub of the PLT leaves the stack alone, so no expression describes one. */
+#define ARM64_STUB_PUSH 16
+
+/*
+ * The PLT's first stub pushes x16 and x30 before it jumps to glibc's resolver, whose FDE leaves that out
+ * of the CFA. It starts by saying that the return address is above the CFA, which no other does.
+ */
+static inline bool arch_overlooks_stub(const uint8_t *instructions, size_t size)
+{
+	static const uint8_t start[] = { DW_CFA_advance_loc | 1, DW_CFA_offset_extended_sf,
+					 PROFCTL_UNWIND_LR, 0x7f };
+
+	return size >= sizeof(start) && !memcmp(instructions, start, sizeof(start));
+}
+
+/* Mends a rule of such an FDE, and returns its kind. */
+static inline enum profctl_unwind_kind arch_add_stub(struct profctl_unwind_rule *rule)
+{
+	rule->offset += ARM64_STUB_PUSH;
+	rule->saves.slots[PROFCTL_UNWIND_SLOT_LR] = rule->offset ? -1 : PROFCTL_UNWIND_UNCHANGED;
+	return rule->kind;
+}
+
+/* Any other stub leaves the stack alone, so no expression describes one. */
 static inline unsigned int arch_plt_push(const uint8_t *expression, size_t size)
 {
 	return 0;

@@ -74,6 +74,17 @@ static inline bool arch_has_frame_pointer(const struct profctl_unwind_rule *rule
 	return rule->base == ARCH_FP;
 }
 
+/* The FDE of the dynamic linker's resolver counts what the PLT has pushed. */
+static inline bool arch_overlooks_stub(const uint8_t *instructions, size_t size)
+{
+	return false;
+}
+
+static inline enum profctl_unwind_kind arch_add_stub(struct profctl_unwind_rule *rule)
+{
+	return PROFCTL_UNWIND_UNKNOWN;
+}
+
 #define X86_PLT_STUB_SIZE 16
 
 /*

@@ -20,6 +20,7 @@ enum place {
 	PLACE_AT_CFA,
 	PLACE_AT_FP,
 	PLACE_OTHER,
+	PLACE_ABOVE_STUB, /* the stack pointer is the CFA, plus what a linker's stub has pushed */
 };
 
 /* Where the return address is if nothing says that it was saved. */
@@ -254,12 +255,14 @@ static void load_cie(struct cfi_rows *cfi, const struct eh_frame_cie *cie)
 		cfi->initial = cfi->state;
 }
 
-void cfi_rows_start(struct cfi_rows *cfi, const struct eh_frame_cie *cie)
+void cfi_rows_start(struct cfi_rows *cfi, const struct eh_frame_fde *fde)
 {
-	if (cfi->cie != cie)
-		load_cie(cfi, cie);
+	if (cfi->cie != fde->cie)
+		load_cie(cfi, fde->cie);
 	cfi->state = cfi->initial;
 	cfi->depth = 0;
+	if (arch_overlooks_stub(fde->instructions.next, scanner_left(&fde->instructions)))
+		cfi->state.sp_place = PLACE_ABOVE_STUB;
 }
 
 bool cfi_rows_are_empty(struct cfi_rows *cfi, const struct eh_frame_fde *fde)
@@ -268,7 +271,7 @@ bool cfi_rows_are_empty(struct cfi_rows *cfi, const struct eh_frame_fde *fde)
 		if (*next != DW_CFA_nop)
 			return false;
 	}
-	cfi_rows_start(cfi, fde->cie);
+	cfi_rows_start(cfi, fde);
 	return cfi_is_at_call(&cfi->state);
 }
 
@@ -291,6 +294,8 @@ enum profctl_unwind_kind cfi_express(const struct cfi_state *state,
 		return PROFCTL_UNWIND_SIGNAL;
 	if (state->offset_unknown)
 		return PROFCTL_UNWIND_UNKNOWN;
+	if (state->sp_place == PLACE_ABOVE_STUB)
+		return arch_add_stub(rule);
 	if (state->slots_at_fp)
 		keep_slots(&rule->saves, arch_measure_from_fp(&rule->saves) ? state->slots_at_fp :
 									      ~state->slots_at_fp);

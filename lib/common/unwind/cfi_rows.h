@@ -34,8 +34,8 @@ struct cfi_rows {
 	unsigned int depth;
 };
 
-/* Before an FDE's first row. @cfi->cie must be NULL at first; a repeated @cie is not run again. */
-void cfi_rows_start(struct cfi_rows *cfi, const struct eh_frame_cie *cie);
+/* Before an FDE's first row. @cfi->cie must be NULL at first; a repeated CIE is not run again. */
+void cfi_rows_start(struct cfi_rows *cfi, const struct eh_frame_fde *fde);
 
 /* Runs instructions up to the end of a row. Returns its length, or 0 if it is the last. */
 uint64_t cfi_rows_next(struct cfi_rows *cfi, struct scanner *program);

@@ -60,7 +60,7 @@ void cfi_compile(struct cfi *cfi, const struct eh_frame_fde *fde, uint64_t end, 
 {
 	struct scanner program = fde->instructions;
 
-	cfi_rows_start(&cfi->rows, fde->cie);
+	cfi_rows_start(&cfi->rows, fde);
 	for (uint64_t address = fde->start, length; address < end; address += length) {
 		length = cfi_rows_next(&cfi->rows, &program);
 		if (scanner_failed(&program)) {

@@ -29,7 +29,7 @@ struct profctl_unwind_rule rule_find(const struct loaded_file *file, uint64_t ad
 
 	if (!find_fde(file, address, &found))
 		return windows_find_rule(file, address);
-	cfi_rows_start(&rows, &found.cie);
+	cfi_rows_start(&rows, &found.fde);
 	row = found.fde.start;
 	do {
 		length = cfi_rows_next(&rows, &found.fde.instructions);
