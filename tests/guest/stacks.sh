@@ -26,7 +26,9 @@ assert_spin 'one on its own stack' "$MAIN;in_signal_stack;raise;.*;handle"
 reader='(read_zero|rep_stos_alternative|__arch_clear_user)'
 assert_stack 'kernel frames continue user frames' \
 	"$MAIN;in_syscall;read;$SYSTEM_CALL;.*vfs_read;$reader.*" $SOME
-assert_stack 'the vDSO' "$MAIN;in_vdso;clock_gettime;(clock_gettime|fn@).*" 1
+in_vdso=clock_gettime
+[ "$HOSTTYPE" = x86_64 ] || in_vdso=__kernel_clock_gettime
+assert_stack 'the vDSO' "$MAIN;in_vdso;clock_gettime;($in_vdso|fn@).*" 1
 assert_spin 'frames of 100 KB' "$MAIN;in_large_frames(;large_frame){3}"
 assert_spin 'a realigned frame' "$MAIN;in_realigned;realign;clobber"
 assert_spin 'JIT frames between native ones' "$MAIN;in_jit(;\[anon:frames\]){2};clobber"
