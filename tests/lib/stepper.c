@@ -101,7 +101,8 @@ static bool has_called(pid_t tid, const struct user_regs_struct *before,
 
 static bool has_made_system_call(pid_t tid, const struct user_regs_struct *now)
 {
-	return (uint32_t)trace(PTRACE_PEEKTEXT, tid, now->pc - 4, 0) == 0xd4000001;
+	/* Nothing may be mapped there. */
+	return (uint32_t)ptrace(PTRACE_PEEKTEXT, tid, now->pc - 4, 0) == 0xd4000001;
 }
 #endif
 

@@ -16,6 +16,7 @@ int main(int argc, char **argv)
 
 	if (argc < 3)
 		return 2;
+	setlinebuf(stdout);
 	result = stepper_run((const char *const *)argv + 2,
 			     (strcmp(argv[1], "whole") ? STEPPER_FROM_PROGRAM : 0) |
 				     (strcmp(argv[1], "briefly") ? 0 : STEPPER_SKIP_REPEATS));
