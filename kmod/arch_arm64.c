@@ -9,9 +9,6 @@
 #include "arch.h"
 #include "code.h"
 
-/* Branches reach this far, so no image is larger. */
-#define MAX_IMAGE_SIZE SZ_128M
-
 static unsigned long vdso_size __ro_after_init = PAGE_SIZE;
 
 /* The vDSO's size is not exported, but whoever loads the module has it mapped. */
@@ -29,11 +26,22 @@ void __init profctl_arch_init(void)
 	mmap_read_unlock(mm);
 }
 
-/* Kernel modules may lie right beside the image, on either side. */
+/* Other code may lie right beside the image, on either side, so this skips no page. */
+static unsigned long find_edge(long step)
+{
+	unsigned long address = (unsigned long)schedule;
+
+	while (profctl_kernel_seems_image(address)) {
+		address += step;
+		cond_resched();
+	}
+	return profctl_kernel_find_edge(address);
+}
+
 void profctl_arch_kernel_image(unsigned long *start, unsigned long *end)
 {
-	*start = profctl_kernel_find_edge((unsigned long)schedule - MAX_IMAGE_SIZE);
-	*end = profctl_kernel_find_edge((unsigned long)schedule + MAX_IMAGE_SIZE) + 1;
+	*start = find_edge(-PAGE_SIZE);
+	*end = find_edge(PAGE_SIZE) + 1;
 }
 
 bool profctl_arch_find_vdso(struct mm_struct *mm, unsigned long address, struct profctl_vdso *vdso)
@@ -68,10 +76,12 @@ unsigned long profctl_arch_resume_address(const struct task_struct *task)
 	return profctl_unwind_strip(thread_saved_pc(task));
 }
 
-/* In irq_work, which comes by an interrupt like any other. */
+/* In irq_work. NULL if its interrupt has come so late that the thread is back in its own code. */
 struct pt_regs *profctl_arch_interrupted_regs(void)
 {
-	return get_irq_regs();
+	struct pt_regs *regs = get_irq_regs();
+
+	return regs && !user_mode(regs) ? regs : NULL;
 }
 
 void profctl_arch_start_cursor(struct profctl_unwind_cursor *cursor, struct pt_regs *regs)

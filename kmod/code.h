@@ -201,6 +201,8 @@ struct profctl_pin *profctl_code_get_pin(struct profctl_session *session, unsign
 
 /* code_kernel.c: the kernel image and kernel modules */
 int profctl_kernel_find_image(void);
+bool profctl_kernel_seems_image(unsigned long address);
+bool profctl_kernel_is_text(struct profctl_session *session, unsigned long address);
 unsigned long profctl_kernel_find_edge(unsigned long outside);
 int profctl_kernel_follow(struct profctl_session *session);
 void profctl_kernel_unfollow(struct profctl_session *session);

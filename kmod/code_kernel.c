@@ -34,7 +34,8 @@ bool profctl_kernel_look_up(unsigned long address, char name[KSYM_SYMBOL_LEN],
 	return sscanf(plus + 1, "%lx/%lx", offset, length) == 2;
 }
 
-static bool is_in_image(unsigned long address)
+/* A BPF program passes too, but an unmapped page parts it from the image. */
+bool profctl_kernel_seems_image(unsigned long address)
 {
 	char name[KSYM_SYMBOL_LEN];
 
@@ -50,7 +51,7 @@ unsigned long profctl_kernel_find_edge(unsigned long outside)
 	while (abs((long)(outside - inside)) > 1) {
 		unsigned long middle = inside + (long)(outside - inside) / 2;
 
-		if (is_in_image(middle))
+		if (profctl_kernel_seems_image(middle))
 			inside = middle;
 		else
 			outside = middle;
@@ -60,7 +61,7 @@ unsigned long profctl_kernel_find_edge(unsigned long outside)
 
 int __init profctl_kernel_find_image(void)
 {
-	if (!is_in_image((unsigned long)schedule)) {
+	if (!profctl_kernel_seems_image((unsigned long)schedule)) {
 		pr_err("profctl: the kernel was built without CONFIG_KALLSYMS\n");
 		return -ENODEV;
 	}
@@ -95,6 +96,13 @@ static struct profctl_code *find_module_text(struct profctl_codes *codes, unsign
 						       &text_order);
 
 	return node ? code_at(node) : NULL;
+}
+
+/* With interrupts off. Whether it is in the image or in a kernel module's text, and so no device's. */
+bool profctl_kernel_is_text(struct profctl_session *session, unsigned long address)
+{
+	return address - image_start < image_end - image_start ||
+	       find_module_text(&session->codes, address);
 }
 
 /* With interrupts off. No code if the address may be in a kernel module that found no room. */

@@ -385,5 +385,9 @@ struct file *profctl_moved_examine(struct profctl_moved *moved, const struct vm_
 		data_race(memcpy(place_of(moved, &suspect), &verdict, sizeof(verdict)));
 	}
 	kthread_unuse_mm(vma->vm_mm);
+	/* An exit on arm64 frees pages without flushing them, so what was compared may be another's. */
+	smp_rmb();
+	if (!atomic_read(&vma->vm_mm->mm_users))
+		return NULL;
 	return apply(&suspect, &verdict, address, mapping);
 }

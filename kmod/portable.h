@@ -10,6 +10,12 @@
 #include <linux/compiler.h>
 #include <linux/nospec.h>
 #include <linux/string.h>
+
+/* There the kernel's own is empty, and lengths that a user chose rest on it. */
+#ifdef CONFIG_ARM64
+#undef barrier_nospec
+#define barrier_nospec() asm volatile("dsb nsh; isb" : : : "memory")
+#endif
 #else
 #include <stdbool.h>
 #include <stddef.h>

@@ -17,9 +17,12 @@
 #define CODE_BTI_C 0xd503245f
 /* paciasp and autiasp, with either key. */
 #define IS_SIGNING(code) (((code) & ~0xc0U) == 0xd503233f)
-/* stp x29, x30, [sp, #N]!, and mov x29, sp. */
-#define IS_RECORD_PUSH(code) (((code)&0xffc07fff) == 0xa9807bfd)
-#define CODE_MOV_SP_TO_BP 0x910003fd
+/* stp x29, x30, [sp, #N], with or without "!". */
+#define SAVES_RECORD(code) (((code)&0xff407fff) == 0xa9007bfd)
+/* add x29, sp, #N; sub sp, sp, #N; add sp, sp, #N. */
+#define SETS_BP(code) (((code)&0xffc003ff) == 0x910003fd)
+#define LOWERS_SP(code) (((code)&0xff8003ff) == 0xd10003ff)
+#define RAISES_SP(code) (((code)&0xff8003ff) == 0x910003ff)
 
 static bool saves_are_valid(const struct profctl_unwind_saves *saves)
 {
@@ -48,17 +51,27 @@ static enum profctl_unwind_result leave_frame(struct profctl_unwind_cursor *curs
 	return PROFCTL_UNWIND_STEPPED;
 }
 
+static bool is_return(__u32 code)
+{
+	return code == CODE_RET || code == CODE_RETAA || code == CODE_RETAB;
+}
+
 /* At the edges of a function x29 is still, or again, the caller's, and following it would skip that. */
 static bool is_frameless(__u64 ip, struct profctl_unwind_memory *memory)
 {
+	__u32 code, next;
 	__u64 word;
-	__u32 code;
 
 	if (!profctl_unwind_read(memory, ip, &word))
 		return false;
 	code = word;
-	return code == CODE_RET || code == CODE_RETAA || code == CODE_RETAB || code == CODE_BTI_C ||
-	       IS_SIGNING(code) || IS_RECORD_PUSH(code) || code == CODE_MOV_SP_TO_BP;
+	next = word >> 32;
+	if (LOWERS_SP(code))
+		return SAVES_RECORD(next);
+	if (RAISES_SP(code))
+		return is_return(next) || IS_SIGNING(next);
+	return is_return(code) || code == CODE_BTI_C || IS_SIGNING(code) || SAVES_RECORD(code) ||
+	       SETS_BP(code);
 }
 
 /* An x29 of 0 proves nothing, as it may be any variable: only a rule can end a stack. */

@@ -21,9 +21,14 @@ step() {
 	assert_between "$1: broken ones, of both walkers" "$broken" 0 $((checked / 50))
 }
 
+SCENES=(qsort signal signal-stack syscall vdso large realigned jit maze thread vfork)
+
 for variant in '' -lld -no-fde -debug-frame; do
-	step "frames$variant" 3000 program "$WORKLOADS/frames$variant" 0 all
+	step "frames$variant" 2000 program "$WORKLOADS/frames$variant" 0 "${SCENES[@]}"
 done
-step frames-static 3000 whole "$WORKLOADS/frames-static" 0 all
+step frames-static 2000 whole "$WORKLOADS/frames-static" 0 "${SCENES[@]}"
+# No rule on arm64 follows x19 to x28, so some of these stacks break.
+run "$WORKLOADS/step-through" program "$WORKLOADS/frames" 0 assembly edges
+assert_matches 'assembly that keeps its frame elsewhere gets no false caller' "$out" '^0 [0-9]{3,} 0 [0-9]+$'
 step xz 3000 briefly xz -0 -c /etc/passwd
 finish

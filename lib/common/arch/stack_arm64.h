@@ -96,7 +96,16 @@ static inline enum profctl_unwind_kind arch_add_stub(struct profctl_unwind_rule 
 	return rule->kind;
 }
 
-/* Any other stub leaves the stack alone, so no expression describes one. */
+/* Whether the FDE says only from its second instruction on that there is no caller, as that of _start does. */
+static inline bool arch_starts_late(const uint8_t *instructions, size_t size)
+{
+	static const uint8_t start[] = { DW_CFA_advance_loc | 1, DW_CFA_undefined,
+					 PROFCTL_UNWIND_LR };
+
+	return size >= sizeof(start) && !memcmp(instructions, start, sizeof(start));
+}
+
+/* A stub of the PLT that has an FDE leaves the stack alone, so no expression describes one. */
 static inline unsigned int arch_plt_push(const uint8_t *expression, size_t size)
 {
 	return 0;

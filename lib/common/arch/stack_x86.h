@@ -85,6 +85,12 @@ static inline enum profctl_unwind_kind arch_add_stub(struct profctl_unwind_rule 
 	return PROFCTL_UNWIND_UNKNOWN;
 }
 
+/* That of _start says from its first byte that there is no caller. */
+static inline bool arch_starts_late(const uint8_t *instructions, size_t size)
+{
+	return false;
+}
+
 #define X86_PLT_STUB_SIZE 16
 
 /*

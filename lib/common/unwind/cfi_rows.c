@@ -263,6 +263,8 @@ void cfi_rows_start(struct cfi_rows *cfi, const struct eh_frame_fde *fde)
 	cfi->depth = 0;
 	if (arch_overlooks_stub(fde->instructions.next, scanner_left(&fde->instructions)))
 		cfi->state.sp_place = PLACE_ABOVE_STUB;
+	if (arch_starts_late(fde->instructions.next, scanner_left(&fde->instructions)))
+		cfi->state.return_place = PLACE_NOWHERE;
 }
 
 bool cfi_rows_are_empty(struct cfi_rows *cfi, const struct eh_frame_fde *fde)

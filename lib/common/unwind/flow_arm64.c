@@ -264,7 +264,7 @@ static void explain(struct flow *flow, struct site *site)
 	bool is_function = site->is_called || arm64_is_prologue(site->code);
 	int64_t distance;
 
-	/* Padding leads on to a function or to a case alike, and never runs. */
+	/* Padding leads on to a function or to a case alike. */
 	if (!site->is_called &&
 	    (site->code == CODE_NOP || arm64_flow_of(site->code, &distance) == FLOW_TRAP)) {
 		site->role = GIVEN_UP;
@@ -275,6 +275,20 @@ static void explain(struct flow *flow, struct site *site)
 		return;
 	flow->has_table = false;
 	guess(flow, site, HAS_FRAME, ARM64_FRAME_AT_CALL, GIVEN_UP);
+}
+
+/* Not all of them are padding: some functions start with a nop in place of a landing pad. */
+static void explain_nops(struct flow *flow)
+{
+	for (size_t i = flow->sites.count; i--;) {
+		struct site *site = site_at(flow, i);
+
+		if (site->role == GIVEN_UP && site->code == CODE_NOP && !site->ends_piece &&
+		    site[1].role == HAS_FRAME) {
+			site->role = HAS_FRAME;
+			site->frame = site[1].frame;
+		}
+	}
 }
 
 static bool follow(struct flow *flow, uint64_t entry)
@@ -291,6 +305,7 @@ static bool follow(struct flow *flow, uint64_t entry)
 		if (site_at(flow, i)->role == UNREACHED)
 			explain(flow, site_at(flow, i));
 	}
+	explain_nops(flow);
 	return !flow->is_out_of_memory;
 }
 
