@@ -152,3 +152,32 @@ test_go() {
 	assert_stack 'and from one that grows' "runtime.goexit;.*main.grows;.*main.recurses;runtime.morestack;.+" 5
 	assert_complete 'all its stacks are whole' profctl.pprof 90
 }
+
+# test_chain NAME CALLER PERCENT COMMAND...: of a program called chain, whose link_1 is called by CALLER.
+# A tick may find a frame half built. Its stack may then be broken, but PERCENT of all are whole.
+test_chain() {
+	local link unread='.*\[(python|java|javascript)\].*' broken='\[stack broken\];'
+
+	attach 1 '.*link_4.*' "${@:4}"
+	assert_stack "$1: a chain of short functions" ".*;$2;[^;]*link_1.*link_4.*" 20
+	assert_no_stack 'whose first has its caller' '.*link_1.*' ".*;$2;[^;]*link_1.*|$broken.*|$unread"
+	for link in 2 3 4 5; do
+		assert_no_stack "as has link_$link" ".*link_$link.*" \
+			".*link_$((link - 1)).*link_$link.*|${broken}[^;]*link_$link.*|$unread"
+	done
+	assert_no_stack 'and none is there twice' '.*link_([1-5]).*link_\1.*'
+	assert_complete 'with whole stacks' profctl.pprof "$3"
+}
+
+test_python_chain() {
+	test_chain "$("$1" -V) ${*:2}" '<module>' 90 "$@" -S "$SCRIPTS/chain.py"
+}
+
+# Chain.class is on its path.
+test_java_chain() {
+	test_chain Java 'Chain.main\(String\[\]\)' 90 "$@" -XX:CompileCommand={quiet,'dontinline,*::link_*'} Chain
+}
+
+test_node_chain() {
+	test_chain Node turn 90 "$@" --no-turbo-inlining "$SCRIPTS/chain.js"
+}
