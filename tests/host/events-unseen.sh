@@ -105,9 +105,14 @@ OMP_NUM_THREADS=1 collect --locks -- ./parallel
 assert_silent 'which cannot matter to one thread'
 
 # shellcheck disable=SC2016 # assembly
-for expected in '1=mov $426, %r9d; xor %eax, %eax; mov %r9, %rax' '1=mov $426, %rax' \
-	'0=mov $426, %esi; mov $39, %eax' '0=mov $426, %eax; call unused'; do
-	gcc -o ringed -x c - <<<"int main(void) { return 0; } asm(\"unused: ${expected#*=}; syscall\");"
+case $(uname -m) in
+aarch64) shapes=('1=mov w9, 426; mov x8, 0; mov x8, x9' '1=mov x8, 426' '0=mov w1, 426; mov x8, 172'
+	'0=mov x8, 426; bl unused') enter='svc 0' ;;
+*) shapes=('1=mov $426, %r9d; xor %eax, %eax; mov %r9, %rax' '1=mov $426, %rax'
+	'0=mov $426, %esi; mov $39, %eax' '0=mov $426, %eax; call unused') enter=syscall ;;
+esac
+for expected in "${shapes[@]}"; do
+	gcc -o ringed -x c - <<<"int main(void) { return 0; } asm(\"unused: ${expected#*=}; $enter\");"
 	collect --io -- ./ringed
 	assert_equal "io_uring's number and a system call: ${expected#*=}" \
 		"$status $(warnings | grep -c 'io_uring.* ringed')" "0 ${expected%%=*}"

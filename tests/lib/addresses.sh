@@ -68,3 +68,7 @@ assert_equal 'a load that overwrites its base gives no false address' \
 for table in lines pages mappings; do
 	assert_equal "$table add up to all ticks" "$(csv_sum $table.csv self)" "$(csv_sum functions.csv self)"
 done
+
+if [ "$(uname -m)" = aarch64 ]; then
+	assert_equal 'each form of address is computed' "$("$WORKLOADS/operands-arm64")" checked
+fi
