@@ -3,10 +3,8 @@
 #ifndef ARCH_ENCODING_ARM64_H
 #define ARCH_ENCODING_ARM64_H
 
-#include <endian.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <string.h>
 
 #define ARM64_LENGTH 4
 /* As the base of an address, and in a few other places, this register is the stack pointer. */
@@ -17,10 +15,7 @@
 
 static inline uint32_t arm64_word(const uint8_t *code)
 {
-	uint32_t word;
-
-	memcpy(&word, code, sizeof(word));
-	return le32toh(word);
+	return code[0] | code[1] << 8 | code[2] << 16 | (uint32_t)code[3] << 24;
 }
 
 static inline uint32_t arm64_bits(uint32_t word, unsigned int high, unsigned int low)
