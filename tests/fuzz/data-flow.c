@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: MIT
 /*
- * The input is an ELF file with DWARF, or else machine code. That takes the place of a function of
+ * The input is an ELF file with DWARF, or else machine code of either CPU. That takes the place of a function of
  * this program, so that it has variables to follow.
  */
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "arch/isa_arm64.h"
+#include "arch/isa_x86.h"
 #include "data/causes.h"
 #include "data/flow.h"
 
@@ -89,8 +91,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	for (unsigned int i = 0; i < self.functions->len; i++) {
 		const struct range *function = self.functions->pdata[i];
 
-		if (!g_strcmp0(function->item, "field_find"))
-			follow(&self, data, MIN(size, MAX_CODE), function->low);
+		if (g_strcmp0(function->item, "field_find"))
+			continue;
+		self.isa = &isa_arm64;
+		follow(&self, data, MIN(size, MAX_CODE), function->low);
+		self.isa = &isa_x86_64;
+		follow(&self, data, MIN(size, MAX_CODE), function->low);
 	}
 	return 0;
 }
