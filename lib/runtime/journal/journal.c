@@ -25,7 +25,7 @@
 #define JOURNAL_FLAGS 0
 #endif
 
-#define GROWTH_STEP 0x8000U
+#define LEAST_STEP 0x8000U
 /* Of a limit on address space, the program keeps all but this part. */
 #define ADDRESS_SPACE_SHARE 16
 #define FOLDER_SIZE 512
@@ -96,12 +96,18 @@ static uint64_t limit_on(int resource)
 	return getrlimit(resource, &limit) ? RLIM_INFINITY : limit.rlim_cur;
 }
 
+/* A journal grows and shrinks by whole pages. */
+static uint32_t growth_step(void)
+{
+	return MAX(LEAST_STEP, (uint32_t)getpagesize());
+}
+
 /* The size of a journal that may take up to @room bytes of its file. */
 static uint32_t largest_size(uint64_t room)
 {
 	uint64_t size = MIN(MIN(room, JOURNAL_MAX_SIZE), limit_on(RLIMIT_AS) / ADDRESS_SPACE_SHARE);
 
-	return size / GROWTH_STEP * GROWTH_STEP;
+	return size / growth_step() * growth_step();
 }
 
 /* A store to a page for which the disk has no room would be SIGBUS. Here it is an error. */
@@ -119,7 +125,7 @@ static struct journal_header *prepare(void *memory, uint32_t size)
 	madvise(memory, size, MADV_DONTDUMP);
 	/* Reading ahead in a hole would only fill the page cache with zeros. */
 	madvise(memory, size, MADV_RANDOM);
-	if (make_usable(memory, GROWTH_STEP))
+	if (make_usable(memory, growth_step()))
 		return memory;
 	munmap(memory, size);
 	return NULL;
@@ -214,7 +220,7 @@ static char *append_hex(char *text, uint64_t number)
 static void shrink(uint32_t size, uint64_t pending)
 {
 	uint64_t usable = __atomic_load_n(&latest_usable, __ATOMIC_RELAXED);
-	uint64_t kept = roundup(MAX(size, 2 * (usable + pending)), GROWTH_STEP);
+	uint64_t kept = roundup(MAX(size, 2 * (usable + pending)), growth_step());
 	uint32_t before = __atomic_load_n(&capacity, __ATOMIC_RELAXED);
 
 	if (latest && kept < before &&
@@ -296,7 +302,7 @@ static void create(struct journal_process *process, int given)
 		latest = header;
 		if (first->record.type == JOURNAL_SPARES)
 			spares = first;
-		__atomic_store_n(&latest_usable, GROWTH_STEP, __ATOMIC_RELAXED);
+		__atomic_store_n(&latest_usable, growth_step(), __ATOMIC_RELAXED);
 		return;
 	}
 	/* Another thread was first. */
@@ -381,11 +387,11 @@ static bool reach(struct journal_header *header, uint64_t end)
 	int saved = errno;
 	bool grown;
 
-	if (end <= MAX(usable, GROWTH_STEP))
+	if (end <= MAX(usable, LEAST_STEP))
 		return true;
 	if (end > limit)
 		return false;
-	end = MIN(roundup(end + usable / 16, GROWTH_STEP), limit);
+	end = MIN(roundup(end + usable / 16, growth_step()), limit);
 	grown = make_usable((char *)header + usable, end - usable);
 	if (grown) {
 		__atomic_store_n(&latest_usable, end, __ATOMIC_RELAXED);
