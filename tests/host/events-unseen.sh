@@ -100,7 +100,11 @@ int main(void)
 }
 END
 OMP_NUM_THREADS=2 collect --locks -- ./parallel
-assert_warns "OpenMP's futex calls" 'past libc.* libgomp.so.1\. .*--wall'
+if [ "$(uname -m)" = aarch64 ]; then
+	assert_silent "OpenMP's futex calls go through libc"
+else
+	assert_warns "OpenMP's futex calls" 'past libc.* libgomp.so.1\. .*--wall'
+fi
 OMP_NUM_THREADS=1 collect --locks -- ./parallel
 assert_silent 'which cannot matter to one thread'
 
