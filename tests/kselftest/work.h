@@ -181,8 +181,6 @@ static inline void *map_anonymous(size_t size, int protection, int sharing)
 	return memory;
 }
 
-static const unsigned char loop_code[] = { LOOP_CODE };
-
 static inline void spin_at(const void *code, long ms)
 {
 	SPIN_ON(__func__, ms, ((void (*)(void))code)());
@@ -191,13 +189,12 @@ static inline void spin_at(const void *code, long ms)
 /* A sled of no-ops ahead of the loop gives ticks in many buckets. */
 static inline void spin_all_over(long ms)
 {
-	static const unsigned char hop[] = { HOP_CODE }, last[] = { RETURN_CODE };
-	const size_t size = 1 << 16;
+	const size_t size = 1 << 16, step = sizeof(hop_code);
 	unsigned char *code = map_anonymous(size, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE);
 
 	/* A jump ends an emulator's block, which is where it takes interrupts. */
-	for (size_t at = 0; at < size; at += sizeof(hop))
-		copy_code(code + at, at + sizeof(hop) < size ? hop : last, sizeof(hop));
+	for (size_t at = 0; at < size; at += step)
+		copy_code(code + at, at + step < size ? hop_code : return_code, step);
 	for (double end = thread_ms() + ms; thread_ms() < end;) {
 		for (int i = 0; i < 16; i++)
 			((void (*)(void))code)();

@@ -61,9 +61,20 @@ static __opaque void spin(void)
 		RUN_LAP(&laps, PLAIN_LAP());
 }
 
+/* Saves the registers that calls preserve but the frame pointer, and changes those that callers need. */
 static __opaque void clobber(void)
 {
-	CLOBBER();
+#ifdef __x86_64__
+	asm volatile("xor %%ebx, %%ebx; xor %%r12d, %%r12d; xor %%r13d, %%r13d"
+		     :
+		     :
+		     : "rbx", "r12", "r13", "r14", "r15");
+#else
+	asm volatile("mov x19, 0; mov x20, 0"
+		     :
+		     :
+		     : "x19", "x20", "x21", "x22", "x23", "x24", "x25", "x26", "x27", "x28");
+#endif
 	spin();
 	keep(NULL);
 }
@@ -195,8 +206,16 @@ static __opaque void in_realigned(void)
 	keep(NULL);
 }
 
-static caller *const assembly[] = { CALLERS_WITH_FDES, call_without_fde,
-				    call_realigned_without_fde };
+static caller *const assembly[] = {
+#ifdef __x86_64__
+	call_from_rbx,	    call_from_r12,
+	call_from_saved_sp, call_from_indexed_sp,
+#else
+	call_from_x19,	    call_from_x29,
+	call_from_moved_lr, call_from_deep_record,
+#endif
+	call_without_fde,   call_realigned_without_fde,
+};
 
 static __opaque void in_assembly(void)
 {

@@ -11,11 +11,11 @@
  * FOLLOW_POINTER loads its operand from where that points.
  * The code is that of whole functions, and runs anywhere:
  *
- *	COUNT_DOWN_CODE	loops as often as its argument says
- *	LOOP_CODE	loops 20,000 times
- *	RETURN_CODE	returns
+ *	count_down_code	loops as often as its argument says
+ *	loop_code		loops 20,000 times
+ *	return_code		returns
  *
- * HOP_CODE is as long as RETURN_CODE, and jumps to the instruction after it.
+ * hop_code is as long as return_code, and jumps to the instruction after it.
  */
 #if defined(__x86_64__) || defined(__i386__)
 
@@ -25,11 +25,12 @@
 #define FOLLOW_POINTER "mov (%0), %0"
 
 /* 1: dec %edi; jnz 1b; ret */
-#define COUNT_DOWN_CODE 0xff, 0xcf, 0x75, 0xfc, 0xc3
+static const unsigned char count_down_code[] = { 0xff, 0xcf, 0x75, 0xfc, 0xc3 };
 /* mov $20000, %ecx; 1: dec %ecx; jnz 1b; ret. It is the same in either word size. */
-#define LOOP_CODE 0xb9, 0x20, 0x4e, 0x00, 0x00, 0xff, 0xc9, 0x75, 0xfc, 0xc3
-#define RETURN_CODE 0xc3, 0x00
-#define HOP_CODE 0xeb, 0x00
+static const unsigned char loop_code[] = { 0xb9, 0x20, 0x4e, 0x00, 0x00,
+					   0xff, 0xc9, 0x75, 0xfc, 0xc3 };
+static const unsigned char return_code[] = { 0xc3, 0x00 };
+static const unsigned char hop_code[] = { 0xeb, 0x00 };
 
 #elif defined(__aarch64__)
 
@@ -45,13 +46,12 @@
 #define HUNDREDS_LOOP "1: .rept 98; nop; .endr; sub %0, %0, 1; cbnz %0, 1b"
 #define FOLLOW_POINTER "ldr %0, [%0]"
 
-#define INSTRUCTION(word) (word) & 0xff, (word) >> 8 & 0xff, (word) >> 16 & 0xff, (word) >> 24
 /* 1: subs w0, w0, 1; b.ne 1b; ret */
-#define COUNT_DOWN_CODE INSTRUCTION(0x71000400), INSTRUCTION(0x54ffffe1), RETURN_CODE
-/* mov w0, 20000 */
-#define LOOP_CODE INSTRUCTION(0x5289c400), COUNT_DOWN_CODE
-#define RETURN_CODE INSTRUCTION(0xd65f03c0)
-#define HOP_CODE INSTRUCTION(0x14000001)
+static const unsigned int count_down_code[] = { 0x71000400, 0x54ffffe1, 0xd65f03c0 };
+/* mov w0, 20000; and the same */
+static const unsigned int loop_code[] = { 0x5289c400, 0x71000400, 0x54ffffe1, 0xd65f03c0 };
+static const unsigned int return_code[] = { 0xd65f03c0 };
+static const unsigned int hop_code[] = { 0x14000001 };
 
 #endif
 

@@ -12,11 +12,9 @@
 
 #include "workloads/spin.h"
 
-static const unsigned char count_down[] = { COUNT_DOWN_CODE };
-
 int main(int argc, char **argv)
 {
-	void *code = mmap(NULL, sizeof(count_down), PROT_READ | PROT_WRITE | PROT_EXEC,
+	void *code = mmap(NULL, sizeof(count_down_code), PROT_READ | PROT_WRITE | PROT_EXEC,
 			  (argc > 2 ? MAP_SHARED : MAP_PRIVATE) | MAP_ANONYMOUS, -1, 0);
 	void (*run)(unsigned int count) = code;
 	char path[64];
@@ -24,12 +22,12 @@ int main(int argc, char **argv)
 
 	if (argc < 2 || code == MAP_FAILED)
 		return 2;
-	copy_code(code, count_down, sizeof(count_down));
+	copy_code(code, count_down_code, sizeof(count_down_code));
 	snprintf(path, sizeof(path), "/tmp/perf-%d.map", getpid());
 	map = fopen(path, "w");
 	if (!map)
 		err(1, "%s", path);
-	fprintf(map, "%lx %zx %s\n", (unsigned long)code, sizeof(count_down), argv[1]);
+	fprintf(map, "%lx %zx %s\n", (unsigned long)code, sizeof(count_down_code), argv[1]);
 	fclose(map);
 	puts(path);
 	SPIN_ON(argv[1], 400, run(2 * ROUNDS_PER_LAP));

@@ -25,8 +25,6 @@
 #define HUGE_PAGE (2 << 20)
 #define READ_EXEC (PROT_READ | PROT_EXEC)
 
-static const unsigned char count_down[] = { COUNT_DOWN_CODE };
-
 static char *text;
 static size_t text_size;
 
@@ -80,7 +78,7 @@ static void move_to_anonymous(int protection, int with_impostor)
 
 	copy_code(copy, text, text_size);
 	if (with_impostor)
-		copy_code(copy + ((char *)victim - text), count_down, sizeof(count_down));
+		copy_code(copy + ((char *)victim - text), count_down_code, sizeof(count_down_code));
 	protect(copy, text_size, protection);
 	if (mremap(copy, text_size, text_size, MREMAP_MAYMOVE | MREMAP_FIXED, text) != text)
 		err(1, "mremap");
@@ -108,7 +106,7 @@ static void spin_before_text(void)
 			 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1);
 	void (*run)(unsigned int count) = code;
 
-	copy_code(code, count_down, sizeof(count_down));
+	copy_code(code, count_down_code, sizeof(count_down_code));
 	protect(code, getpagesize(), READ_EXEC);
 	SPIN_ON("neighbour", SPIN_MS, run(2 * ROUNDS_PER_LAP));
 }
@@ -140,7 +138,7 @@ static void take_step(const char *step)
 	} else if (!strcmp(step, "patch")) {
 		protect(text, text_size, READ_EXEC | PROT_WRITE);
 		call_spin();
-		copy_code(victim, count_down, sizeof(count_down));
+		copy_code(victim, count_down_code, sizeof(count_down_code));
 		SPIN_ON("impostor", SPIN_MS, victim(2 * ROUNDS_PER_LAP));
 	} else if (!strcmp(step, "neighbour")) {
 		spin_before_text();
