@@ -8,6 +8,7 @@
 
 test_python /usr/bin/python3
 test_python_churn /usr/bin/python3
+test_python_chain /usr/bin/python3
 
 profctl init --system --stacks && profctl on
 for _ in {1..5}; do

@@ -165,7 +165,7 @@ test_chain() {
 		assert_no_stack "as has link_$link" ".*link_$link.*" \
 			".*link_$((link - 1)).*link_$link.*|${broken}[^;]*link_$link.*|$unread"
 	done
-	assert_no_stack 'and none is there twice' '.*link_([1-5]).*link_\1.*'
+	assert_no_stack 'and none is there twice' "$(printf '.*link_%d.*link_%d.*\n' {1..5}{,} | paste -sd '|')"
 	assert_complete 'with whole stacks' profctl.pprof "$3"
 }
 
