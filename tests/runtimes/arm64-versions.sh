@@ -10,14 +10,13 @@ runtimes=$PWD/build/runtimes/arm64
 pythons=(3.{9,10,12,13,14}) gos=(1.22 1.26)
 
 prepare() (
-	ROOT=$PWD
 	. tests/lib/runtimes.sh
 	for version in "${pythons[@]}"; do
 		CONDA_SUBDIR=linux-aarch64 PROFCTL_RUNTIMES=$runtimes use_runtime python "$version"
 	done
-	export GOCACHE=$ROOT/build/tests/go-cache GOTOOLCHAIN=local GOARCH=arm64 CGO_ENABLED=1
+	export GOCACHE=$PWD/build/tests/go-cache GOTOOLCHAIN=local GOARCH=arm64 CGO_ENABLED=1
 	for version in "${gos[@]}"; do
-		use_runtime go-nocgo "$version"
+		PROFCTL_RUNTIMES=${PROFCTL_RUNTIMES:-$PWD/build/runtimes} use_runtime go-nocgo "$version"
 		CC=${ARM64_TOOLS}gcc go build -ldflags='-s -w' -o "$runtimes/switches-$version" \
 			tests/workloads/switches*.go || exit
 	done
