@@ -7,7 +7,7 @@
 
 # A guest sees nothing outside the project.
 runtimes=$PWD/build/runtimes/arm64
-pythons=(3.{9,10,12,13,14}) gos=(1.22 1.26)
+pythons=(3.{9,10,12}) gos=(1.22 1.26)
 
 prepare() (
 	. tests/lib/runtimes.sh
@@ -31,7 +31,7 @@ enter_guest --kernel arm64 --memory 2G --timeout 900
 for version in "${pythons[@]}"; do
 	test_python_chain "$runtimes/python-$version/bin/python3"
 done
-test_python_chain "$runtimes/python-3.13/bin/python3" -X perf
+test_python_chain "$runtimes/python-3.12/bin/python3" -X perf
 for version in "${gos[@]}"; do
 	test_go "$runtimes/switches-$version"
 done

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #define OLDEST 9
-#define NEWEST 14
 
 /* Places in _Py_DebugOffsets, with which _PyRuntime starts from 3.13 on. */
 #define DEBUG_COOKIE "xdebugpy"
@@ -75,7 +74,7 @@ static bool refuse(GError **error, const char *version, const char *kind)
 {
 	return error_fail(error,
 			  "it is Python %s%s, and only the usual builds of 3.%d to 3.%d are known",
-			  version, kind, OLDEST, NEWEST);
+			  version, kind, OLDEST, (int)python_newest);
 }
 
 bool python_find_layout(Elf *elf, struct python_layout *layout, GError **error)
@@ -86,7 +85,7 @@ bool python_find_layout(Elf *elf, struct python_layout *layout, GError **error)
 
 	if (!hex)
 		return refuse(error, "3.8", " or older");
-	if (major != 3 || minor < OLDEST || minor > NEWEST)
+	if (major != 3 || minor < OLDEST || minor > python_newest)
 		return refuse(error, version, "");
 	/* Structures change until the first release candidate. */
 	if ((hex & 0xf0) < 0xc0)

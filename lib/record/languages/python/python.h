@@ -41,6 +41,9 @@ bool python_find_layout(Elf *elf, struct python_layout *layout, GError **error);
 GBytes *python_recipe(Elf *elf);
 bool python_name_frame(struct language_namer *namer, uint64_t excerpt, uint64_t value);
 
+/* The last minor version that is known on this CPU. */
+extern const unsigned int python_newest;
+
 /* Ends a run that has stepped to the evaluator's caller, and passes over a trampoline of -X perf. */
 void python_end_run(struct assembler *as, int scratch);
 

@@ -4,6 +4,8 @@
 
 #define CALL_EVALUATOR 0xd63f0060 /* blr x3 */
 
+const unsigned int python_newest = 12;
+
 void python_end_run(struct assembler *as, int scratch)
 {
 	struct mark none = as_mark(as);

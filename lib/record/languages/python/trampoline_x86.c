@@ -6,6 +6,8 @@
 #define WITH_RBP "\x55\x48\x89\xe5\xff\xd1\x5d\xc3"
 #define TO_RETURN 6
 
+const unsigned int python_newest = 14;
+
 void python_end_run(struct assembler *as, int scratch)
 {
 	struct mark other = as_mark(as), leave = as_mark(as), none = as_mark(as);
