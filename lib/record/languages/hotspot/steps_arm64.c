@@ -52,10 +52,10 @@ static const struct kind branches_by_zero = { 0x7e000000, 0x34000000 };
 const struct hotspot_cpu hotspot_cpu = { "-aarch64 JRE (", 17, 17, "17 is known on arm64" };
 
 /* The instruction is in POOL. */
-static void if_kind(struct assembler *as, struct kind kind, struct mark target)
+static void if_kind(struct assembler *as, struct kind wanted, struct mark target)
 {
-	as_and(as, SCRATCH, POOL, NUM(kind.mask));
-	as_if(as, SCRATCH, EQUAL, NUM(kind.bits), target);
+	as_and(as, SCRATCH, POOL, NUM(wanted.mask));
+	as_if(as, SCRATCH, EQUAL, NUM(wanted.bits), target);
 }
 
 static void unless_after_call(struct assembler *as, struct mark target)
