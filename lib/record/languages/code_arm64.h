@@ -3,8 +3,7 @@
 #ifndef LANGUAGES_CODE_ARM64_H
 #define LANGUAGES_CODE_ARM64_H
 
-#include <linux/profctl_unwind.h>
-
+#include "arch/stack.h"
 #include "languages/assembler.h"
 
 #define INSTRUCTION 4L
@@ -25,7 +24,7 @@ static inline void as_instruction(struct assembler *as, int a, struct operand x)
 /* As it was when the innermost frame was interrupted. */
 static inline void as_link_register(struct assembler *as, int a)
 {
-	as_op(as, PROFCTL_OP_CPU_REGISTER, a, PROFCTL_UNWIND_LR, REG(ZERO));
+	as_op(as, PROFCTL_OP_CPU_REGISTER, a, ARCH_RETURN_COLUMN, REG(ZERO));
 }
 
 /* Leaves the frame whose x29 and x30 are saved at @record, with SP just above them. */
