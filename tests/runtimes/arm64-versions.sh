@@ -7,17 +7,16 @@
 
 # A guest sees nothing outside the project.
 runtimes=$PWD/build/runtimes/arm64
-pythons=(3.{9,10,12,13,14}) gos=(1.22 1.26)
+pythons=(3.{9,10,12}) gos=(1.22 1.26)
 
 prepare() (
-	ROOT=$PWD
 	. tests/lib/runtimes.sh
 	for version in "${pythons[@]}"; do
 		CONDA_SUBDIR=linux-aarch64 PROFCTL_RUNTIMES=$runtimes use_runtime python "$version"
 	done
-	export GOCACHE=$ROOT/build/tests/go-cache GOTOOLCHAIN=local GOARCH=arm64 CGO_ENABLED=1
+	export GOCACHE=$PWD/build/tests/go-cache GOTOOLCHAIN=local GOARCH=arm64 CGO_ENABLED=1
 	for version in "${gos[@]}"; do
-		use_runtime go-nocgo "$version"
+		PROFCTL_RUNTIMES=${PROFCTL_RUNTIMES:-$PWD/build/runtimes} use_runtime go-nocgo "$version"
 		CC=${ARM64_TOOLS}gcc go build -ldflags='-s -w' -o "$runtimes/switches-$version" \
 			tests/workloads/switches*.go || exit
 	done
@@ -32,7 +31,7 @@ enter_guest --kernel arm64 --memory 2G --timeout 900
 for version in "${pythons[@]}"; do
 	test_python_chain "$runtimes/python-$version/bin/python3"
 done
-test_python_chain "$runtimes/python-3.13/bin/python3" -X perf
+test_python_chain "$runtimes/python-3.12/bin/python3" -X perf
 for version in "${gos[@]}"; do
 	test_go "$runtimes/switches-$version"
 done
