@@ -4,6 +4,7 @@
 #define PROFCTL_TABLE_H
 
 #include <linux/atomic.h>
+#include <linux/cache.h>
 #include <linux/percpu.h>
 #include <linux/profctl.h>
 
