@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "kmod/operands.h"
+#include "lib/places.h"
 #include "lib/unit.h"
 #include "operands/operands.h"
 
@@ -42,12 +43,6 @@ asm(".pushsection .text\n"
     ".popsection");
 /* clang-format on */
 
-extern const char before_base_is_set[], ahead_of_load[], at_load[], after_load[], after_store[];
-extern const char at_chase[], after_chase[], at_loop_head[], in_update[], after_global[];
-extern const char in_copy[], after_thread_local[], at_case[], after_call[];
-/* This program's code is as far from its start in the file as in memory. */
-extern const char __executable_start[];
-
 int counter;
 
 static GBytes *table;
@@ -68,36 +63,36 @@ static void assert_access(const char *place, uint64_t address, bool writes)
 
 static void test_the_access_before_comes_first(void **state)
 {
-	assert_access(after_load, DI + 4 * AX + 8, false);
-	assert_access(after_store, SI - 16, true);
-	assert_access(after_global, (uintptr_t)&counter, false);
+	assert_access(ADDRESS_OF(after_load), DI + 4 * AX + 8, false);
+	assert_access(ADDRESS_OF(after_store), SI - 16, true);
+	assert_access(ADDRESS_OF(after_global), (uintptr_t)&counter, false);
 }
 
 static void test_else_the_next_if_its_registers_are_set(void **state)
 {
-	assert_access(before_base_is_set, 0, false);
-	assert_access(ahead_of_load, DI + 4 * AX + 8, false);
-	assert_access(at_load, DI + 4 * AX + 8, false);
-	assert_access(at_chase, AX, false);
+	assert_access(ADDRESS_OF(before_base_is_set), 0, false);
+	assert_access(ADDRESS_OF(ahead_of_load), DI + 4 * AX + 8, false);
+	assert_access(ADDRESS_OF(at_load), DI + 4 * AX + 8, false);
+	assert_access(ADDRESS_OF(at_chase), AX, false);
 }
 
 static void test_a_wait_without_an_address_goes_to_no_other(void **state)
 {
-	assert_access(after_chase, 0, false);
-	assert_access(after_thread_local, 0, false);
+	assert_access(ADDRESS_OF(after_chase), 0, false);
+	assert_access(ADDRESS_OF(after_thread_local), 0, false);
 }
 
 static void test_what_lies_before_an_entry_may_not_have_run(void **state)
 {
-	assert_access(at_loop_head, 0, false);
-	assert_access(at_case, SI, false);
-	assert_access(after_call, 0, false);
+	assert_access(ADDRESS_OF(at_loop_head), 0, false);
+	assert_access(ADDRESS_OF(at_case), SI, false);
+	assert_access(ADDRESS_OF(after_call), 0, false);
 }
 
 static void test_updates_and_copies_are_writes(void **state)
 {
-	assert_access(in_update, SI, true);
-	assert_access(in_copy, DI, true);
+	assert_access(ADDRESS_OF(in_update), SI, true);
+	assert_access(ADDRESS_OF(in_copy), DI, true);
 }
 
 int main(void)

@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #include "kmod/operands.h"
+#include "lib/places.h"
 #include "operands/operands.h"
 
 #define X0 0x1000
@@ -48,10 +49,6 @@ asm(".pushsection .text\n"
     ".popsection");
 /* clang-format on */
 
-extern const char before_base_is_set[];
-/* This program's code is as far from its start in the file as in memory. */
-extern const char __executable_start[];
-
 static GBytes *table;
 
 static void check(const char *name, const char *place, uint64_t address, bool writes)
@@ -69,12 +66,7 @@ static void check(const char *name, const char *place, uint64_t address, bool wr
 		printf("%s: %s %#lx\n", name, has_written ? "writes" : "reads", got);
 }
 
-#define CHECK(place, address, writes)            \
-	check(#place, ({                         \
-		      extern const char place[]; \
-		      place;                     \
-	      }),                                \
-	      address, writes)
+#define CHECK(place, address, writes) check(#place, ADDRESS_OF(place), address, writes)
 
 int main(void)
 {

@@ -18,12 +18,6 @@
 #include "races/sanitizer.h"
 #include "races/stub.h"
 
-/* What the process's own search finds under these names, or NULL. */
-extern char exported_init[] __asm__("__tsan_init") __attribute__((weak));
-extern char exported_get_data[] __asm__("__tsan_get_report_data") __attribute__((weak));
-extern char exported_on_report[] __asm__(TSAN_ON_REPORT_NAME) __attribute__((weak));
-extern char exported_on_verdict[] __asm__(TSAN_ON_VERDICT_NAME) __attribute__((weak));
-
 static const struct link_map *object_at(void *address)
 {
 	struct dl_find_object found;

@@ -23,6 +23,12 @@ struct sanitizer {
 
 extern EVENTS_EXPORT struct sanitizer sanitizer;
 
+/* What the process's own search finds under these names, or NULL. */
+extern char exported_init[] __asm__("__tsan_init") __attribute__((weak));
+extern char exported_get_data[] __asm__("__tsan_get_report_data") __attribute__((weak));
+extern char exported_on_report[] __asm__(TSAN_ON_REPORT_NAME) __attribute__((weak));
+extern char exported_on_verdict[] __asm__(TSAN_ON_VERDICT_NAME) __attribute__((weak));
+
 /*
  * For __tsan_on_report(), which is called once a report has been printed, and __tsan::OnReport(),
  * which is called before and also for those that are suppressed. The sanitizer holds its locks
