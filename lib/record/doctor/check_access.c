@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* What this user may measure, found by asking for it. */
+#include <glob.h>
 #include <errno.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -108,8 +109,11 @@ static void check_perf_events(GArray *findings)
 /* The kernel registers these only after it has found the counters to work. */
 static void check_pmu(GArray *findings)
 {
-	if (g_file_test(PMU_FOLDER "cpu", G_FILE_TEST_EXISTS) ||
-	    g_file_test(PMU_FOLDER "cpu_core", G_FILE_TEST_EXISTS))
+	glob_t found;
+	bool has_pmu = !glob(PMU_FOLDER "{cpu,cpu_core,armv*}", GLOB_BRACE, NULL, &found);
+
+	globfree(&found);
+	if (has_pmu)
 		finding_add(findings, "pmu", VERDICT_OK, NULL,
 			    "--event can count cycles and other hardware events");
 	else
