@@ -40,7 +40,8 @@ arm64=(--host=aarch64-linux-gnu CC='clang --target=aarch64-linux-gnu')
 mkdir "$TMP/no-libraries"
 
 refuses 'a 32-bit machine is refused' 'only for 64-bit' --disable-tools CC='gcc -m32'
-refuses 'and the program for arm64' '--disable-tools builds the library for aarch64' "${arm64[@]}"
+refuses 'and the program for a CPU without a port' '--disable-tools builds the library' \
+	--host=aarch64-linux-gnu CC='clang --target=aarch64-linux-gnu -U__aarch64__'
 refuses 'a missing library names the way out' '--disable-tools does without' \
 	PKG_CONFIG_LIBDIR="$TMP/no-libraries"
 refuses 'a JDK that was asked for must be there' 'include/jvmti.h' --with-jdk="$TMP/no-libraries"
