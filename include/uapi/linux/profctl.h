@@ -415,7 +415,7 @@ enum profctl_module_kind {
 #define PROFCTL_MODULE_CHANGED (1U << 6) /* a pinned file that may have been written since */
 #define PROFCTL_MODULE_COPIED (1U << 7) /* deleted or unmounted; the pin leads to a copy */
 #define PROFCTL_MODULE_LET_GO (1U << 8) /* deleted or unmounted, and no copy could be kept */
-#define PROFCTL_MODULE_OPERANDS_REFUSED (1U << 9) /* it has its table, but its operands had no room */
+#define PROFCTL_MODULE_OPERANDS_REFUSED (1U << 9) /* its operands had no room */
 
 /**
  * struct profctl_module - a code module, as it was when first seen

@@ -102,8 +102,8 @@ static struct site *target_of(const struct flow *flow, const struct site *site, 
 
 static bool load(struct flow *flow)
 {
-	for (const struct flow_code *code = flow->codes; code < flow->codes + flow->nr_codes;
-	     code++) {
+	for (size_t piece = 0; piece < flow->nr_codes; piece++) {
+		const struct flow_code *code = &flow->codes[piece];
 		const uint8_t *next = code->bytes + (start_of(code) - code->address);
 		uint32_t *first = vector_append(&flow->firsts, sizeof(*first));
 

@@ -72,12 +72,12 @@ static int32_t moved_up(int32_t distance, int32_t bytes)
 /* The register gets a value that means nothing to the frame. */
 static void overwrite(struct arm64_frame *frame, unsigned int number)
 {
-	int32_t *saved = number == FP ? &frame->saved_fp : number == LR ? &frame->saved_lr : NULL;
-
-	if (saved && !*saved)
-		*saved = FRAME_UNKNOWN;
-	if (number == FP)
-		frame->fp = FRAME_UNKNOWN;
+	if (number == LR)
+		frame->saved_lr = frame->saved_lr ?: FRAME_UNKNOWN;
+	if (number != FP)
+		return;
+	frame->saved_fp = frame->saved_fp ?: FRAME_UNKNOWN;
+	frame->fp = FRAME_UNKNOWN;
 }
 
 static int32_t place_of(const struct arm64_frame *frame, unsigned int number)
