@@ -4,6 +4,8 @@
 # For tests of earlier releases, which tests/build-releases builds. Source it after stacks.sh.
 
 TODAYS_LIBRARY=$WORKLOADS/stage/usr/local/lib
+# Release one does not look there for debug files, and so would find fewer lines.
+export PERF_BUILDID_DIR=$TMP/no-cache
 
 # for_each_release FUNCTION: calls it with $version and $release, the release's tree, set.
 for_each_release() {
