@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: MIT
 # Pins on a real disk: they lead to files that the caches have forgotten, and are in nobody's way.
 # guest: icount
+# suite: long
 . tests/lib/recording.sh
 
 DISK=/dev/ram0
