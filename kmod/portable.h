@@ -13,8 +13,14 @@
 
 /* There the kernel's own is empty, and lengths that a user chose rest on it. */
 #ifdef CONFIG_ARM64
+static __always_inline void profctl_barrier_nospec(void)
+{
+	dsb(nsh);
+	isb();
+}
+
 #undef barrier_nospec
-#define barrier_nospec() asm volatile("dsb nsh; isb" : : : "memory")
+#define barrier_nospec() profctl_barrier_nospec()
 #endif
 #else
 #include <stdbool.h>

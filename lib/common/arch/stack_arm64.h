@@ -18,7 +18,7 @@
 #define ARCH_FP_SLOT PROFCTL_UNWIND_SLOT_BP
 
 /* A call leaves the return address in a register, and so at a function's start the CFA is the SP. */
-#define ARCH_HAS_LINK_REGISTER 1
+#define ARCH_CALLS_BY_LINK_REGISTER 1
 #define ARCH_HEIGHT_AT_CALL 0
 /* How much a function may use below the stack pointer. */
 #define ARCH_RED_ZONE 0

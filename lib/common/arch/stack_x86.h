@@ -18,7 +18,7 @@
 #define ARCH_FP_SLOT PROFCTL_UNWIND_SLOT_BP
 
 /* A call pushes the return address, so at a function's start the CFA is this far above the SP. */
-#define ARCH_HAS_LINK_REGISTER 0
+#define ARCH_CALLS_BY_LINK_REGISTER 0
 #define ARCH_HEIGHT_AT_CALL 8
 /* From the CFA to the return address, unless a rule says otherwise. */
 #define ARCH_RETURN_OFFSET (-8)

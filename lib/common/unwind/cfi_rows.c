@@ -24,7 +24,7 @@ enum place {
 };
 
 /* Where the return address is if nothing says that it was saved. */
-#define UNSAVED_RETURN (ARCH_HAS_LINK_REGISTER ? PLACE_USUAL : PLACE_OTHER)
+#define UNSAVED_RETURN (ARCH_CALLS_BY_LINK_REGISTER ? PLACE_USUAL : PLACE_OTHER)
 
 /* @value is a distance in bytes or a register, as @place requires. */
 static inline void set_place(struct cfi_state *state, uint64_t column, enum place place,

@@ -18,7 +18,7 @@
 
 static const uint8_t no_caller[] = { DW_CFA_undefined, ARCH_RETURN_COLUMN };
 static const uint8_t at_call[] = { DW_CFA_def_cfa, ARCH_SP, ARCH_HEIGHT_AT_CALL,
-#if !ARCH_HAS_LINK_REGISTER
+#if !ARCH_CALLS_BY_LINK_REGISTER
 				   DW_CFA_offset | ARCH_RETURN_COLUMN, -ARCH_RETURN_OFFSET
 #endif
 };

@@ -28,7 +28,7 @@ static inline bool is_near_above(const struct call *call, const struct call_plac
 	return call->place.sp - callee->sp - 1 < NEAR;
 }
 
-#if ARCH_HAS_LINK_REGISTER
+#if ARCH_CALLS_BY_LINK_REGISTER
 /*
  * A function may keep its return address anywhere in its frame, so only the unwind rules tell where
  * that ends. Without them it is taken to be as small as can be. So it is within a lookup, which may
@@ -163,7 +163,7 @@ void __cyg_profile_func_enter(void *function, void *return_address)
 
 	if (!track)
 		return;
-#if ARCH_HAS_LINK_REGISTER
+#if ARCH_CALLS_BY_LINK_REGISTER
 	find_top(track, &place, EVENTS_CALLER);
 #endif
 	if (!encloses(track, track->top, &place))

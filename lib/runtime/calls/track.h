@@ -33,7 +33,7 @@ struct call_place {
 	uintptr_t sp; /* the function's own, after its prologue */
 	const void *return_address;
 	const void *entry; /* the code that told of the call; each inlined copy has its own */
-#if ARCH_HAS_LINK_REGISTER
+#if ARCH_CALLS_BY_LINK_REGISTER
 	uintptr_t top; /* of its frame; the stack pointer of its caller */
 #endif
 };
