@@ -376,6 +376,20 @@ const struct label *label_set_find(const struct label_set *set, const char *key)
 	return NULL;
 }
 
+const char *label_set_text(const struct label_set *set, const char *key)
+{
+	const struct label *label = label_set_find(set, key);
+
+	return label ? label->text : NULL;
+}
+
+int64_t label_set_number(const struct label_set *set, const char *key)
+{
+	const struct label *label = label_set_find(set, key);
+
+	return label && !label->text ? label->number : 0;
+}
+
 void profile_add(struct profile *profile, const struct stack *stack, const struct label_set *labels,
 		 const int64_t *values)
 {

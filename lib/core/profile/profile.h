@@ -363,4 +363,8 @@ bool mapping_same_build(const struct mapping *a, const struct mapping *b);
 /* NULL if the set has no such key. */
 const struct label *label_set_find(const struct label_set *set, const char *key);
 
+/* NULL and 0 if the set has no such key, or has it with the other kind of value. */
+const char *label_set_text(const struct label_set *set, const char *key);
+int64_t label_set_number(const struct label_set *set, const char *key);
+
 #endif

@@ -204,9 +204,7 @@ static uint32_t find_state_label(struct flame *flame, unsigned int state)
 
 static const char *program_of(const struct sample *sample)
 {
-	const struct label *label = label_set_find(sample->labels, LABEL_PROCESS);
-
-	return label ? label->text : NULL;
+	return label_set_text(sample->labels, LABEL_PROCESS);
 }
 
 static bool has_several_programs(const struct selection *selection)

@@ -11,13 +11,6 @@ struct traced {
 	const char *modifiers;
 };
 
-static const char *label_text(const struct sample *sample, const char *key)
-{
-	const struct label *label = label_set_find(sample->labels, key);
-
-	return label ? label->text : NULL;
-}
-
 static void add_sample(struct selection *selection, struct traced *by_frame,
 		       const struct sample *sample, struct amount amount)
 {
@@ -29,8 +22,10 @@ static void add_sample(struct selection *selection, struct traced *by_frame,
 	if (called->index != sample->stack->locations[0]->index) {
 		amount.value = 0;
 	} else if (stack.frames[0]->function) {
-		callee->class_name = callee->class_name ?: label_text(sample, LABEL_CLASS);
-		callee->modifiers = callee->modifiers ?: label_text(sample, LABEL_MODIFIERS);
+		callee->class_name = callee->class_name ?:
+							  label_set_text(sample->labels, LABEL_CLASS);
+		callee->modifiers = callee->modifiers ?:
+					    label_set_text(sample->labels, LABEL_MODIFIERS);
 	}
 	amount_add(&callee->tally.self, amount);
 	for (unsigned int level = 0; level < stack.depth; level++)
@@ -86,7 +81,7 @@ bool call_counts_build(struct selection *selection, struct document *document, G
 		if (!amount.value && !amount.weight)
 			continue;
 		add_sample(selection, by_frame, sample, amount);
-		has_modifiers = has_modifiers || label_text(sample, LABEL_MODIFIERS);
+		has_modifiers = has_modifiers || label_set_text(sample->labels, LABEL_MODIFIERS);
 	}
 	table = add_table(document, has_modifiers);
 	for (unsigned int i = 0; i < selection->frames->len; i++) {

@@ -17,25 +17,11 @@ struct use {
 	int64_t first_time, last_time;
 };
 
-static int64_t number_of(const struct sample *sample, const char *key)
-{
-	const struct label *label = label_set_find(sample->labels, key);
-
-	return label && !label->text ? label->number : 0;
-}
-
-static const char *text_of(const struct sample *sample, const char *key)
-{
-	const struct label *label = label_set_find(sample->labels, key);
-
-	return label ? label->text : NULL;
-}
-
 static struct touch touch_of(struct selection *selection, const struct sample *sample)
 {
 	const struct location *leaf = sample->stack->locations[0];
 	struct touch touch = {
-		.address = number_of(sample, LABEL_DATA_ADDRESS),
+		.address = label_set_number(sample->labels, LABEL_DATA_ADDRESS),
 		.ticks = sample->values[0],
 		.amount = selection_amount(selection, sample),
 		.frame = selection_stack(selection, sample).frames[0],
@@ -44,13 +30,13 @@ static struct touch touch_of(struct selection *selection, const struct sample *s
 
 	if (!touch.address)
 		return touch;
-	touch.pid = number_of(sample, LABEL_PID);
-	touch.tid = number_of(sample, LABEL_TID);
-	touch.time = number_of(sample, LABEL_TIME);
-	touch.mapping = text_of(sample, LABEL_DATA_MAPPING);
-	touch.variable = text_of(sample, LABEL_DATA_VARIABLE);
-	touch.thread = text_of(sample, LABEL_THREAD);
-	touch.writes = !g_strcmp0(text_of(sample, LABEL_DATA_ACCESS), DATA_WRITE);
+	touch.pid = label_set_number(sample->labels, LABEL_PID);
+	touch.tid = label_set_number(sample->labels, LABEL_TID);
+	touch.time = label_set_number(sample->labels, LABEL_TIME);
+	touch.mapping = label_set_text(sample->labels, LABEL_DATA_MAPPING);
+	touch.variable = label_set_text(sample->labels, LABEL_DATA_VARIABLE);
+	touch.thread = label_set_text(sample->labels, LABEL_THREAD);
+	touch.writes = !g_strcmp0(label_set_text(sample->labels, LABEL_DATA_ACCESS), DATA_WRITE);
 	return touch;
 }
 

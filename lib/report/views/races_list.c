@@ -21,16 +21,9 @@ const struct label *race_label(const struct race *race, enum race_part part, con
 	return race->parts[part] ? label_set_find(race->parts[part]->labels, key) : NULL;
 }
 
-static const char *text_of(const struct label_set *labels, const char *key)
-{
-	const struct label *label = label_set_find(labels, key);
-
-	return label ? label->text : NULL;
-}
-
 const char *race_text(const struct race *race, enum race_part part, const char *key)
 {
-	return race->parts[part] ? text_of(race->parts[part]->labels, key) : NULL;
+	return race->parts[part] ? label_set_text(race->parts[part]->labels, key) : NULL;
 }
 
 bool profile_has_races(const struct profile *profile)
@@ -106,12 +99,12 @@ static struct race_place find_place(const struct selection *selection, const str
 static void add_part(struct selection *selection, struct race *race, enum race_part part,
 		     struct sample *sample)
 {
-	const char *storage = text_of(sample->labels, LABEL_RACE_STORAGE);
+	const char *storage = label_set_text(sample->labels, LABEL_RACE_STORAGE);
 	int64_t accesses = value_of(selection->profile, sample, RACE_ACCESSES);
 
 	race->parts[part] = folding_apply(selection->folding, sample);
 	race->places[part] = find_place(selection, race->parts[part]->stack);
-	race->kind = text_of(sample->labels, LABEL_RACE_KIND) ?: "unknown";
+	race->kind = label_set_text(sample->labels, LABEL_RACE_KIND) ?: "unknown";
 	race->has_accesses |= accesses != 0;
 	/* More than 1 if a file has been merged with itself. */
 	race->reports = accesses ?: value_of(selection->profile, sample, RACE_STACKS);
@@ -123,7 +116,7 @@ static void add_part(struct selection *selection, struct race *race, enum race_p
 
 static enum race_part part_of(const struct sample *sample)
 {
-	const char *name = text_of(sample->labels, LABEL_RACE_PART);
+	const char *name = label_set_text(sample->labels, LABEL_RACE_PART);
 	enum race_part part = 0;
 
 	while (part < NR_RACE_PARTS && g_strcmp0(name, race_part_name(part)))

@@ -20,23 +20,10 @@ struct growing_group {
 	GHashTable *wakers;
 };
 
-static const char *text_of(const struct sample *sample, const char *key)
-{
-	const struct label *label = label_set_find(sample->labels, key);
-
-	return label ? label->text : NULL;
-}
-
-static int64_t number_of(const struct sample *sample, const char *key)
-{
-	const struct label *label = label_set_find(sample->labels, key);
-
-	return label ? label->number : 0;
-}
-
 static void *thread_of(const struct sample *sample)
 {
-	return GSIZE_TO_POINTER(number_of(sample, LABEL_TID) ?: number_of(sample, LABEL_PID));
+	return GSIZE_TO_POINTER(label_set_number(sample->labels, LABEL_TID) ?:
+					label_set_number(sample->labels, LABEL_PID));
 }
 
 /* A read or a sleep that never ends is how some threads idle. One that ends is part of some work. */
@@ -46,10 +33,10 @@ static bool is_part_of_work(const struct sample *sample)
 					      REASON_MEMORY, REASON_STOPPED, NULL };
 	static const char *const if_ended[] = { REASON_NETWORK, REASON_PIPE,  REASON_IO,
 						REASON_SLEEP,	REASON_OTHER, NULL };
-	const char *reason = text_of(sample, LABEL_REASON);
+	const char *reason = label_set_text(sample->labels, LABEL_REASON);
 
 	return !reason || g_strv_contains(always, reason) ||
-	       (text_of(sample, LABEL_WAKER) && g_strv_contains(if_ended, reason));
+	       (label_set_text(sample->labels, LABEL_WAKER) && g_strv_contains(if_ended, reason));
 }
 
 /* Of the whole profile: a filter does not make a thread idle. */
@@ -132,9 +119,9 @@ static gboolean waker_equal(const void *left, const void *right)
 
 static void add_waker(struct growing_group *growing, const struct sample *sample, int64_t weight)
 {
-	struct wait_waker like = { text_of(sample, LABEL_WAKER),
-				   text_of(sample, LABEL_WAKER_FUNCTION),
-				   number_of(sample, LABEL_WAKER_TID), 0 };
+	struct wait_waker like = { label_set_text(sample->labels, LABEL_WAKER),
+				   label_set_text(sample->labels, LABEL_WAKER_FUNCTION),
+				   label_set_number(sample->labels, LABEL_WAKER_TID), 0 };
 	struct wait_waker *waker = g_hash_table_lookup(growing->wakers, &like);
 
 	if (!like.thread)
@@ -195,8 +182,8 @@ GPtrArray *wait_groups_of(struct selection *selection)
 		struct wait_group like = {
 			.is_idle = is_idling(activities, sample),
 			.state = state_of(sample->labels),
-			.reason = text_of(sample, LABEL_REASON),
-			.call = text_of(sample, LABEL_CALL),
+			.reason = label_set_text(sample->labels, LABEL_REASON),
+			.call = label_set_text(sample->labels, LABEL_CALL),
 			.frame = stack.frames[wait_asker_level(selection, stack)],
 		};
 		struct growing_group *growing = g_hash_table_lookup(known, &like);
