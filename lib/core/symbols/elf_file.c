@@ -213,3 +213,20 @@ char *build_id_read(int fd)
 
 	return file ? g_steal_pointer(&file->build_id) : NULL;
 }
+
+bool elf_file_for_each_symbol(const struct elf_file *file, GElf_Word type, elf_symbol_fn visit,
+			      void *data)
+{
+	GElf_Shdr header;
+	Elf_Scn *section = file ? elf_file_section_of_type(file, type, &header) : NULL;
+	Elf_Data *symbols = section ? elf_getdata(section, NULL) : NULL;
+	GElf_Sym symbol;
+
+	for (int i = 0; symbols && gelf_getsym(symbols, i, &symbol); i++) {
+		const char *name = elf_strptr(file->elf, header.sh_link, symbol.st_name);
+
+		if (name && symbol.st_shndx != SHN_UNDEF)
+			visit(name, &symbol, data);
+	}
+	return symbols;
+}

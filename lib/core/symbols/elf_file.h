@@ -43,6 +43,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ElfFile, elf_file_close)
 /* NULL if there is no such section, or its contents were stripped. */
 Elf_Scn *elf_file_section_of_type(const struct elf_file *file, GElf_Word type, GElf_Shdr *header);
 
+typedef void (*elf_symbol_fn)(const char *name, const GElf_Sym *symbol, void *data);
+
+/* Visits what the table of this type defines. False if there is no such table, or @file is NULL. */
+bool elf_file_for_each_symbol(const struct elf_file *file, GElf_Word type, elf_symbol_fn visit,
+			      void *data);
+
 /* As section_read(), but an error names the file and the section. */
 GBytes *elf_file_read(const struct elf_file *file, Elf_Scn *section, const char *name,
 		      GError **error);

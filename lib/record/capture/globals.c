@@ -14,23 +14,11 @@ struct globals {
 	bool are_permanent;
 };
 
-static void read_symbols(struct globals *globals)
+static void add_variable(const char *name, const GElf_Sym *symbol, void *symbols)
 {
-	GElf_Shdr header;
-	Elf_Scn *section = elf_file_section_of_type(globals->file, SHT_SYMTAB, &header) ?:
-				   elf_file_section_of_type(globals->file, SHT_DYNSYM, &header);
-	Elf_Data *table = elf_getdata(section, NULL);
-	GElf_Sym symbol;
-
-	for (int i = 0; table && gelf_getsym(table, i, &symbol); i++) {
-		char *name = elf_strptr(globals->file->elf, header.sh_link, symbol.st_name);
-
-		if (name && GELF_ST_TYPE(symbol.st_info) == STT_OBJECT &&
-		    symbol.st_shndx != SHN_UNDEF)
-			range_table_add(globals->symbols, symbol.st_value,
-					symbol.st_value + symbol.st_size, name);
-	}
-	range_table_sort(globals->symbols);
+	if (GELF_ST_TYPE(symbol->st_info) == STT_OBJECT)
+		range_table_add(symbols, symbol->st_value, symbol->st_value + symbol->st_size,
+				(void *)name);
 }
 
 struct globals *globals_read(int fd)
@@ -51,7 +39,9 @@ struct globals *globals_read(int fd)
 		if (segment.p_type == PT_LOAD)
 			g_array_append_val(globals->segments, segment);
 	}
-	read_symbols(globals);
+	if (!elf_file_for_each_symbol(file, SHT_SYMTAB, add_variable, globals->symbols))
+		elf_file_for_each_symbol(file, SHT_DYNSYM, add_variable, globals->symbols);
+	range_table_sort(globals->symbols);
 	elf_file_end_reading(file);
 	return globals;
 }

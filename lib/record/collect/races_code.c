@@ -24,25 +24,6 @@ struct file {
 	bool holds_runtime;
 };
 
-typedef void (*symbol_fn)(const char *name, const GElf_Sym *symbol, void *data);
-
-static bool for_each_symbol(const struct elf_file *file, GElf_Word type, symbol_fn visit,
-			    void *data)
-{
-	GElf_Shdr header;
-	Elf_Scn *section = file ? elf_file_section_of_type(file, type, &header) : NULL;
-	Elf_Data *symbols = section ? elf_getdata(section, NULL) : NULL;
-	GElf_Sym symbol;
-
-	for (int i = 0; symbols && gelf_getsym(symbols, i, &symbol); i++) {
-		const char *name = elf_strptr(file->elf, header.sh_link, symbol.st_name);
-
-		if (name && symbol.st_shndx != SHN_UNDEF)
-			visit(name, &symbol, data);
-	}
-	return symbols;
-}
-
 static void file_free(void *data)
 {
 	struct file *file = data;
@@ -132,11 +113,11 @@ static struct file *file_of(struct races_code *code, const struct mapping *mappi
 	g_hash_table_insert(code->files, (void *)mapping, file);
 
 	binary = open_build(code, mapping);
-	if (!binary || for_each_symbol(binary_file(binary), SHT_SYMTAB, add_symbol, file))
+	if (!binary || elf_file_for_each_symbol(binary_file(binary), SHT_SYMTAB, add_symbol, file))
 		return file;
 	binary_names(binary);
-	if (!for_each_symbol(binary_debug_file(binary), SHT_SYMTAB, add_symbol, file))
-		for_each_symbol(binary_file(binary), SHT_DYNSYM, add_symbol, file);
+	if (!elf_file_for_each_symbol(binary_debug_file(binary), SHT_SYMTAB, add_symbol, file))
+		elf_file_for_each_symbol(binary_file(binary), SHT_DYNSYM, add_symbol, file);
 	return file;
 }
 
@@ -214,7 +195,8 @@ static bool may_be_checked(const char *path)
 		return object_find_functions(file,
 					     (const char *const[]){ "__tsan_func_entry", NULL });
 	if (init & SYMBOL_DEFINED && linker)
-		return !for_each_symbol(file, SHT_SYMTAB, note_constructor, &has_constructor) ||
+		return !elf_file_for_each_symbol(file, SHT_SYMTAB, note_constructor,
+						 &has_constructor) ||
 		       has_constructor;
 	return init & SYMBOL_IMPORTED;
 }
