@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/divisor.h"
 #include "import/intake.h"
 #include "import/importers.h"
 #include "import/json_file.h"
@@ -149,17 +150,6 @@ static const struct stack *stack_of(struct cpuprofile *reader, struct node *leaf
 	}
 	/* V8 keeps only the innermost frames of a deep stack, and does not say so. */
 	return intake_stack(intake, STACK_UNKNOWN, error);
-}
-
-static uint64_t common_divisor(uint64_t a, uint64_t b)
-{
-	while (b) {
-		uint64_t rest = a % b;
-
-		a = b;
-		b = rest;
-	}
-	return a;
 }
 
 static uint64_t ticks_of_lines(const struct node *node)

@@ -3,20 +3,11 @@
 
 #include <string.h>
 
+#include "base/divisor.h"
+
 static uint64_t magnitude(int64_t number)
 {
 	return number < 0 ? -(uint64_t)number : (uint64_t)number;
-}
-
-static uint64_t common_divisor(uint64_t a, uint64_t b)
-{
-	while (b) {
-		uint64_t rest = a % b;
-
-		a = b;
-		b = rest;
-	}
-	return a;
 }
 
 static uint64_t times(uint64_t stride, int64_t factor)
