@@ -28,6 +28,22 @@ static bool move_stack_pointer(struct profctl_unwind_cursor *cursor, __u64 sp)
 	return true;
 }
 
+/* Reads the frame pointer from where a run has noted it, if anywhere. False if that fails. */
+static __always_inline bool fetch_bp(struct profctl_unwind_cursor *cursor, __u64 *saved_bp,
+				     struct profctl_unwind_memory *memory)
+{
+	__u64 place = *saved_bp;
+
+	if (!place)
+		return true;
+	*saved_bp = 0;
+	cursor->known |= REGISTER_BIT(BP);
+	if (likely(profctl_unwind_read(memory, place, &cursor->regs[BP])))
+		return true;
+	cursor->known &= ~REGISTER_BIT(BP);
+	return false;
+}
+
 /* Each architecture supplies saves_are_valid(), step_any() and the parts of a run. */
 #ifdef __x86_64__
 #include "unwind_walk_x86.c" /* NOLINT(bugprone-suspicious-include) */

@@ -24,6 +24,17 @@
 #error "there is no stack walker for this architecture"
 #endif
 
+static inline __u64 profctl_cursor_sp(const struct profctl_unwind_cursor *cursor)
+{
+	return cursor->regs[PROFCTL_UNWIND_SP];
+}
+
+/* 0 if it is not known. */
+static inline __u64 profctl_cursor_fp(const struct profctl_unwind_cursor *cursor)
+{
+	return cursor->known & 1U << PROFCTL_UNWIND_BP ? cursor->regs[PROFCTL_UNWIND_BP] : 0;
+}
+
 enum profctl_unwind_result {
 	PROFCTL_UNWIND_STEPPED,
 	PROFCTL_UNWIND_DONE, /* the frame is the thread's entry */

@@ -234,22 +234,6 @@ static __always_inline struct run begin_run(const struct profctl_unwind_cursor *
 			     cursor->known & REGISTER_BIT(SP) };
 }
 
-/* Returns false if a read failed. */
-static __always_inline bool fetch_bp(struct profctl_unwind_cursor *cursor, struct run *run,
-				     struct profctl_unwind_memory *memory)
-{
-	__u64 place = run->saved_bp;
-
-	if (!place)
-		return true;
-	run->saved_bp = 0;
-	cursor->known |= REGISTER_BIT(BP);
-	if (likely(profctl_unwind_read(memory, place, &cursor->regs[BP])))
-		return true;
-	cursor->known &= ~REGISTER_BIT(BP);
-	return false;
-}
-
 /* Returns false, and stays in the same frame, if the rule or the stack is in any way unusual. */
 static __always_inline bool run_on(struct profctl_unwind_cursor *cursor, struct run *run,
 				   const struct profctl_unwind_rule *rule, enum plain_base base,
@@ -262,7 +246,8 @@ static __always_inline bool run_on(struct profctl_unwind_cursor *cursor, struct 
 	if (unlikely(base == NOT_PLAIN || !run->knows_sp))
 		return false;
 	if (unlikely(base == PLAIN_FROM_BP)) {
-		if (!fetch_bp(cursor, run, memory) || !(cursor->known & REGISTER_BIT(BP)))
+		if (!fetch_bp(cursor, &run->saved_bp, memory) ||
+		    !(cursor->known & REGISTER_BIT(BP)))
 			return false;
 		cfa = cursor->regs[BP] + rule->offset;
 		if (cfa <= run->sp)
@@ -296,5 +281,5 @@ static __always_inline bool end_run(struct profctl_unwind_cursor *cursor, struct
 	cursor->regs[SP] = run->sp;
 	cursor->known &= REGISTER_BIT(SP) | REGISTER_BIT(BP);
 	cursor->interrupted = false;
-	return fetch_bp(cursor, run, memory);
+	return fetch_bp(cursor, &run->saved_bp, memory);
 }

@@ -250,22 +250,6 @@ static __always_inline struct run begin_run(const struct profctl_unwind_cursor *
 	return (struct run){ cursor->ip, cursor->regs[SP], 0, cursor->trail_length };
 }
 
-/* Returns false if a read failed. */
-static __always_inline bool fetch_bp(struct profctl_unwind_cursor *cursor, struct run *run,
-				     struct profctl_unwind_memory *memory)
-{
-	__u64 place = run->saved_bp;
-
-	if (!place)
-		return true;
-	run->saved_bp = 0;
-	cursor->known |= REGISTER_BIT(BP);
-	if (likely(profctl_unwind_read(memory, place, &cursor->regs[BP])))
-		return true;
-	cursor->known &= ~REGISTER_BIT(BP);
-	return false;
-}
-
 /* Returns false, and stays in the same frame, if the rule or the stack is in any way unusual. */
 static __always_inline bool run_on(struct profctl_unwind_cursor *cursor, struct run *run,
 				   const struct profctl_unwind_rule *rule, enum plain_base base,
@@ -276,7 +260,7 @@ static __always_inline bool run_on(struct profctl_unwind_cursor *cursor, struct 
 	__u64 cfa = run->sp + rule->offset, ip;
 
 	if (unlikely(base != PLAIN_FROM_SP)) {
-		if (base == NOT_PLAIN || !fetch_bp(cursor, run, memory) ||
+		if (base == NOT_PLAIN || !fetch_bp(cursor, &run->saved_bp, memory) ||
 		    !(cursor->known & REGISTER_BIT(BP)))
 			return false;
 		cfa = cursor->regs[BP] + rule->offset;
@@ -306,5 +290,5 @@ static __always_inline bool end_run(struct profctl_unwind_cursor *cursor, struct
 	cursor->regs[SP] = run->sp;
 	cursor->trail_length = run->trail_length;
 	cursor->interrupted = false;
-	return fetch_bp(cursor, run, memory);
+	return fetch_bp(cursor, &run->saved_bp, memory);
 }

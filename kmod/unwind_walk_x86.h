@@ -40,20 +40,9 @@ static inline __u64 profctl_unwind_strip(__u64 word)
 	return word;
 }
 
-static inline __u64 profctl_cursor_sp(const struct profctl_unwind_cursor *cursor)
-{
-	return cursor->regs[PROFCTL_UNWIND_SP];
-}
-
 static inline __u64 profctl_cursor_recipe_sp(const struct profctl_unwind_cursor *cursor)
 {
-	return profctl_cursor_sp(cursor);
-}
-
-/* 0 if it is not known. */
-static inline __u64 profctl_cursor_fp(const struct profctl_unwind_cursor *cursor)
-{
-	return cursor->known & 1U << PROFCTL_UNWIND_BP ? cursor->regs[PROFCTL_UNWIND_BP] : 0;
+	return cursor->regs[PROFCTL_UNWIND_SP];
 }
 
 /* To a frame at a return address, of which no more than this is known. */
