@@ -10,8 +10,6 @@
 
 #include "unwind/frame_arm64.h"
 
-#define CODE_SVC 0xd4000001
-#define CODE_NOP 0xd503201f
 /* mov x8, #number; the same with w8 differs only in the top bit. */
 #define SETS_CALL(code, number) (((code) | 1U << 31) == (0xd2800008 | (number) << 5))
 #define CALL_SIGRETURN 139
@@ -63,14 +61,14 @@ static uint32_t first_of(const struct flow *flow, size_t piece)
 
 static uint64_t start_of(const struct flow_code *code)
 {
-	return (code->address + ARM64_INSTRUCTION - 1) & -(uint64_t)ARM64_INSTRUCTION;
+	return (code->address + ARM64_LENGTH - 1) & -(uint64_t)ARM64_LENGTH;
 }
 
 static size_t count_of(const struct flow_code *code)
 {
 	size_t skipped = start_of(code) - code->address;
 
-	return code->size > skipped ? (code->size - skipped) / ARM64_INSTRUCTION : 0;
+	return code->size > skipped ? (code->size - skipped) / ARM64_LENGTH : 0;
 }
 
 static uint64_t address_of(const struct flow *flow, size_t index)
@@ -79,7 +77,7 @@ static uint64_t address_of(const struct flow *flow, size_t index)
 
 	for (size_t count = flow->nr_codes; count > 1; count -= count / 2)
 		low += first_of(flow, low + count / 2) <= index ? count / 2 : 0;
-	return start_of(&flow->codes[low]) + (index - first_of(flow, low)) * ARM64_INSTRUCTION;
+	return start_of(&flow->codes[low]) + (index - first_of(flow, low)) * ARM64_LENGTH;
 }
 
 /* NULL if it is in none of the pieces. */
@@ -89,7 +87,7 @@ static struct site *find_site(const struct flow *flow, uint64_t address)
 
 	for (size_t count = flow->nr_codes; count > 1; count -= count / 2)
 		low += flow->codes[low + count / 2].address <= address ? count / 2 : 0;
-	within = (address - start_of(&flow->codes[low])) / ARM64_INSTRUCTION;
+	within = (address - start_of(&flow->codes[low])) / ARM64_LENGTH;
 	return within < count_of(&flow->codes[low]) ? site_at(flow, first_of(flow, low) + within) :
 						      NULL;
 }
@@ -110,7 +108,7 @@ static bool load(struct flow *flow)
 		if (!first)
 			return false;
 		*first = flow->sites.count;
-		for (size_t left = count_of(code); left; left--, next += ARM64_INSTRUCTION) {
+		for (size_t left = count_of(code); left; left--, next += ARM64_LENGTH) {
 			struct site *site = vector_append(&flow->sites, sizeof(*site));
 
 			if (!site)
@@ -135,10 +133,10 @@ static void mark_landmarks(struct flow *flow)
 		if (callee)
 			callee->is_called = true;
 		if (site->ends_piece || !SETS_CALL(site->code, CALL_SIGRETURN) ||
-		    site[1].code != CODE_SVC)
+		    site[1].code != ARM64_SVC)
 			continue;
 		site[0].role = site[1].role = SIGNAL_RETURN;
-		if (i && !site[-1].ends_piece && site[-1].code == CODE_NOP)
+		if (i && !site[-1].ends_piece && site[-1].code == ARM64_NOP)
 			site[-1].role = SIGNAL_RETURN;
 	}
 }
@@ -152,8 +150,8 @@ static bool is_clone(const void *code, size_t stride, size_t before)
 		uint32_t earlier;
 
 		memcpy(&earlier, (const char *)code - back * stride, sizeof(earlier));
-		if (earlier == CODE_SAME_STACK || earlier == CODE_SVC)
-			return earlier == CODE_SVC && clones;
+		if (earlier == CODE_SAME_STACK || earlier == ARM64_SVC)
+			return earlier == ARM64_SVC && clones;
 		clones |= SETS_CALL(earlier, CALL_CLONE) || SETS_CALL(earlier, CALL_CLONE3);
 	}
 	return clones;
@@ -229,7 +227,7 @@ static bool visit(struct flow *flow, size_t index)
 	arm64_frame_advance(&frame, site->code);
 	if (frame.sp < 0 && frame.sp != FRAME_UNKNOWN)
 		return false;
-	if (site->code == CODE_SVC && is_clone(&site->code, sizeof(*site), index))
+	if (site->code == ARM64_SVC && is_clone(&site->code, sizeof(*site), index))
 		role = AFTER_CLONE;
 	/* The first branch after it is the child's. */
 	if (role == AFTER_CLONE && kind == FLOW_BRANCH) {
@@ -266,7 +264,7 @@ static void explain(struct flow *flow, struct site *site)
 
 	/* Padding leads on to a function or to a case alike. */
 	if (!site->is_called &&
-	    (site->code == CODE_NOP || arm64_flow_of(site->code, &distance) == FLOW_TRAP)) {
+	    (site->code == ARM64_NOP || arm64_flow_of(site->code, &distance) == FLOW_TRAP)) {
 		site->role = GIVEN_UP;
 		return;
 	}
@@ -283,7 +281,7 @@ static void explain_nops(struct flow *flow)
 	for (size_t i = flow->sites.count; i--;) {
 		struct site *site = site_at(flow, i);
 
-		if (site->role == GIVEN_UP && site->code == CODE_NOP && !site->ends_piece &&
+		if (site->role == GIVEN_UP && site->code == ARM64_NOP && !site->ends_piece &&
 		    site[1].role == HAS_FRAME) {
 			site->role = HAS_FRAME;
 			site->frame = site[1].frame;
@@ -339,8 +337,7 @@ static bool add_rows(const struct flow *flow, size_t piece, struct vector *rows)
 		row = vector_append(rows, sizeof(*row));
 		if (!row)
 			return false;
-		*row = (struct flow_row){ i ? start_of(code) + i * ARM64_INSTRUCTION :
-					      code->address,
+		*row = (struct flow_row){ i ? start_of(code) + i * ARM64_LENGTH : code->address,
 					  rule };
 	}
 	return true;
@@ -380,14 +377,14 @@ bool flow_uses_stack(const uint8_t *bytes, size_t size)
 {
 	struct arm64_frame frame = ARM64_FRAME_AT_CALL;
 
-	for (size_t at = 0; at + ARM64_INSTRUCTION <= size && at < FLOW_PROLOGUE_SIZE;
-	     at += ARM64_INSTRUCTION) {
+	for (size_t at = 0; at + ARM64_LENGTH <= size && at < FLOW_PROLOGUE_SIZE;
+	     at += ARM64_LENGTH) {
 		uint32_t code;
 
 		memcpy(&code, bytes + at, sizeof(code));
 		arm64_frame_advance(&frame, code);
 		if (!arm64_frame_is_at_call(&frame) ||
-		    (code == CODE_SVC && is_clone(bytes + at, sizeof(code), at / sizeof(code))))
+		    (code == ARM64_SVC && is_clone(bytes + at, sizeof(code), at / sizeof(code))))
 			return true;
 	}
 	return false;

@@ -19,30 +19,20 @@ struct transfer {
 	int32_t change; /* of the base, likewise */
 };
 
-static unsigned int field(uint32_t code, unsigned int shift, unsigned int width)
-{
-	return code >> shift & ((1U << width) - 1);
-}
-
-static int32_t signed_field(uint32_t code, unsigned int shift, unsigned int width)
-{
-	return (int32_t)(code << (32 - shift - width)) >> (32 - width);
-}
-
 enum arm64_flow arm64_flow_of(uint32_t code, int64_t *distance)
 {
-	unsigned int through = field(code, 5, 5);
+	unsigned int through = arm64_rn(code);
 
 	*distance = 0;
 	if (MATCHES(code, 0x7c000000, 0x14000000)) { /* b, bl */
-		*distance = (int64_t)signed_field(code, 0, 26) * ARM64_INSTRUCTION;
+		*distance = arm64_signed_bits(code, 25, 0) * ARM64_LENGTH;
 		return code >> 31 ? FLOW_CALL : FLOW_JUMP;
 	}
 	/* b.cond; cbz and cbnz; tbz and tbnz */
 	if (MATCHES(code, 0xff000000, 0x54000000) || MATCHES(code, 0x7c000000, 0x34000000)) {
-		*distance = (int64_t)signed_field(code, 5,
-						  MATCHES(code, 0x7e000000, 0x36000000) ? 14 : 19) *
-			    ARM64_INSTRUCTION;
+		*distance = arm64_signed_bits(code, MATCHES(code, 0x7e000000, 0x36000000) ? 18 : 23,
+					      5) *
+			    ARM64_LENGTH;
 		return FLOW_BRANCH;
 	}
 	if (MATCHES(code, 0xfeff0000, 0xd63f0000)) /* blr, signed or not */
@@ -96,15 +86,17 @@ static void set_register(struct arm64_frame *frame, unsigned int number, int32_t
 
 static struct transfer read_pair(uint32_t code, struct transfer transfer)
 {
-	unsigned int size = field(code, 30, 2), mode = field(code, 23, 2);
-	bool is_vector = field(code, 26, 1);
-	int32_t offset = signed_field(code, 15, 7) * (is_vector ? 4 << size : size == 2 ? 8 : 4);
+	unsigned int size = arm64_bits(code, 31, 30), mode = arm64_bits(code, 24, 23);
+	bool is_vector = arm64_bit(code, 26);
+	int32_t offset = (int32_t)arm64_signed_bits(code, 21, 15) * (is_vector ? 4 << size :
+								     size == 2 ? 8 :
+										 4);
 
 	/* stgp is among these, and counts in tags. */
 	if (!is_vector && size == 1 && !transfer.loads)
 		offset *= 4;
 	transfer.is_general = !is_vector && size == 2;
-	transfer.second = is_vector ? SP : field(code, 10, 5);
+	transfer.second = is_vector ? SP : arm64_rt2(code);
 	transfer.offset = mode == 1 ? 0 : offset;
 	transfer.change = mode & 1 ? offset : 0;
 	return transfer;
@@ -112,10 +104,10 @@ static struct transfer read_pair(uint32_t code, struct transfer transfer)
 
 static struct transfer read_transfer(uint32_t code)
 {
-	bool is_vector = field(code, 26, 1);
-	struct transfer transfer = { .loads = field(code, 22, 1),
-				     .base = field(code, 5, 5),
-				     .first = is_vector ? SP : field(code, 0, 5),
+	bool is_vector = arm64_bit(code, 26);
+	struct transfer transfer = { .loads = arm64_bit(code, 22),
+				     .base = arm64_rn(code),
+				     .first = is_vector ? SP : arm64_rd(code),
 				     .second = SP,
 				     .offset = FRAME_UNKNOWN };
 
@@ -128,15 +120,18 @@ static struct transfer read_transfer(uint32_t code)
 	if (!MATCHES(code, 0x3a000000, 0x38000000))
 		return transfer;
 
-	transfer.loads = field(code, 22, 2);
-	transfer.is_general = !is_vector && field(code, 30, 2) == 3 && !field(code, 23, 1);
-	if (field(code, 30, 2) == 3 && field(code, 22, 2) == 2) /* prfm */
+	transfer.loads = arm64_bits(code, 23, 22);
+	transfer.is_general = !is_vector && arm64_bits(code, 31, 30) == 3 && !arm64_bit(code, 23);
+	if (arm64_bits(code, 31, 30) == 3 && arm64_bits(code, 23, 22) == 2) /* prfm */
 		transfer.first = SP;
-	if (field(code, 24, 1)) {
-		transfer.offset = (int32_t)field(code, 10, 12) * WORD;
-	} else if (!field(code, 21, 1)) {
-		transfer.offset = field(code, 10, 2) == 1 ? 0 : signed_field(code, 12, 9);
-		transfer.change = field(code, 10, 1) ? signed_field(code, 12, 9) : 0;
+	if (arm64_bit(code, 24)) {
+		transfer.offset = (int32_t)arm64_bits(code, 21, 10) * WORD;
+	} else if (!arm64_bit(code, 21)) {
+		transfer.offset = arm64_bits(code, 11, 10) == 1 ?
+					  0 :
+					  (int32_t)arm64_signed_bits(code, 20, 12);
+		transfer.change = arm64_bit(code, 10) ? (int32_t)arm64_signed_bits(code, 20, 12) :
+							0;
 	}
 	return transfer;
 }
@@ -176,7 +171,7 @@ static bool may_write_sp(uint32_t code)
 	return MATCHES(code, 0x3f000000, 0x11000000) || /* add and sub of a constant */
 	       MATCHES(code, 0x3fe00000, 0x0b200000) || /* of an extended register */
 	       (MATCHES(code, 0x1f800000, 0x12000000) &&
-		field(code, 29, 2) != 3) || /* and, orr, eor */
+		arm64_bits(code, 30, 29) != 3) || /* and, orr, eor */
 	       MATCHES(code, 0xffa0f800, 0x04205000); /* addvl, addpl */
 }
 
@@ -193,15 +188,15 @@ static bool writes_general_register(uint32_t code)
 
 void arm64_frame_advance(struct arm64_frame *frame, uint32_t code)
 {
-	unsigned int target = field(code, 0, 5);
+	unsigned int target = arm64_rd(code);
 	int64_t distance;
 
 	if (MATCHES(code, 0xbf800000, 0x91000000)) { /* add and sub of a constant, and so mov */
-		int32_t amount = (int32_t)field(code, 10, 12) << 12 * field(code, 22, 1);
+		int32_t amount = (int32_t)arm64_bits(code, 21, 10) << 12 * arm64_bit(code, 22);
 
 		set_register(frame, target,
-			     moved_up(place_of(frame, field(code, 5, 5)),
-				      field(code, 30, 1) ? -amount : amount));
+			     moved_up(place_of(frame, arm64_rn(code)),
+				      arm64_bit(code, 30) ? -amount : amount));
 	} else if (MATCHES(code, 0x0a000000, 0x08000000)) {
 		run_transfer(frame, read_transfer(code));
 	} else if (target == SP ? may_write_sp(code) : writes_general_register(code)) {

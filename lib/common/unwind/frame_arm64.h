@@ -3,9 +3,8 @@
 #ifndef UNWIND_FRAME_ARM64_H
 #define UNWIND_FRAME_ARM64_H
 
+#include "arch/encoding_arm64.h"
 #include "unwind/rule.h"
-
-#define ARM64_INSTRUCTION 4
 
 /* In place of a distance. */
 #define FRAME_UNKNOWN INT32_MIN

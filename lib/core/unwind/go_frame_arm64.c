@@ -78,7 +78,7 @@ static void write_row(struct go_rows *rows, enum stage stage, uint32_t height, u
 /* Gives one instruction of *@length a row of its own. */
 static void write_single(struct go_rows *rows, enum stage stage, uint32_t height, uint64_t *length)
 {
-	uint64_t own = MIN(*length, ARM64_INSTRUCTION);
+	uint64_t own = MIN(*length, ARM64_LENGTH);
 
 	write_row(rows, stage, height, own);
 	*length -= own;
@@ -100,7 +100,7 @@ void go_frame_write_rows(struct go_rows *rows, uint32_t height, uint64_t length)
 			write_single(rows, OPEN, height, &length);
 	}
 	/* At the instruction that closes the frame, x29 is the caller's again. */
-	last = keeps_fp || height >= LARGE_FRAME ? MIN(length, ARM64_INSTRUCTION) : 0;
+	last = keeps_fp || height >= LARGE_FRAME ? MIN(length, ARM64_LENGTH) : 0;
 	write_row(rows, keeps_fp ? BY_FRAME_POINTER : OPEN, height, length - last);
 	write_row(rows, height >= LARGE_FRAME ? HALF_CLOSED : OPEN, height, last);
 }
