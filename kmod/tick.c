@@ -258,7 +258,6 @@ static __always_inline void begin_sample(struct profctl_session *session,
 	sample->line = PROFCTL_LINE_UNKNOWN;
 	sample->placed = false;
 	sample->walkable = false;
-	sample->wants_data = false;
 	sample->starved = false;
 	sample->recipes = PROFCTL_RECIPES_UNUSED;
 	sample->jit_lookups = 0;
@@ -268,6 +267,7 @@ static __always_inline void begin_sample(struct profctl_session *session,
 	sample->path.nr_waker_labels = 0;
 	if (session->config.flags & PROFCTL_STACKS) {
 		profctl_scratch_lend(session->scratch[smp_processor_id()], &sample->path);
+		sample->wants_data = false;
 		/* Until a walk gets to its end. */
 		profctl_sample_end_stack(sample, PROFCTL_STACK_BROKEN);
 	}

@@ -31,10 +31,10 @@ enum profctl_recipes {
  * @line: unknown until the leaf is known, or known to be out of reach
  * @placed: the cursor's frame is in @path already
  * @walkable: the cursor's callers are wanted, and it is in code that the walker knows
- * @wants_data: with @walkable: the cursor is where the tick came, and its data has no labels yet
  * @starved: something that its stack needed found no room
  * @recipes: enum profctl_recipes
  * @jit_lookups: how often the name of generated kernel code has been asked for
+ * @wants_data: only with stacks: the cursor is where the tick came, and its data has no labels yet
  * @path: what is known so far
  * @cursor: the user frame that is next; only its ip is set without stacks
  */
@@ -46,10 +46,10 @@ struct profctl_sample {
 	enum profctl_line line;
 	bool placed;
 	bool walkable;
-	bool wants_data;
 	bool starved;
 	u8 recipes;
 	u8 jit_lookups;
+	bool wants_data;
 	struct profctl_path path;
 	struct profctl_unwind_cursor cursor;
 };
