@@ -13,7 +13,7 @@
 step() {
 	local exit_status checked wrong broken
 
-	run "$WORKLOADS/step-through" "${@:3}"
+	run timeout 100 "$WORKLOADS/step-through" "${@:3}"
 	grep '^#' <<<"$out"
 	read -r exit_status checked wrong broken <<<"${out##*$'\n'}"
 	assert_equal "$1: it ends well, and no caller is false" "$exit_status $wrong" '0 0'
@@ -26,7 +26,7 @@ SCENES=(qsort signal signal-stack syscall vdso large realigned jit maze thread v
 for variant in '' -lld -no-fde -debug-frame; do
 	step "frames$variant" 2000 program "$WORKLOADS/frames$variant" 0 "${SCENES[@]}"
 done
-skip frames-static 'stepping through it does not end within minutes'
+step frames-static 2000 whole "$WORKLOADS/frames-static" 0 "${SCENES[@]}"
 # No rule on arm64 follows x19 to x28, so some of these stacks break.
 run "$WORKLOADS/step-through" program "$WORKLOADS/frames" 0 assembly edges
 assert_matches 'assembly that keeps its frame elsewhere gets no false caller' "$out" '^0 [0-9]{3,} 0 [0-9]+$'
