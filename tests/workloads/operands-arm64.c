@@ -86,7 +86,7 @@ int main(void)
 	CHECK(after_unknown_advance, 0, false);
 	CHECK(after_chase, 0, false);
 	CHECK(in_update, X1, true);
-	CHECK(after_literal, (uintptr_t)before_base_is_set, false);
+	CHECK(after_literal, (uintptr_t)ADDRESS_OF(before_base_is_set), false);
 	CHECK(at_case, X1, false);
 	CHECK(at_no_case, X1, false);
 	puts("checked");
