@@ -26,12 +26,13 @@ FIXTURE_VARIANT_ADD(stalled, dump) { true, 0 };
 FIXTURE_VARIANT_ADD(stalled, table_of_zeros) { false, -EINVAL };
 /* clang-format on */
 
-static void await_kernel_frame(pid_t tid, const char *function)
+/* Until its kernel stack has a frame with @inner in its name, and further out one with @outer. */
+static void await_kernel_frames(pid_t tid, const char *inner, const char *outer)
 {
 	char path[32], stack[4096] = "";
 
 	snprintf(path, sizeof(path), "/proc/%d/stack", tid);
-	while (!strstr(stack, function)) {
+	while (!strstr(stack, inner) || !strstr(strstr(stack, inner), outer)) {
 		int fd = must(open(path, O_RDONLY));
 
 		stack[must(read(fd, stack, sizeof(stack) - 1))] = '\0';
@@ -67,7 +68,7 @@ static char *stall_faults(void)
 	pthread_sigmask(SIG_BLOCK, &release, NULL);
 	while (!holder)
 		usleep(1000);
-	await_kernel_frame(holder, "msleep_interruptible");
+	await_kernel_frames(holder, "msleep_interruptible", "param_attr_store");
 	return memory + ROOM;
 }
 
@@ -89,7 +90,8 @@ FIXTURE_SETUP(stalled)
 	spin(40);
 	dump = stop_and_dump(self->fd);
 	self->caller = in_child(_exit(-call_and_stall(self->fd, &dump, variant->dumps)));
-	await_kernel_frame(self->caller, "profctl_transfer");
+	/* On arm64 the kernel leaves out the caller of the copy that has faulted. */
+	await_kernel_frames(self->caller, "page_fault", "[profctl]");
 }
 
 FIXTURE_TEARDOWN(stalled)
