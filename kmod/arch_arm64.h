@@ -31,6 +31,12 @@ static inline bool profctl_arch_can_borrow_mm(void)
 	return true;
 }
 
+/* A pseudo-NMI interrupts code that has masked the other interrupts by their priority. */
+static inline bool profctl_arch_irqs_were_on(struct pt_regs *regs)
+{
+	return !(regs->pstate & PSR_I_BIT) && irqs_priority_unmasked(regs);
+}
+
 /* The walker does not know 32-bit code. */
 static inline bool profctl_arch_can_walk(struct pt_regs *regs)
 {

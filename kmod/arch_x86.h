@@ -34,6 +34,11 @@ static inline bool profctl_arch_can_borrow_mm(void)
 	return !cpu_feature_enabled(X86_FEATURE_XENPV);
 }
 
+static inline bool profctl_arch_irqs_were_on(struct pt_regs *regs)
+{
+	return !regs_irqs_disabled(regs);
+}
+
 /* The walker does not know 32-bit code. */
 static inline bool profctl_arch_can_walk(struct pt_regs *regs)
 {

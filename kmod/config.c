@@ -61,11 +61,28 @@ static bool combination_valid(const struct profctl_init *init)
 	       (flags & PROFCTL_BOUND || init->name[0]);
 }
 
+/* Whether its type leads to the CPU's PMU shows only once a counter has been made. */
+static bool pmu_event_valid(const struct profctl_pmu_event *event)
+{
+	size_t length = 0;
+
+	while (length < sizeof(event->name) - 1 && isascii(event->name[length]) &&
+	       isgraph(event->name[length]))
+		length++;
+	return length && !memchr_inv(event->name + length, 0, sizeof(event->name) - length) &&
+	       !event->reserved && event->type != PERF_TYPE_SOFTWARE &&
+	       event->type != PERF_TYPE_TRACEPOINT && event->type != PERF_TYPE_BREAKPOINT;
+}
+
 static int parse_event(struct profctl_config *config, const struct profctl_init *init)
 {
-	if (init->event > PROFCTL_EVENT_WALL_TIME)
+	if (init->event > PROFCTL_EVENT_PMU ||
+	    (init->event == PROFCTL_EVENT_PMU ?
+		     !pmu_event_valid(&init->pmu_event) :
+		     !!memchr_inv(&init->pmu_event, 0, sizeof(init->pmu_event))))
 		return -EINVAL;
-	config->event = array_index_nospec(init->event, PROFCTL_EVENT_WALL_TIME + 1);
+	config->event = array_index_nospec(init->event, PROFCTL_EVENT_PMU + 1);
+	config->pmu_event = init->pmu_event;
 	config->rate = profctl_policy_rate(init);
 	config->period = profctl_policy_period(init);
 
@@ -73,7 +90,8 @@ static int parse_event(struct profctl_config *config, const struct profctl_init 
 		return init->period || init->rate > PROFCTL_MAX_RATE ? -EINVAL : 0;
 	if (init->rate || config->period > PROFCTL_MAX_PERIOD)
 		return -EINVAL;
-	if (profctl_config_is_hardware(config) && config->period < PROFCTL_MIN_HARDWARE_PERIOD)
+	if (profctl_policy_is_hardware(config->event) &&
+	    config->period < PROFCTL_MIN_HARDWARE_PERIOD)
 		return -EINVAL;
 	return 0;
 }

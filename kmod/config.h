@@ -32,6 +32,7 @@ struct profctl_config {
 	cpumask_var_t cpus;
 	bool some_cpus;
 	char name[PROFCTL_NAME_SIZE];
+	struct profctl_pmu_event pmu_event;
 };
 
 /* Call profctl_config_destroy() whatever this returns. */
@@ -43,11 +44,5 @@ bool profctl_config_name_valid(const char name[PROFCTL_NAME_SIZE]);
 bool profctl_config_measures(const struct profctl_config *config, const char *path);
 bool profctl_config_has_kernel_range(const struct profctl_config *config);
 bool profctl_range_in_kernel(const struct profctl_range *range);
-
-static inline bool profctl_config_is_hardware(const struct profctl_config *config)
-{
-	return config->event >= PROFCTL_EVENT_CYCLES &&
-	       config->event <= PROFCTL_EVENT_BRANCH_MISSES;
-}
 
 #endif

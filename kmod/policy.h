@@ -13,6 +13,7 @@
 #include <string.h>
 #endif
 
+#include <linux/perf_event.h>
 #include <linux/profctl.h>
 
 static inline bool profctl_policy_times_waits(__u32 event)
@@ -25,11 +26,40 @@ static inline bool profctl_policy_is_clock(__u32 event)
 	return event == PROFCTL_EVENT_CPU_TIME || profctl_policy_times_waits(event);
 }
 
+static inline bool profctl_policy_is_hardware(__u32 event)
+{
+	return (event >= PROFCTL_EVENT_CYCLES && event <= PROFCTL_EVENT_BRANCH_MISSES) ||
+	       event == PROFCTL_EVENT_PMU;
+}
+
 /* The other events come at a fault or a switch, not after an instruction that was slow. */
 static inline bool profctl_policy_has_data(__u32 event)
 {
-	return event == PROFCTL_EVENT_CPU_TIME ||
-	       (event >= PROFCTL_EVENT_CYCLES && event <= PROFCTL_EVENT_BRANCH_MISSES);
+	return event == PROFCTL_EVENT_CPU_TIME || profctl_policy_is_hardware(event);
+}
+
+/* Tells perf what to count. For the clocks, that is its own clock. */
+static inline void profctl_policy_name_event(struct perf_event_attr *attr, __u32 event,
+					     const struct profctl_pmu_event *pmu_event)
+{
+	static const __u8 configs[PROFCTL_EVENT_PMU] = {
+		[PROFCTL_EVENT_CYCLES] = PERF_COUNT_HW_CPU_CYCLES,
+		[PROFCTL_EVENT_INSTRUCTIONS] = PERF_COUNT_HW_INSTRUCTIONS,
+		[PROFCTL_EVENT_CACHE_MISSES] = PERF_COUNT_HW_CACHE_MISSES,
+		[PROFCTL_EVENT_BRANCH_MISSES] = PERF_COUNT_HW_BRANCH_MISSES,
+		[PROFCTL_EVENT_PAGE_FAULTS] = PERF_COUNT_SW_PAGE_FAULTS,
+		[PROFCTL_EVENT_CONTEXT_SWITCHES] = PERF_COUNT_SW_CONTEXT_SWITCHES,
+	};
+
+	if (event == PROFCTL_EVENT_PMU) {
+		attr->type = pmu_event->type;
+		attr->config = pmu_event->config[0];
+		attr->config1 = pmu_event->config[1];
+		attr->config2 = pmu_event->config[2];
+		return;
+	}
+	attr->type = profctl_policy_is_hardware(event) ? PERF_TYPE_HARDWARE : PERF_TYPE_SOFTWARE;
+	attr->config = profctl_policy_is_clock(event) ? PERF_COUNT_SW_CPU_CLOCK : configs[event];
 }
 
 /* The value that each setting of @init takes: its own, its default, or 0 if it has no effect. */
@@ -57,6 +87,8 @@ static inline __u64 profctl_policy_period(const struct profctl_init *init)
 	case PROFCTL_EVENT_CACHE_MISSES:
 	case PROFCTL_EVENT_BRANCH_MISSES:
 		return 10007;
+	case PROFCTL_EVENT_PMU:
+		return 200003;
 	default:
 		return 1;
 	}

@@ -153,7 +153,7 @@ static int by_vma(struct profctl_space *space, unsigned long address,
  */
 static bool try_lock_in_tick(struct profctl_space *space)
 {
-	return !IS_ENABLED(CONFIG_PREEMPT_RT) && space->session->source->in_hardirq &&
+	return !IS_ENABLED(CONFIG_PREEMPT_RT) && space->session->source->in_hardirq && !in_nmi() &&
 	       mmap_read_trylock(current->mm);
 }
 

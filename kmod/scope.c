@@ -340,7 +340,8 @@ int profctl_scope_start(struct profctl_session *session)
 	const struct profctl_source *source = session->source;
 	int err = 0;
 
-	if (source->on_switch && (follows_processes || source->times_all_switches))
+	if (source->on_switch && (follows_processes || source->times_all_switches ||
+				  (source->follows_cgroups && session->config.cgroup)))
 		err = profctl_probes_add(session, sched_switch, source->on_switch);
 	if (err || !follows_processes)
 		return err;

@@ -313,12 +313,15 @@ void profctl_session_describe(struct profctl_session *session, struct profctl_st
 		.unwind_memory = READ_ONCE(session->codes.unwind_tables.size),
 		.modules = READ_ONCE(session->codes.count),
 		.pins = atomic_read(&session->pins.count),
+		.pmu_event = config->pmu_event,
 	};
 	memcpy(status->name, config->name, sizeof(status->name));
 	if (READ_ONCE(session->on))
 		status->state |= PROFCTL_STATE_ON;
 	if (test_bit(PROFCTL_SIGNAL_TARGET_EXITED, &session->raised))
 		status->state |= PROFCTL_STATE_TARGET_EXITED;
+	if (test_bit(PROFCTL_SIGNAL_SHARED_PMU, &session->raised))
+		status->state |= PROFCTL_STATE_SHARED_PMU;
 	if (profctl_policy_has_more_targets(config->targets, config->nr_targets,
 					    config->names_size))
 		status->state |= PROFCTL_STATE_MORE_TARGETS;

@@ -10,6 +10,7 @@
  *   codes->lock		the registry of code modules
  *   tally->room_lock		growing and emptying tick tables
  *   a blob store's lock, a pin's lock, tally->books_lock, descriptions->lock
+ * Inside session->lock also come the hotplug lock, then counters->lock, and then perf's own.
  * The raw locks of a thread and for adding one or a process are taken inside the scheduler's.
  * A watched process's mmap_lock is never taken inside any of these. Inside it only defer->waiters_lock
  * is, a spinlock. Pinned files are read, opened and let go of with none of the first five.
@@ -49,6 +50,7 @@ enum profctl_signal {
 	PROFCTL_SIGNAL_BLANK_FILLED,
 	PROFCTL_SIGNAL_NEARLY_FULL,
 	PROFCTL_SIGNAL_TARGET_EXITED,
+	PROFCTL_SIGNAL_SHARED_PMU,
 };
 
 /* The parts of the budget that INIT sets aside. The rest is for code modules and what they keep. */

@@ -59,7 +59,9 @@ int profctl_source_init(struct profctl_session *session)
 		session->source = &profctl_wall_source;
 		break;
 	default:
-		session->source = &profctl_counter_source;
+		session->source = profctl_policy_is_hardware(session->config.event) ?
+					  &profctl_pmu_source :
+					  &profctl_software_source;
 	}
 
 	err = profctl_threads_init(session);

@@ -15,6 +15,7 @@ struct task_struct;
  * @destroy: optional; undoes @init, even a failed one. No probe or hotplug callback runs any more.
  * @turn: optional; starts or stops it on every CPU, and returns once it has. Hotplug is held off.
  * @clear: optional; forgets what it has gathered toward later ticks
+ * @settle: optional; brings the active table's ledger up to date, before it is turned over
  * @cpu_up: optional; runs on a CPU that has come online
  * @cpu_down: optional; runs on a CPU that is about to go offline
  * @expect_member: optional; a member may be running on a CPU without @on_switch having seen it
@@ -22,7 +23,8 @@ struct task_struct;
  * @on_switch: optional; a sched_switch probe for process scope, whose data is the session
  * @account: where its ticks' cost is booked
  * @times_all_switches: @on_switch is wanted in system scope too
- * @in_hardirq: ticks come in a plain hard interrupt, with no lock held by the source
+ * @follows_cgroups: @on_switch is wanted for a cgroup too
+ * @in_hardirq: ticks come in a hard interrupt or an NMI, with no lock held by the source
  */
 struct profctl_source {
 	int (*init)(struct profctl_session *session);
@@ -30,6 +32,7 @@ struct profctl_source {
 	void (*destroy)(struct profctl_session *session);
 	void (*turn)(struct profctl_session *session, bool on);
 	void (*clear)(struct profctl_session *session);
+	void (*settle)(struct profctl_session *session);
 	void (*cpu_up)(struct profctl_session *session);
 	void (*cpu_down)(struct profctl_session *session);
 	void (*expect_member)(struct profctl_session *session, unsigned int cpu);
@@ -38,13 +41,15 @@ struct profctl_source {
 			  struct task_struct *next, unsigned int prev_state);
 	enum profctl_account account;
 	bool times_all_switches;
+	bool follows_cgroups;
 	bool in_hardirq;
 };
 
 extern const struct profctl_source profctl_clock_source;
 extern const struct profctl_source profctl_wall_source;
 extern const struct profctl_source profctl_offcpu_source;
-extern const struct profctl_source profctl_counter_source;
+extern const struct profctl_source profctl_software_source;
+extern const struct profctl_source profctl_pmu_source;
 
 int profctl_sources_init(void);
 void profctl_sources_exit(void);

@@ -221,6 +221,8 @@ void profctl_tally_turn_over(struct profctl_session *session)
 {
 	profctl_tally_file_previous(session);
 	make_room(session);
+	if (session->on && session->source->settle)
+		session->source->settle(session);
 	swap_tables(session);
 }
 
@@ -250,6 +252,7 @@ static void discard(struct profctl_session *session, u64 oldest_epoch_kept)
 	WRITE_ONCE(tally->has_folded, false);
 	tally->discard_epoch = profctl_tally_locked_active(session)->epoch;
 	profctl_session_lower(session, PROFCTL_SIGNAL_NEARLY_FULL);
+	profctl_session_lower(session, PROFCTL_SIGNAL_SHARED_PMU);
 	profctl_codes_collect(session, oldest_epoch_kept);
 	profctl_descriptions_collect(session, oldest_epoch_kept);
 	/* Only the active table has ticks left, and it began after the last renewal. */

@@ -170,6 +170,14 @@ static void place_in_kernel(struct profctl_session *session, struct profctl_samp
 	profctl_sample_set_leaf(sample, text.code, address - text.base);
 }
 
+static void place_leaf_in_kernel(struct profctl_session *session, struct profctl_sample *sample,
+				 unsigned long address)
+{
+	place_in_range(session, sample, address);
+	if (sample->line == PROFCTL_LINE_UNKNOWN)
+		place_in_kernel(session, sample, address);
+}
+
 /* Does the kernel's part. Returns the user registers to go on from, or NULL if that is all. */
 static struct pt_regs *sample_kernel(struct profctl_session *session, struct profctl_sample *sample,
 				     struct pt_regs *regs, unsigned long ip)
@@ -307,7 +315,9 @@ static __always_inline void count_without_tables(struct profctl_table *table, st
 		profctl_ledger_add(table, kernel, weight);
 }
 
-void profctl_tick(struct profctl_session *session, struct pt_regs *regs, u64 weight)
+/* With @is_brief, @regs are the kernel's and no caller is looked for. */
+static __always_inline void tick(struct profctl_session *session, struct pt_regs *regs, u64 weight,
+				 bool is_brief)
 {
 	struct profctl_table *table = profctl_tally_active(&session->tally);
 	struct profctl_sample sample __uninitialized;
@@ -331,7 +341,9 @@ void profctl_tick(struct profctl_session *session, struct pt_regs *regs, u64 wei
 	} else if (flags & PROFCTL_USEKP) {
 		begin_sample(session, &sample, table, current, weight);
 		add_labels(session, &sample, current, tag, 0);
-		if (place(session, &sample, regs))
+		if (is_brief)
+			place_leaf_in_kernel(session, &sample, instruction_pointer(regs));
+		if (is_brief || place(session, &sample, regs))
 			count(session, &sample);
 	} else {
 		count_without_tables(table, regs, weight);
@@ -339,6 +351,16 @@ void profctl_tick(struct profctl_session *session, struct pt_regs *regs, u64 wei
 
 	/* A sleeping lock of PREEMPT_RT, here or in a hook, turns them on without a word. */
 	WARN_ON_ONCE(IS_ENABLED(CONFIG_PREEMPT_RT) && !irqs_disabled());
+}
+
+void profctl_tick(struct profctl_session *session, struct pt_regs *regs, u64 weight)
+{
+	tick(session, regs, weight, false);
+}
+
+void profctl_tick_briefly(struct profctl_session *session, struct pt_regs *regs, u64 weight)
+{
+	tick(session, regs, weight, true);
 }
 
 static void count_state(struct profctl_table *table, enum profctl_thread_state state, u64 weight)

@@ -72,7 +72,9 @@ struct profctl_doing {
 
 /* With interrupts off. Without @regs, the ticks are known to have happened but not where. */
 void profctl_tick(struct profctl_session *session, struct pt_regs *regs, u64 weight);
-/* The same, but another task than current needs no @regs. Returns false if it is not in scope. */
+/* The same in kernel code, when there is no time for a stack: that counts as broken. */
+void profctl_tick_briefly(struct profctl_session *session, struct pt_regs *regs, u64 weight);
+/* As the first, but another task than current needs no @regs. Returns false if it is not in scope. */
 bool profctl_tick_in_state(struct profctl_session *session, struct pt_regs *regs, u64 weight,
 			   const struct profctl_doing *doing);
 u32 profctl_tick_look(struct profctl_session *session, u32 depth,

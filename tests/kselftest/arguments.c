@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* What the ioctls say to wrong arguments, and to structs of other sizes. */
 
+#include <linux/perf_event.h>
+
 #include "harness.h"
 
 /* Programs built against release one depend on these, in either word size. */
@@ -101,11 +103,16 @@ TEST(numbers)
 
 TEST(events)
 {
-	EXPECT_INIT(-EINVAL, .flags = TABLES, .event = PROFCTL_EVENT_WALL_TIME + 1);
+	EXPECT_INIT(-EINVAL, .flags = TABLES, .event = PROFCTL_EVENT_PMU + 1);
 	EXPECT_INIT(-EINVAL, .flags = TABLES, .period = 1000);
 	EXPECT_INIT(-EINVAL, .flags = TABLES, .event = PROFCTL_EVENT_PAGE_FAULTS, .rate = 99);
 	EXPECT_INIT(-EINVAL, .flags = TABLES, .event = PROFCTL_EVENT_PAGE_FAULTS,
 		    .period = PROFCTL_MAX_PERIOD + 1);
+	EXPECT_INIT(-EINVAL, .flags = TABLES, .event = PROFCTL_EVENT_PMU);
+	EXPECT_INIT(-EINVAL, .flags = TABLES, .pmu_event.config = { 1 });
+	EXPECT_INIT(-EINVAL, .flags = TABLES, .event = PROFCTL_EVENT_PMU, .pmu_event.name = "a b");
+	EXPECT_INIT(-EINVAL, .flags = TABLES, .event = PROFCTL_EVENT_PMU,
+		    .pmu_event = { PERF_TYPE_TRACEPOINT, .name = "a" });
 	EXPECT_INIT(-EINVAL, .flags = TABLES, .event = PROFCTL_EVENT_CYCLES,
 		    .period = PROFCTL_MIN_HARDWARE_PERIOD - 1);
 }

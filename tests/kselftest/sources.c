@@ -3,6 +3,9 @@
 
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
+
+#include <linux/perf_event.h>
 
 #include "harness.h"
 
@@ -99,11 +102,24 @@ TEST(a_counter_follows_a_cpu_that_comes_back)
 
 TEST(hardware_events_need_a_pmu)
 {
-	int result = try_init(SETTINGS(.flags = TABLES, .event = PROFCTL_EVENT_CYCLES));
+	struct perf_event_attr cycles = { PERF_TYPE_HARDWARE, sizeof(cycles), .disabled = true,
+					  .sample_period = PROFCTL_MAX_PERIOD };
+	bool has_pmu = syscall(SYS_perf_event_open, &cycles, 0, -1, -1, 0) >= 0;
 
-	if (!access("/sys/bus/event_source/devices/cpu", F_OK))
-		SKIP(return, "this guest has a PMU");
-	EXPECT_EQ(-EOPNOTSUPP, result);
+	EXPECT_EQ(has_pmu ? 0 : -EOPNOTSUPP,
+		  try_init(SETTINGS(.flags = TABLES, .event = PROFCTL_EVENT_CYCLES)));
+}
+
+TEST(a_pmu_that_is_not_the_cpus_is_refused)
+{
+	struct profctl_pmu_event event = { .name = "probe", .config = { 0, pointer("schedule") } };
+	FILE *type = fopen("/sys/bus/event_source/devices/kprobe/type", "re");
+
+	if (!type)
+		SKIP(return, "this kernel has no kprobes");
+	ASSERT_EQ(1, fscanf(type, "%u", &event.type));
+	EXPECT_EQ(-EOPNOTSUPP, try_init(SETTINGS(.flags = TABLES, .event = PROFCTL_EVENT_PMU,
+						 .pmu_event = event)));
 }
 
 TEST(some_cpus)

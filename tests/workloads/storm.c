@@ -33,7 +33,8 @@ static int init_at_random(int fd)
 {
 	static const uint32_t events[] = {
 		PROFCTL_EVENT_CPU_TIME,	 PROFCTL_EVENT_CPU_TIME,    PROFCTL_EVENT_OFF_CPU_TIME,
-		PROFCTL_EVENT_WALL_TIME, PROFCTL_EVENT_PAGE_FAULTS, PROFCTL_EVENT_CONTEXT_SWITCHES
+		PROFCTL_EVENT_WALL_TIME, PROFCTL_EVENT_PAGE_FAULTS, PROFCTL_EVENT_CONTEXT_SWITCHES,
+		PROFCTL_EVENT_CYCLES
 	};
 	static const char names[] = "sto*\0modprobe";
 	uint32_t flags = TABLES | sometimes(PROFCTL_USER) | sometimes(PROFCTL_USEDD) |
@@ -47,7 +48,10 @@ static int init_at_random(int fd)
 
 	return init_on(fd,
 		       SETTINGS(.flags = flags, .event = event,
-				.period = is_counted ? 1 + below(20) : 0, .names = pointer(names),
+				.period = is_counted			? 1 + below(20) :
+					  event == PROFCTL_EVENT_CYCLES ? 500000 :
+									  0,
+				.names = pointer(names),
 				.names_size = flags & PROFCTL_USER ? sometimes(sizeof(names)) : 0,
 				.memory = PROFCTL_MIN_MEMORY << (2 + below(4))));
 }

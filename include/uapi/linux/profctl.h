@@ -22,6 +22,7 @@
 #define PROFCTL_COMM_SIZE 16
 #define PROFCTL_BUILD_ID_SIZE 32
 #define PROFCTL_SYMBOL_SIZE 512
+#define PROFCTL_EVENT_NAME_SIZE 96
 
 #define PROFCTL_DEFAULT_RATE 999
 #define PROFCTL_MAX_RATE 20000
@@ -95,6 +96,7 @@ enum profctl_event {
 	PROFCTL_EVENT_PAGE_FAULTS = 6,
 	PROFCTL_EVENT_CONTEXT_SWITCHES = 7,
 	PROFCTL_EVENT_WALL_TIME = 8, /* all of each thread's time, in any state */
+	PROFCTL_EVENT_PMU = 9, /* any other event of the CPU's PMU; see struct profctl_pmu_event */
 };
 
 /* What a thread spends wall time on. Off-CPU time is that of the last. */
@@ -120,6 +122,7 @@ enum profctl_thread_state {
 #define PROFCTL_FEATURE_HISTORY (1ULL << 13) /* also, a full session folds its coldest detail */
 #define PROFCTL_FEATURE_DESCRIPTIONS (1ULL << 14)
 #define PROFCTL_FEATURE_DATA (1ULL << 15)
+#define PROFCTL_FEATURE_PMU (1ULL << 16) /* also the ledger's counted and unsampled */
 
 /**
  * struct profctl_version - result of PROFCTL_IOC_VERSION
@@ -163,6 +166,20 @@ struct profctl_target {
 };
 
 /**
+ * struct profctl_pmu_event - what PROFCTL_EVENT_PMU counts; all zero with any other event
+ * @type: as in struct perf_event_attr. It must lead to a PMU of the CPU's own.
+ * @reserved: zero
+ * @config: that struct's config, config1 and config2
+ * @name: what dumps are to call it: NUL-padded printable ASCII without spaces, and not empty
+ */
+struct profctl_pmu_event {
+	__u32 type;
+	__u32 reserved;
+	__aligned_u64 config[3];
+	char name[PROFCTL_EVENT_NAME_SIZE];
+};
+
+/**
  * struct profctl_init - argument of PROFCTL_IOC_INIT; zero means the default in every number
  * @size: size of this struct
  * @flags: PROFCTL_USER and the flags that follow it
@@ -196,6 +213,7 @@ struct profctl_target {
  * @names_size: bytes at @names. Unless this and @nr_targets are 0, they replace @pid, which is 0.
  * @history_ns: for how long the ticks of each slice are kept apart, or 0 for not at all. It needs
  *	PROFCTL_USEKP, and takes the place of PROFCTL_BY_TIME.
+ * @pmu_event: with PROFCTL_EVENT_PMU
  */
 struct profctl_init {
 	__u32 size;
@@ -222,6 +240,7 @@ struct profctl_init {
 	__u32 nr_targets;
 	__u32 names_size;
 	__aligned_u64 history_ns;
+	struct profctl_pmu_event pmu_event;
 };
 
 /**
@@ -256,7 +275,9 @@ struct profctl_attach {
  * @runnable: the same
  * @blocked: the same. With @idle, these three add up to @taken.
  * @thread_ns: with wall time: how long the threads in scope existed, by the clock and not by ticks
- * @reserved: zero
+ * @counted: with a hardware event: how many the PMU counted in scope, by its counters and not by ticks
+ * @unsampled: with a hardware event: ticks that were not taken, and are not in @taken, because perf
+ *	had throttled a counter or given it to another event. It is estimated from the rest of the time.
  */
 struct profctl_ledger {
 	__aligned_u64 taken;
@@ -277,7 +298,8 @@ struct profctl_ledger {
 	__aligned_u64 runnable;
 	__aligned_u64 blocked;
 	__aligned_u64 thread_ns;
-	__aligned_u64 reserved[2];
+	__aligned_u64 counted;
+	__aligned_u64 unsampled;
 };
 
 /* profctl_status.state */
@@ -288,6 +310,7 @@ struct profctl_ledger {
 #define PROFCTL_STATE_SHORT_OF_MEMORY (1U << 3)
 #define PROFCTL_STATE_MORE_TARGETS (1U << 4) /* INIT gave a tree, names or several processes */
 #define PROFCTL_STATE_SHORT_HISTORY (1U << 5) /* slices have made way before their time was up */
+#define PROFCTL_STATE_SHARED_PMU (1U << 6) /* its event has had to wait for a counter */
 
 /**
  * struct profctl_status - a session's settings and counts
@@ -318,6 +341,7 @@ struct profctl_ledger {
  * @history_ns: as given to INIT
  * @held_ns: how far back the slices reach, from now or from the last OFF; at most @history_ns
  * @whole_ns: how much of that, from its end, has not had any detail folded
+ * @pmu_event: as given to INIT
  */
 struct profctl_status {
 	__u32 size;
@@ -347,6 +371,7 @@ struct profctl_status {
 	__aligned_u64 history_ns;
 	__aligned_u64 held_ns;
 	__aligned_u64 whole_ns;
+	struct profctl_pmu_event pmu_event;
 };
 
 /* profctl_dump.flags: list the code modules and nothing else. Works during another's snapshot. */
