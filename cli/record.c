@@ -83,6 +83,10 @@ static bool parse(int argc, char **argv, struct request *request, GError **error
 	request->settings = settings_get(no_stacks ? STACKS_NEVER : STACKS_IF_POSSIBLE, error);
 	if (!request->settings)
 		return false;
+	if (request->paused && request->settings->nr_events > 1)
+		return error_usage(
+			error,
+			"--paused takes one event, since a program that starts the session would start only the first");
 	return request->argv || target_choice_given() ||
 	       error_usage(error, "say what to profile, with -- COMMAND, " TARGET_CHOICE_WORDS);
 }

@@ -6,6 +6,9 @@
 #include "base/value.h"
 #include "capture/range.h"
 #include "kmod/policy.h"
+#include "pmu/event_list.h"
+#include "pmu/probe.h"
+#include "pmu/sysfs.h"
 #include "target_choice.h"
 
 #define MAX_SLICE_NS (24 * 3600 * 1000000000ULL)
@@ -13,8 +16,8 @@
 static struct {
 	gboolean wall, off_cpu, stacks, kernel_verbose, hooks, no_tables, no_pin, no_scripts;
 	gboolean no_command_lines, data;
-	char *event, *rate, *period, *depth, *slice, *bucket, *memory;
-	char **by, **only, **ranges;
+	char *rate, *period, *depth, *slice, *bucket, *memory;
+	char **events, **by, **only, **ranges;
 } given;
 
 const GOptionEntry settings_options[] = {
@@ -23,9 +26,9 @@ const GOptionEntry settings_options[] = {
 	  "Measure all of each thread's time: running, waiting for a CPU, or blocked", NULL },
 	{ "off-cpu", 0, 0, G_OPTION_ARG_NONE, &given.off_cpu,
 	  "Measure the time spent blocked, in place of CPU time", NULL },
-	{ "event", 'e', 0, G_OPTION_ARG_FILENAME, &given.event,
-	  "Count cycles, instructions, cache-misses, branch-misses, page-faults or context-switches",
-	  "EVENT" },
+	{ "event", 'e', 0, G_OPTION_ARG_FILENAME_ARRAY, &given.events,
+	  "Count these in place of time: cycles,instructions, page-faults, r11, any name of the PMU",
+	  "EVENTS" },
 	{ "period", 0, 0, G_OPTION_ARG_FILENAME, &given.period, "Events a tick, with --event",
 	  "N" },
 	{ "stacks", 0, 0, G_OPTION_ARG_NONE, &given.stacks, "Count whole stacks", NULL },
@@ -76,45 +79,61 @@ static char **split_lists(char **lists)
 	return words;
 }
 
-static bool set_event(struct profctl_options *settings, GError **error)
-{
-	g_autofree char *name = g_ascii_strdown(given.event ?: given.wall ? "wall" : "off-cpu", -1);
-	int count = !!given.event + given.wall + given.off_cpu;
-
-	if (count > 1)
-		return error_usage(
-			error, "a session measures one thing; give --wall, --event or --off-cpu");
-	if (!count)
-		return true;
-	if (!profctl_options_set_event(settings, g_strdelimit(g_strstrip(name), "_ ", '-')))
-		return true;
-	return error_usage(error,
-			   "--event: unknown event '%s'; give cpu-time, wall, off-cpu, cycles, "
-			   "instructions, cache-misses, branch-misses, page-faults or "
-			   "context-switches",
-			   given.event);
-}
-
+/* --rate is for the clock among them, and --period for the others. */
 static bool set_pace(struct profctl_options *settings, GError **error)
 {
-	uint32_t event = settings->init.event;
-	bool is_hardware = event >= PROFCTL_EVENT_CYCLES && event <= PROFCTL_EVENT_BRANCH_MISSES;
-	uint64_t rate = 0, period = 0;
+	const struct profctl_event_choice *first = settings->events;
+	unsigned int nr_clocks = 0;
+	uint64_t rate = 0;
 
-	if (given.period && profctl_policy_is_clock(event))
+	if (!value_parse_option("--rate", given.rate, value_parse_rate, 1, PROFCTL_MAX_RATE, NULL,
+				&rate, error))
+		return false;
+	for (unsigned int i = 0; i < settings->nr_events; i++) {
+		if (profctl_policy_is_clock(settings->events[i].event)) {
+			settings->events[i].rate = rate;
+			nr_clocks++;
+		}
+	}
+	if (given.period && nr_clocks == settings->nr_events)
 		return error_usage(error,
 				   "--period is for a counted --event; for time, give --rate");
-	if (given.rate && !profctl_policy_is_clock(event))
+	if (given.rate && !nr_clocks)
 		return error_usage(error, "--rate is for time; for %s, give --period",
-				   profctl_event_name(event));
-	if (!value_parse_option("--rate", given.rate, value_parse_rate, 1, PROFCTL_MAX_RATE, NULL,
-				&rate, error) ||
-	    !value_parse_option("--period", given.period, value_parse_count,
-				is_hardware ? PROFCTL_MIN_HARDWARE_PERIOD : 1, PROFCTL_MAX_PERIOD,
+				   profctl_event_name(first->event, &first->pmu_event));
+	profctl_options_choose_event(settings, first);
+	return true;
+}
+
+static bool set_events(struct profctl_options *settings, GError **error)
+{
+	g_autofree char *list = given.events ? g_strjoinv(",", given.events) : NULL;
+	const char *clock = given.wall ? "wall" : given.off_cpu ? "off-cpu" : "cpu-time";
+	uint64_t period = 0;
+
+	if (!!given.events + given.wall + given.off_cpu > 1)
+		return error_usage(
+			error, "a session measures one thing; give --wall, --event or --off-cpu");
+	if (!value_parse_option("--period", given.period, value_parse_count, 1, PROFCTL_MAX_PERIOD,
 				NULL, &period, error))
 		return false;
-	profctl_options_set_rate(settings, rate);
-	profctl_options_set_period(settings, period);
+	settings->nr_events = event_list_parse(list ?: clock, PMU_DEVICES, period, settings->events,
+					       error);
+	if (settings->nr_events)
+		return set_pace(settings, error);
+	g_prefix_error(error, "--event: ");
+	return false;
+}
+
+static bool check_data(const struct profctl_options *settings, GError **error)
+{
+	for (unsigned int i = 0; given.data && i < settings->nr_events; i++) {
+		if (!profctl_policy_has_data(settings->events[i].event))
+			return error_usage(
+				error,
+				"--data cannot go with %s; it needs CPU time, or a hardware event such as cache-misses",
+				profctl_event_name(settings->events[i].event, NULL));
+	}
 	return true;
 }
 
@@ -208,11 +227,6 @@ static bool set_flags(struct profctl_options *settings, enum stacks_default stac
 					   *label);
 		flags |= label_flag(*label);
 	}
-	if (given.data && !profctl_policy_has_data(settings->init.event))
-		return error_usage(
-			error,
-			"--data cannot go with %s; it needs CPU time, or a hardware event such as cache-misses",
-			profctl_event_name(settings->init.event));
 	flags |= given.data ? PROFCTL_OPTION_BY_THREAD : 0;
 	/* Time tells threads that compete for a line from those that take turns. */
 	flags |= given.data && stacks == STACKS_IF_POSSIBLE ? PROFCTL_OPTION_BY_TIME : 0;
@@ -259,9 +273,10 @@ struct profctl_options *settings_get(enum stacks_default stacks, GError **error)
 		error_fail(error, "out of memory");
 		return NULL;
 	}
-	if (set_event(settings, error) && set_pace(settings, error) && set_sizes(settings, error) &&
-	    set_limits(settings, error) && set_flags(settings, stacks, error) &&
-	    target_choice_set(settings, error))
+	if (set_events(settings, error) && check_data(settings, error) &&
+	    set_sizes(settings, error) && set_limits(settings, error) &&
+	    set_flags(settings, stacks, error) && target_choice_set(settings, error) &&
+	    probe_events(settings->events, settings->nr_events, error))
 		return g_steal_pointer(&settings);
 	return NULL;
 }

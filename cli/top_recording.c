@@ -100,10 +100,15 @@ static bool start_without_privilege(struct top_recording *recording,
 
 struct top_source *top_recording_open(struct profctl_options *settings, GError **error)
 {
-	struct top_recording recording = { { take, TOP_LIVE },
-					   .engine = engine_choice_open(error) };
+	struct top_recording recording = { .source = { take, TOP_LIVE } };
 	g_autoptr(GError) refusal = NULL;
 
+	if (settings->nr_events > 1) {
+		error_usage(error,
+			    "--event: top shows one event; give one, or use 'profctl record'");
+		return NULL;
+	}
+	recording.engine = engine_choice_open(error);
 	if (!recording.engine)
 		return NULL;
 	if (!target_choice_given())

@@ -41,6 +41,8 @@ struct top_source *top_session_open(GError **error)
 
 	if (!session)
 		return NULL;
+	/* Of several events, it shows the first. */
+	g_clear_pointer(&session->further, session_close);
 	watched = g_new(struct top_session, 1);
 	*watched = (struct top_session){ { take, TOP_LIVE }, session, baseline_new() };
 	binary_cache_start();

@@ -47,8 +47,10 @@ bool profctl_name_is_valid(const char *name)
 	return length && length < PROFCTL_NAME_SIZE && !name[length];
 }
 
-const char *profctl_event_name(unsigned int event)
+const char *profctl_event_name(unsigned int event, const struct profctl_pmu_event *pmu_event)
 {
+	if (event == PROFCTL_EVENT_PMU)
+		return pmu_event->name;
 	return event < COUNT(event_names) ? event_names[event] : NULL;
 }
 

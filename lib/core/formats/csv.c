@@ -37,6 +37,9 @@ static void append_value(GString *line, enum column_type type, const struct cell
 	case COLUMN_ID:
 		g_string_append_printf(line, "%" PRId64, cell->number);
 		break;
+	case COLUMN_RATIO:
+		g_string_append_printf(line, "%.5g", cell->real);
+		break;
 	default:
 		g_string_append_printf(line, "%.4f", cell->real);
 	}
@@ -46,16 +49,19 @@ static void append_cell(GString *line, const struct column *column, const struct
 {
 	if (cell->present)
 		append_value(line, column->type, cell);
-	if (column->type == COLUMN_SHARE && cell->has_interval)
-		g_string_append_printf(line, ",%.4f,%.4f", cell->low, cell->high);
-	else if (column->type == COLUMN_SHARE)
-		g_string_append(line, ",,");
+	for (int end = 0; column_has_interval(column->type) && end < 2; end++) {
+		struct cell bound = cell_real(end ? cell->high : cell->low);
+
+		g_string_append_c(line, ',');
+		if (cell->has_interval)
+			append_value(line, column->type, &bound);
+	}
 }
 
 static void append_heading(GString *line, const struct column *column)
 {
 	append_text(line, column->key);
-	if (column->type == COLUMN_SHARE)
+	if (column_has_interval(column->type))
 		g_string_append_printf(line, ",%s_low,%s_high", column->key, column->key);
 }
 

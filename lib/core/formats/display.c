@@ -101,6 +101,11 @@ void display_percent(GString *out, double percent)
 		g_string_append_printf(out, "%.1f%%", percent);
 }
 
+static int ratio_decimals(double ratio)
+{
+	return ratio > 0 ? (int)CLAMP(2 - floor(log10(ratio * 1.0005)), 0, 12) : 0;
+}
+
 void display_cell(GString *out, enum column_type type, const struct cell *cell)
 {
 	if (!cell->present)
@@ -133,15 +138,22 @@ void display_cell(GString *out, enum column_type type, const struct cell *cell)
 	case COLUMN_SHARE:
 		display_percent(out, cell->real);
 		break;
+	case COLUMN_RATIO:
+		g_string_append_printf(out, "%.*f", ratio_decimals(cell->real), cell->real);
+		break;
 	case COLUMN_BAR:
 		break;
 	}
 }
 
-double display_margin(const struct cell *share)
+void display_margin(GString *out, enum column_type type, const struct cell *cell)
 {
+	double margin = fmax(cell->high - cell->real, cell->real - cell->low);
+	int decimals = type == COLUMN_RATIO ? ratio_decimals(fmax(cell->real, margin)) : 1;
+
 	/* Rounded up, so that a margin never reads as none. */
-	return ceil(10 * fmax(share->high - share->real, share->real - share->low)) / 10;
+	g_string_append_printf(out, "%.*f", decimals,
+			       ceil(exp10(decimals) * margin) / exp10(decimals));
 }
 
 const char *display_number(struct document *document, enum column_type type, int64_t number)

@@ -19,7 +19,7 @@ void display_percent(GString *out, double percent); /* 42.6%, and never a false 
 void display_cell(GString *out, enum column_type type, const struct cell *cell);
 
 /* How far a share's interval reaches from it, in percentage points. */
-double display_margin(const struct cell *share);
+void display_margin(GString *out, enum column_type type, const struct cell *cell);
 
 /* One number as text that lasts as long as the document, for use in a sentence. */
 const char *display_number(struct document *document, enum column_type type, int64_t number);

@@ -27,7 +27,14 @@ enum column_type {
 	COLUMN_BAR, /* 0 to 1; for people only */
 	/* A percentage and its interval. Programs get KEY, KEY_low and KEY_high. */
 	COLUMN_SHARE,
+	/* The same for a number of any size, of which three digits are shown. */
+	COLUMN_RATIO,
 };
+
+static inline bool column_has_interval(enum column_type type)
+{
+	return type == COLUMN_SHARE || type == COLUMN_RATIO;
+}
 
 struct column {
 	const char *key;

@@ -53,9 +53,14 @@ static void write_value(enum column_type type, const struct cell *cell, FILE *st
 
 	display_cell(text, type, cell);
 	html_write_text(text->str, stream);
-	if (cell->has_interval)
-		fprintf(stream, " <small title=\"95%% interval: %.2f%% to %.2f%%\">±%.1f</small>",
-			cell->low, cell->high, display_margin(cell));
+	if (cell->has_interval) {
+		display_margin(g_string_truncate(text, 0), type, cell);
+		fprintf(stream,
+			type == COLUMN_RATIO ?
+				" <small title=\"95%% interval: %.3g to %.3g\">±%s</small>" :
+				" <small title=\"95%% interval: %.2f%% to %.2f%%\">±%s</small>",
+			cell->low, cell->high, text->str);
+	}
 	if (type == COLUMN_BAR && cell->present)
 		fprintf(stream, "<meter value=\"%.4f\"></meter>", cell->real);
 }

@@ -18,9 +18,11 @@ static json_t *encode_text(const char *text)
 	return json_string(valid);
 }
 
-static json_t *encode_real(double real)
+static json_t *encode_real(enum column_type type, double real)
 {
-	return isfinite(real) ? json_real(round(real * 1e4) / 1e4) : json_null();
+	double steps = type == COLUMN_RATIO && real > 0 ? exp10(4 - floor(log10(real))) : 1e4;
+
+	return isfinite(real) ? json_real(round(real * steps) / steps) : json_null();
 }
 
 static json_t *encode_value(enum column_type type, const struct cell *cell)
@@ -38,15 +40,15 @@ static json_t *encode_value(enum column_type type, const struct cell *cell)
 	case COLUMN_ID:
 		return json_integer(cell->number);
 	default:
-		return encode_real(cell->real);
+		return encode_real(type, cell->real);
 	}
 }
 
-static void set_bound(json_t *object, const char *key, const char *suffix, double bound)
+static void set_bound(json_t *object, const struct column *column, const char *suffix, double bound)
 {
-	g_autofree char *name = g_strconcat(key, suffix, NULL);
+	g_autofree char *name = g_strconcat(column->key, suffix, NULL);
 
-	json_object_set_new(object, name, encode_real(bound));
+	json_object_set_new(object, name, encode_real(column->type, bound));
 }
 
 static void set_cell(json_t *object, const struct column *column, const struct cell *cell)
@@ -54,9 +56,9 @@ static void set_cell(json_t *object, const struct column *column, const struct c
 	if (!column->key)
 		return;
 	json_object_set_new(object, column->key, encode_value(column->type, cell));
-	if (column->type == COLUMN_SHARE) {
-		set_bound(object, column->key, "_low", cell->has_interval ? cell->low : NAN);
-		set_bound(object, column->key, "_high", cell->has_interval ? cell->high : NAN);
+	if (column_has_interval(column->type)) {
+		set_bound(object, column, "_low", cell->has_interval ? cell->low : NAN);
+		set_bound(object, column, "_high", cell->has_interval ? cell->high : NAN);
 	}
 }
 

@@ -55,12 +55,14 @@ static const char *show_cell(struct layout *layout, const struct slot *slot,
 	return layout->text->str;
 }
 
-static const char *show_margin(struct layout *layout, const struct cell *cell)
+static const char *show_margin(struct layout *layout, const struct slot *slot,
+			       const struct cell *cell)
 {
 	g_string_truncate(layout->text, 0);
 	if (cell->has_interval && cell->real != 0)
-		g_string_printf(layout->text, " %s%.1f", layout->output->unicode ? "±" : "+-",
-				display_margin(cell));
+		display_margin(g_string_assign(layout->text,
+					       layout->output->unicode ? " ±" : " +-"),
+			       slot->column->type, cell);
 	return layout->text->str;
 }
 
@@ -79,7 +81,7 @@ static void measure_row(struct layout *layout, const struct row *row)
 		if (slot->column->indented)
 			width += INDENT * row->depth;
 		slot->width = MAX(slot->width, width);
-		width = text_width(show_margin(layout, cell));
+		width = text_width(show_margin(layout, slot, cell));
 		slot->margin_width = MAX(slot->margin_width, width);
 	}
 }
@@ -356,7 +358,7 @@ static void put_cell(struct layout *layout, unsigned int index, const struct row
 		put(layout, show_cell(layout, slot, cell), style, slot->width - slot->margin_width,
 		    true);
 		if (slot->margin_width)
-			put(layout, show_margin(layout, cell), STYLE_DIM, slot->margin_width,
+			put(layout, show_margin(layout, slot, cell), STYLE_DIM, slot->margin_width,
 			    false);
 	}
 }

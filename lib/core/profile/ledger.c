@@ -2,6 +2,7 @@
 /* What a profile says about itself: the ledger and the notes. */
 #include <string.h>
 
+#include "profile/event_counts.h"
 #include "profile/waits.h"
 
 static struct counter *find_counter(const struct profile *profile, const char *name)
@@ -76,6 +77,12 @@ void profile_add_ledger(struct profile *profile, const struct profctl_ledger *le
 	profile_add_counter(profile, "lost_processes", ledger->lost_processes);
 	profile_add_counter(profile, "lost_waits", ledger->lost_waits);
 	profile_add_counter(profile, "denied_processes", ledger->denied_processes);
+	if (ledger->unsampled)
+		profile_add_counter(profile, "unsampled", ledger->unsampled);
+	if (!profile_measures_time(profile) && profile->period)
+		profile_add_counter(profile, COUNTER_EVENTS,
+				    (ledger->counted ?: ledger->taken * profile->period) +
+					    ledger->unsampled * profile->period);
 	if (!strcmp(profile->event, PROFILE_EVENT_WALL_TIME) && profile->period) {
 		profile_add_counter(profile, STATE_RUNNING, ledger->running);
 		profile_add_counter(profile, STATE_RUNNABLE, ledger->runnable);

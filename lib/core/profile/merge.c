@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "profile/call_costs.h"
+#include "profile/event_counts.h"
 #include "profile/ranks.h"
 #include "profile/stats.h"
 #include "profile/timeline.h"
@@ -12,10 +13,12 @@
 #define VARIOUS "(various)"
 #define TOO_LARGE "their values are too large to add up"
 
-/* Where a recording lies in a sequence. */
+/* Where a recording lies in a sequence, or beside another. */
 struct placing {
 	uint64_t offset_ns;
 	bool is_one_slice; /* it has no slices of its own */
+	unsigned int
+		value; /* if not 0: its ticks are of a further event, which becomes this value */
 };
 
 /* The copies made so far, by the index of the original. */
@@ -102,7 +105,14 @@ static void copy_sample(struct copier *copier, const struct sample *sample, samp
 		copier->stack->pdata[i] = copy_location(copier, stack->locations[i]);
 	stack = profile_stack(copier->to, (struct location **)copier->stack->pdata, stack->depth,
 			      stack->end);
-	add(copier->to, stack, *labels, sample->values);
+	if (copier->placing && copier->placing->value) {
+		int64_t values[PROFILE_MAX_VALUES] = {};
+
+		values[copier->placing->value] = sample->values[1];
+		add(copier->to, stack, *labels, values);
+	} else {
+		add(copier->to, stack, *labels, sample->values);
+	}
 }
 
 /* It comes after the timeline that is there, so that rows of the same thread ID still nest. */
@@ -302,6 +312,24 @@ bool profile_merge(struct profile *profile, const struct profile *other, GError 
 
 	return add_magnitudes(sums, profile) ? merge(profile, sums, other, NULL, error) :
 					       error_fail(error, TOO_LARGE);
+}
+
+void profile_join_event(struct profile *profile, const struct profile *other)
+{
+	struct placing placing = {
+		.offset_ns = other->start_ns - MIN(other->start_ns, profile->start_ns),
+		.value = profile_add_value_type(profile, &other->value_types[1]),
+	};
+
+	event_counts_add(profile, placing.value, "taken", 0);
+	for (unsigned int i = 0; i < other->ledger->len; i++) {
+		const struct counter *counter = &g_array_index(other->ledger, struct counter, i);
+
+		if (counter->value)
+			event_counts_add(profile, placing.value, counter->name, counter->value);
+	}
+	copy_notes(profile, other);
+	copy_contents(profile, other, NULL, &placing);
 }
 
 /* It has no samples, and does not count as a recording. */

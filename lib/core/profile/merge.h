@@ -14,6 +14,9 @@ bool profile_check_alike(const struct profile *a, const struct profile *b, GErro
  */
 bool profile_merge(struct profile *profile, const struct profile *other, GError **error);
 
+/* Adds the ticks of another event of the same recording; see "profile/event_counts.h". */
+void profile_join_event(struct profile *profile, const struct profile *other);
+
 /* Recordings on one axis of time. It starts as zeros, and @profile is the caller's to free. */
 struct sequence {
 	struct profile *profile;

@@ -15,6 +15,8 @@
 #include "target/proc.h"
 #include "target/targets.h"
 
+#define NOTABLE_UNSAMPLED_ONE_IN 100
+
 static char *command_of(uint32_t pid)
 {
 	g_autoptr(GBytes) words = proc_read_arguments((pid_t)pid);
@@ -93,11 +95,32 @@ static void explain_empty_tables(struct profile *profile, const struct profctl_s
 				 "'profctl report modules' lists the names that it takes.");
 }
 
+static void explain_unsampled(struct profile *profile, const struct profctl_status *status)
+{
+	const struct profctl_ledger *ledger = &status->ledger;
+	bool is_shared = status->state & PROFCTL_STATE_SHARED_PMU;
+
+	if (is_shared && !ledger->taken && !ledger->unsampled)
+		profile_add_note(
+			profile, NOTE_WARNING, NULL,
+			"Other users of the PMU left no counter for %s; end them, or record fewer events.",
+			profile->event);
+	else if (ledger->unsampled > ledger->taken / NOTABLE_UNSAMPLED_ONE_IN)
+		profile_add_note(
+			profile, NOTE_WARNING, NULL,
+			"Some ticks of %s are 'unsampled' in the ledger, and in no share: %s.",
+			profile->event,
+			is_shared ?
+				"it had to share the PMU's counters; record fewer events, or end other users of the PMU" :
+				"the kernel throttled the counter, so bursts are undercounted; raise --period, or kernel.perf_event_max_sample_rate");
+}
+
 static void add_notes(struct profile *profile, const struct dump *dump)
 {
 	g_autofree char *shortage = status_shortage(&dump->status);
 
 	explain_empty_tables(profile, &dump->status);
+	explain_unsampled(profile, &dump->status);
 	if (shortage)
 		profile_add_note(profile, NOTE_WARNING, NULL, "Memory was short: %s.", shortage);
 	if (!(dump->status.flags & PROFCTL_USEKP))
@@ -126,7 +149,7 @@ static const char *event_of(const struct profctl_status *status)
 		return PROFILE_EVENT_OFF_CPU_TIME;
 	if (status->event == PROFCTL_EVENT_WALL_TIME)
 		return PROFILE_EVENT_WALL_TIME;
-	return profctl_event_name(status->event) ?: "events";
+	return profctl_event_name(status->event, &status->pmu_event) ?: "events";
 }
 
 struct profile *capture_profile(const struct dump *dump, const struct code_source *source,

@@ -94,6 +94,7 @@ static bool add_record(struct dump *dump, struct profctl_record *record, GError 
 		if (size < offsetof(struct profctl_status, history_ns))
 			return dump_fail(error, "the status is too short");
 		memcpy(&dump->status, body, MIN(size, sizeof(dump->status)));
+		dump->status.pmu_event.name[PROFCTL_EVENT_NAME_SIZE - 1] = '\0';
 		return true;
 	case PROFCTL_RECORD_MODULE:
 		return add_module(dump, body, size, error);

@@ -113,23 +113,30 @@ bool loader_serve(struct session *session, GError **error)
 	return true;
 }
 
-/* Returns once the session is gone or @stop_fd, which may be -1, is readable. */
-static void serve_until_stopped(struct session *session, struct stock *stock, int stop_fd)
+/* Returns once a session is gone or @stop_fd, which may be -1, is readable. */
+static void serve_until_stopped(struct session *first, struct stock *stock, int stop_fd)
 {
-	struct pollfd events[] = { { .fd = session->fd, .events = POLLIN },
-				   { .fd = stop_fd, .events = POLLIN } };
+	struct pollfd events[1 + PROFCTL_MAX_EVENTS] = { { .fd = stop_fd, .events = POLLIN } };
+	nfds_t count = 1;
 
-	while (TEMP_FAILURE_RETRY(poll(events, G_N_ELEMENTS(events), -1)) > 0) {
-		if (events[0].revents & ~POLLIN || events[1].revents)
-			return;
-		/* A failure that lasts is met again, and reported, by the dump. */
-		if (!serve_round(session, stock, NULL))
-			g_usleep(RETRY_DELAY_US);
+	for (struct session *session = first; session; session = session->further)
+		events[count++] = (struct pollfd){ .fd = session->fd, .events = POLLIN };
+	while (TEMP_FAILURE_RETRY(poll(events, count, -1)) > 0 && !events[0].revents) {
+		const struct pollfd *event = events + 1;
+
+		for (struct session *session = first; session;
+		     session = session->further, event++) {
+			if (event->revents & ~POLLIN)
+				return;
+			/* A failure that lasts is met again, and reported, by the dump. */
+			if (event->revents && !serve_round(session, stock, NULL))
+				g_usleep(RETRY_DELAY_US);
+		}
 		/*
 		 * A daemon may now be idle for days, so it gives back the memory that compiling
 		 * took.
 		 */
-		if (stop_fd < 0 && !wants_tables(session))
+		if (stop_fd < 0 && !wants_tables(first))
 			malloc_trim(0);
 	}
 }
@@ -158,12 +165,14 @@ static bool become_daemon(struct session *session)
 	int null;
 
 	prctl(PR_SET_NAME, "profctl-loader");
-	session->fd = dup2(session->fd, kept);
-	closefrom(kept + 1);
+	/* They were opened in this order, so none takes the number of a later one. */
+	for (; session; session = session->further)
+		session->fd = dup2(session->fd, kept++);
+	closefrom(kept);
 	null = open("/dev/null", O_RDWR);
-	for (int fd = 0; fd < kept; fd++)
+	for (int fd = 0; fd <= STDERR_FILENO; fd++)
 		dup2(null, fd);
-	if (null > kept)
+	if (null >= kept)
 		close(null);
 	return setsid() >= 0 && !chdir("/");
 }

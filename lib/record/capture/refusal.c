@@ -9,6 +9,7 @@
 #include "doctor/remedy.h"
 #include "kmod/policy.h"
 #include "libprofctl/device.h"
+#include "pmu/probe.h"
 
 static bool refuse_opening(GError **error)
 {
@@ -165,11 +166,8 @@ bool refusal_of_init(int cause, const struct profctl_options *options, GError **
 			error, "the machine or this cgroup cannot spare the memory for a session, "
 			       "however small its --memory; free some, or run in another cgroup");
 	case EOPNOTSUPP:
-		return error_fail(
-			error,
-			"this machine cannot count %s: it has no PMU for that, as is usual "
-			"in a virtual machine; leave out --event to sample with the timer",
-			profctl_event_name(options->init.event));
+		return probe_refusal(
+			profctl_event_name(options->init.event, &options->init.pmu_event), error);
 	case ENODEV:
 		return error_fail(error, "--cpus names a CPU that this machine cannot have; "
 					 "/sys/devices/system/cpu/possible lists them");

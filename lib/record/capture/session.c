@@ -11,6 +11,7 @@
 #include "capture/modprobe.h"
 #include "capture/refusal.h"
 #include "libprofctl/device.h"
+#include "profile/merge.h"
 
 #define BUSY_PATIENCE_US 5000000
 #define BUSY_RETRY_US 20000
@@ -71,7 +72,7 @@ struct session *session_connect(GError **error)
 	return open_device(true, error);
 }
 
-bool session_init(struct session *session, const struct profctl_options *wanted, GError **error)
+static bool init_one(struct session *session, const struct profctl_options *wanted, GError **error)
 {
 	struct profctl_options possible = *wanted, *options = &possible;
 	int target;
@@ -92,6 +93,9 @@ bool session_init(struct session *session, const struct profctl_options *wanted,
 	if (options->init.flags & PROFCTL_DATA &&
 	    !(session->version.features & PROFCTL_FEATURE_DATA))
 		return refusal_of_feature("--data", error);
+	if (options->init.event == PROFCTL_EVENT_PMU &&
+	    !(session->version.features & PROFCTL_FEATURE_PMU))
+		return refusal_of_feature(options->init.pmu_event.name, error);
 	if (profctl_device_open_target(options, &target)) {
 		session->refusal = errno;
 		return refusal_of_target(errno, options, error);
@@ -102,6 +106,42 @@ bool session_init(struct session *session, const struct profctl_options *wanted,
 	}
 	session->is_bound = options->init.flags & PROFCTL_BOUND;
 	return true;
+}
+
+/* The session of a further event is found by its name, which has the number of the first one's. */
+static void name_further(char name[PROFCTL_NAME_SIZE], unsigned int index, uint32_t first)
+{
+	g_snprintf(memset(name, 0, PROFCTL_NAME_SIZE), PROFCTL_NAME_SIZE, "event-%u-of-%u",
+		   index + 1, first);
+}
+
+static bool init_further(struct session *session, struct profctl_options options, GError **error)
+{
+	struct profctl_status first;
+
+	if (!session_status(session, &first, error))
+		return false;
+	for (unsigned int i = 1; i < options.nr_events; i++) {
+		g_autoptr(Session) next = open_device(false, error);
+
+		profctl_options_choose_event(&options, &options.events[i]);
+		name_further(options.init.name, i, first.id);
+		if (!next || !init_one(next, &options, error))
+			return false;
+		session->further = g_steal_pointer(&next);
+		session = session->further;
+	}
+	return true;
+}
+
+bool session_init(struct session *session, const struct profctl_options *wanted, GError **error)
+{
+	if (!init_one(session, wanted, error))
+		return false;
+	if (wanted->nr_events < 2 || init_further(session, *wanted, error))
+		return true;
+	session_destroy(session, NULL);
+	return false;
 }
 
 bool session_init_with_kernel_detail(struct session *session, const struct profctl_options *options,
@@ -116,7 +156,7 @@ bool session_init_with_kernel_detail(struct session *session, const struct profc
 	return session_init(session, options, error);
 }
 
-static struct session *attach(uint32_t id, const char *name, GError **error)
+static struct session *attach_one(uint32_t id, const char *name, GError **error)
 {
 	g_autoptr(Session) session = open_device(false, error);
 
@@ -138,6 +178,21 @@ static struct session *attach(uint32_t id, const char *name, GError **error)
 	 */
 	profctl_device_call(session->fd, PROFCTL_IOC_LEAVE, 0);
 	return g_steal_pointer(&session);
+}
+
+static struct session *attach(uint32_t id, const char *name, GError **error)
+{
+	struct session *session = attach_one(id, name, error), *last = session;
+	char further[PROFCTL_NAME_SIZE];
+	struct profctl_status first;
+
+	if (!session || !session_status(session, &first, NULL))
+		return session;
+	for (unsigned int i = 1; last && i < PROFCTL_MAX_EVENTS; i++, last = last->further) {
+		name_further(further, i, first.id);
+		last->further = attach_one(0, further, NULL);
+	}
+	return session;
 }
 
 struct session *session_attach(const char *name, GError **error)
@@ -165,6 +220,7 @@ void session_close(struct session *session)
 {
 	if (!session)
 		return;
+	session_close(session->further);
 	close(session->fd);
 	g_free(session);
 }
@@ -191,23 +247,40 @@ static bool call(struct session *session, unsigned int request, unsigned long ar
 	return !cause || refusal_of_verb(cause, action, error);
 }
 
+/* A failure with one event's session does not keep the others from being called. */
+static bool call_all(struct session *session, unsigned int request, unsigned long argument,
+		     const char *action, GError **error)
+{
+	bool is_done = true;
+
+	for (; session; session = session->further)
+		is_done &= call(session, request, argument, action, is_done ? error : NULL);
+	return is_done;
+}
+
 bool session_switch(struct session *session, bool on, bool *was_on, GError **error)
 {
-	int previous = profctl_device_call(session->fd, on ? PROFCTL_IOC_ON : PROFCTL_IOC_OFF, 0);
+	unsigned int request = on ? PROFCTL_IOC_ON : PROFCTL_IOC_OFF;
+	int previous = profctl_device_call(session->fd, request, 0);
+	const char *action = on ? "start" : "stop";
 
 	if (was_on)
 		*was_on = previous > 0;
-	return previous >= 0 || refusal_of_verb(errno, on ? "start" : "stop", error);
+	return previous >= 0 ? call_all(session->further, request, 0, action, error) :
+			       refusal_of_verb(errno, action, error);
 }
 
 bool session_clear(struct session *session, GError **error)
 {
-	return call(session, PROFCTL_IOC_CLEAR, 0, "clear", error);
+	return call_all(session, PROFCTL_IOC_CLEAR, 0, "clear", error);
 }
 
 bool session_destroy(struct session *session, GError **error)
 {
-	return call(session, PROFCTL_IOC_FREE, 0, "free", error);
+	bool is_freed = call_all(session, PROFCTL_IOC_FREE, 0, "free", error);
+
+	g_clear_pointer(&session->further, session_close);
+	return is_freed;
 }
 
 bool session_status(struct session *session, struct profctl_status *status, GError **error)
@@ -292,15 +365,35 @@ struct profile *session_snapshot(struct session *session, GError **error)
 	return session_snapshot_history(session, NULL, error);
 }
 
+/* All are frozen before any is read, so that they cover the same time. */
+static struct profile *snapshot_all(struct session *session, const struct span *span,
+				    GError **error)
+{
+	g_autoptr(Profile) profile = NULL;
+
+	for (struct session *each = session; each; each = each->further) {
+		if (!settle(each, error))
+			return NULL;
+	}
+	if (!call_all(session, PROFCTL_IOC_SNAPSHOT, 0, "dump", error))
+		return NULL;
+	profile = read_snapshot(session, span, error);
+	while (profile && (session = session->further)) {
+		g_autoptr(Profile) other = read_snapshot(session, span, error);
+
+		if (!other)
+			return NULL;
+		profile_join_event(profile, other);
+	}
+	return g_steal_pointer(&profile);
+}
+
 struct profile *session_snapshot_history(struct session *session, const struct span *span,
 					 GError **error)
 {
+	struct profile *profile = snapshot_all(session, span, error);
 	g_autofree char *engine = NULL;
-	struct profile *profile;
 
-	if (!settle(session, error) || !call(session, PROFCTL_IOC_SNAPSHOT, 0, "dump", error))
-		return NULL;
-	profile = read_snapshot(session, span, error);
 	if (!profile) {
 		session_release(session, false, NULL);
 		return NULL;
@@ -313,6 +406,6 @@ struct profile *session_snapshot_history(struct session *session, const struct s
 
 bool session_release(struct session *session, bool discard, GError **error)
 {
-	return call(session, PROFCTL_IOC_ACK, discard ? PROFCTL_ACK_DISCARD : PROFCTL_ACK_KEEP,
-		    "clear", error);
+	return call_all(session, PROFCTL_IOC_ACK, discard ? PROFCTL_ACK_DISCARD : PROFCTL_ACK_KEEP,
+			"clear", error);
 }

@@ -17,6 +17,8 @@ struct session {
 	int refusal;
 	/* It was made here, and ends when this is closed. */
 	bool is_bound;
+	/* That of the next event, if several are counted. The verbs below act on all. */
+	struct session *further;
 };
 
 /* $PROFCTL_SESSION, or "default". */

@@ -99,7 +99,7 @@ static void add_session(struct table *table, const char *name, const struct prof
 	table_put_text(table, status->state & PROFCTL_STATE_ON ? "on" : "off");
 	table_put_text(table, describe_scope(status->flags));
 	put_unless_zero(table, status->pid);
-	table_put_text(table, profctl_event_name(status->event));
+	table_put_text(table, profctl_event_name(status->event, &status->pmu_event));
 	put_unless_zero(table, status->rate);
 	for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
 		table_put_number(table, (int64_t)numbers[i]);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* What this user may measure, found by asking for it. */
-#include <glob.h>
 #include <errno.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -12,8 +11,8 @@
 #include "doctor/machine.h"
 #include "doctor/remedy.h"
 #include "libprofctl/device.h"
-
-#define PMU_FOLDER "/sys/bus/event_source/devices/"
+#include "pmu/probe.h"
+#include "pmu/sysfs.h"
 
 /* Returns 0 or the errno value. The session ends before anything can turn it on. */
 static int try_session(uint32_t flags, GError **error)
@@ -109,13 +108,12 @@ static void check_perf_events(GArray *findings)
 /* The kernel registers these only after it has found the counters to work. */
 static void check_pmu(GArray *findings)
 {
-	glob_t found;
-	bool has_pmu = !glob(PMU_FOLDER "{cpu,cpu_core,armv*}", GLOB_BRACE, NULL, &found);
+	g_auto(GStrv) pmus = sysfs_pmus(PMU_DEVICES);
+	g_autofree char *events = probe_available();
 
-	globfree(&found);
-	if (has_pmu)
-		finding_add(findings, "pmu", VERDICT_OK, NULL,
-			    "--event can count cycles and other hardware events");
+	if (*pmus)
+		finding_add(findings, "pmu", VERDICT_OK, NULL, "--event can count %s",
+			    *events ? events : "raw hardware events");
 	else
 		finding_add(findings, "pmu", VERDICT_NOTE, NULL,
 			    "there is none, so --event cannot count hardware events; the timer "

@@ -3,7 +3,7 @@
 #include <sys/resource.h>
 
 #include "base/clock.h"
-#include "engine/engine.h"
+#include "engine/team.h"
 #include "kmod/policy.h"
 #include "perf/priority.h"
 #include "perf/pump.h"
@@ -11,6 +11,9 @@
 
 /* A warning is due from this many unsampled ticks on, if they are a tenth of all or more. */
 #define NOTABLE_UNSAMPLED 20
+
+/* Events are started one by one, so their times differ a little even if none waits for a counter. */
+#define LEAST_RUNNING 0.99
 
 static const int resources[] = { RLIMIT_NOFILE, RLIMIT_MEMLOCK, RLIMIT_RTPRIO, RLIMIT_NICE };
 
@@ -191,6 +194,7 @@ static bool perf_status(struct engine *engine, struct profctl_status *status, GE
 		.start_realtime_ns = clock_convert(perf->discarded.start_ns, CLOCK_MONOTONIC,
 						   CLOCK_REALTIME),
 		.on_ns = time_on(perf, clock_ns(CLOCK_MONOTONIC)) - perf->discarded.on_ns,
+		.pmu_event = init->pmu_event,
 		.ledger.taken = pump_samples(perf->pump) - perf->discarded.totals.samples,
 	};
 	return true;
@@ -224,17 +228,36 @@ static uint64_t ticks_due(const struct perf_engine *perf, const struct stretch *
 	return span->totals.events.counted / perf->config.period;
 }
 
+/* If a thread may have two events, it was counted twice. Processes that were sifted out were, once. */
+static bool has_true_counts(const struct perf_engine *perf)
+{
+	return !perf->events->may_overlap && !perf->config.sifts;
+}
+
+/* What the module's ledger has of a hardware counter that stood still. Returns whether it was shared. */
+static bool account_for_counter(const struct perf_engine *perf, struct profctl_ledger *ledger)
+{
+	const struct event_totals *now = &perf->snapshot.totals.events;
+	const struct event_totals *then = &perf->discarded.totals.events;
+	double enabled = (double)(now->enabled_ns - then->enabled_ns);
+	double running = (double)(now->running_ns - then->running_ns);
+	bool is_shared = running < enabled * LEAST_RUNNING;
+
+	ledger->counted = has_true_counts(perf) ? now->counted - then->counted : 0;
+	ledger->unsampled = now->throttled - then->throttled;
+	if (is_shared && running > 0)
+		ledger->unsampled += (uint64_t)((double)(ledger->taken + ledger->unsampled) *
+						(enabled - running) / running);
+	return is_shared;
+}
+
 static void account_for_unsampled(const struct perf_engine *perf, struct profile *profile)
 {
 	uint64_t due = ticks_due(perf, &perf->snapshot) - ticks_due(perf, &perf->discarded);
 	uint64_t unsampled = due - MIN(due, profile_counter(profile, "taken"));
 	bool is_notable;
 
-	/*
-	 * If a thread may have two events, its time was counted twice, and the figure would be
-	 * false. So it would be with the time of processes that were sifted out.
-	 */
-	if (perf->events->may_overlap || perf->config.sifts)
+	if (!has_true_counts(perf))
 		unsampled = 0;
 	else
 		profile_add_counter(profile, "unsampled", unsampled);
@@ -326,6 +349,9 @@ static struct profile *perf_snapshot(struct engine *engine, GError **error)
 
 	perf_status(engine, &status, NULL);
 	status.on_ns = perf->snapshot.on_ns - perf->discarded.on_ns;
+	if (profctl_policy_is_hardware(status.event) &&
+	    account_for_counter(perf, &perf->frozen->ledger))
+		status.state |= PROFCTL_STATE_SHARED_PMU;
 	g_mutex_lock(&perf->sampler.codes.pin_lock);
 	profile = tick_table_profile(perf->frozen, &status, perf->excerpts, error);
 	g_mutex_unlock(&perf->sampler.codes.pin_lock);
@@ -376,7 +402,7 @@ static void perf_close(struct engine *engine)
 	g_free(engine);
 }
 
-struct engine *engine_open_perf(GError **error)
+static struct engine *new_for_one_event(void)
 {
 	static const struct engine_ops ops = {
 		.create = perf_create,
@@ -387,11 +413,13 @@ struct engine *engine_open_perf(GError **error)
 		.destroy = perf_destroy,
 		.close = perf_close,
 	};
-	struct perf_engine *perf;
+	struct perf_engine *perf = g_new0(struct perf_engine, 1);
 
-	if (!events_probe(error))
-		return NULL;
-	perf = g_new0(struct perf_engine, 1);
 	perf->engine.ops = &ops;
 	return &perf->engine;
+}
+
+struct engine *engine_open_perf(GError **error)
+{
+	return events_probe(error) ? team_new(new_for_one_event) : NULL;
 }

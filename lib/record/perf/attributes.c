@@ -4,20 +4,6 @@
 #include "kmod/policy.h"
 #include "perf/tracepoint.h"
 
-static const struct {
-	uint32_t type, config;
-} kinds[] = {
-	[PROFCTL_EVENT_CPU_TIME] = { PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK },
-	[PROFCTL_EVENT_OFF_CPU_TIME] = { PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK },
-	[PROFCTL_EVENT_WALL_TIME] = { PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK },
-	[PROFCTL_EVENT_CYCLES] = { PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES },
-	[PROFCTL_EVENT_INSTRUCTIONS] = { PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS },
-	[PROFCTL_EVENT_CACHE_MISSES] = { PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_MISSES },
-	[PROFCTL_EVENT_BRANCH_MISSES] = { PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES },
-	[PROFCTL_EVENT_PAGE_FAULTS] = { PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS },
-	[PROFCTL_EVENT_CONTEXT_SWITCHES] = { PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES },
-};
-
 static struct perf_event_attr common_attributes(const struct perf_config *config)
 {
 	return (struct perf_event_attr){
@@ -63,14 +49,16 @@ static struct perf_event_attr tracker_attributes(const struct perf_config *confi
 static struct perf_event_attr sampler_attributes(const struct perf_config *config)
 {
 	struct perf_event_attr attributes = common_attributes(config);
+	const struct profctl_init *init = &config->options->init;
 
-	attributes.type = kinds[config->options->init.event].type;
-	attributes.config = kinds[config->options->init.event].config;
+	profctl_policy_name_event(&attributes, init->event, &init->pmu_event);
 	attributes.disabled = true;
 	attributes.sample_period = config->period;
 	attributes.sample_type = RECORD_SAMPLE_FIELDS;
-	attributes.read_format = PERF_FORMAT_LOST;
-	attributes.exclude_idle = config->sifts;
+	attributes.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
+				 PERF_FORMAT_LOST;
+	/* Not every PMU can tell the idle task from others. */
+	attributes.exclude_idle = config->sifts && !profctl_policy_is_hardware(init->event);
 	attributes.exclude_callchain_user = !config->depth;
 	/* In system scope the kernel's call chain also tells interrupt work from idleness. */
 	attributes.exclude_callchain_kernel = !config->depth && config->flags & PROFCTL_USER;

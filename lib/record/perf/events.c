@@ -54,8 +54,13 @@ static bool settle_for_less(struct events *events, struct event_set *set)
 		return true;
 	}
 	/* Before Linux 6.0, the count of lost samples cannot be read. */
-	if (errno == EINVAL && attributes->read_format) {
-		attributes->read_format = 0;
+	if (errno == EINVAL && attributes->read_format & PERF_FORMAT_LOST) {
+		attributes->read_format &= ~PERF_FORMAT_LOST;
+		return true;
+	}
+	/* Apple's PMUs cannot count in KVM guests, and refuse an event that would. */
+	if (errno == EOPNOTSUPP && !attributes->exclude_guest) {
+		attributes->exclude_guest = true;
 		return true;
 	}
 	return false;
@@ -480,14 +485,21 @@ struct event_totals events_read_totals(const struct events *events)
 
 	for (size_t i = 0; i < set->fds->len; i++) {
 		struct {
-			uint64_t counted, lost;
+			uint64_t counted, enabled_ns, running_ns, lost;
 		} one = {};
 
 		if (read(g_array_index(set->fds, int, i), &one, sizeof(one)) < 0)
 			continue;
 		totals.counted += one.counted;
+		totals.enabled_ns += one.enabled_ns;
+		totals.running_ns += one.running_ns;
 		totals.lost += one.lost;
 	}
+	/* A thread's event for one CPU is enabled while the thread runs on any. */
+	if (set->nr_rings && perf_config_is_per_thread(events->config))
+		totals.enabled_ns /= set->nr_rings;
+	for (size_t i = 0; i < set->nr_rings; i++)
+		totals.throttled += (uint64_t)set->rings[i].throttle.missed;
 	totals.lost = MAX(totals.lost, reported_losses(set));
 	return totals;
 }

@@ -35,6 +35,10 @@ struct events {
 struct event_totals {
 	/* Nanoseconds or events, whether sampled or not. */
 	uint64_t counted;
+	/* For how long they were asked to count, and for how much of that they had a counter. */
+	uint64_t enabled_ns, running_ns;
+	/* Samples that were not taken because the kernel had throttled the event, by an estimate. */
+	uint64_t throttled;
 	/* Samples that found their ring full. */
 	uint64_t lost;
 	/* The same for the stacks of waits, and for their beginnings and ends. */

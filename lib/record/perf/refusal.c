@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "capture/refusal.h"
+#include "kmod/policy.h"
 
 static long read_paranoia(void)
 {
@@ -47,10 +48,8 @@ static bool refuse_permission(int cause, const struct perf_config *config, pid_t
 
 bool perf_refusal(int cause, const struct perf_config *config, pid_t pid, GError **error)
 {
-	uint32_t event = config->options->init.event;
-	bool is_hardware = event >= PROFCTL_EVENT_CYCLES && event <= PROFCTL_EVENT_BRANCH_MISSES;
-
-	if (is_hardware && (cause == ENOENT || cause == EOPNOTSUPP || cause == ENODEV))
+	if (profctl_policy_is_hardware(config->options->init.event) &&
+	    (cause == ENOENT || cause == EOPNOTSUPP || cause == ENODEV || cause == EINVAL))
 		return refusal_of_init(EOPNOTSUPP, config->options, error);
 	switch (cause) {
 	case EACCES:

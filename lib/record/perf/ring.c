@@ -17,6 +17,11 @@ struct raw_lost {
 	uint64_t id, count;
 };
 
+struct raw_throttle {
+	struct perf_event_header header;
+	uint64_t time;
+};
+
 bool ring_map(struct ring *ring, int fd)
 {
 	void *page = mmap(NULL, getpagesize() + ring->size, PROT_READ | PROT_WRITE, MAP_SHARED, fd,
@@ -42,8 +47,14 @@ static void take(struct ring *ring, const struct perf_event_header *header, GPtr
 
 	if (header->type == PERF_RECORD_LOST)
 		ring->lost += ((const struct raw_lost *)header)->count;
+	else if (header->type == PERF_RECORD_THROTTLE)
+		throttle_stop(&ring->throttle, ((const struct raw_throttle *)header)->time);
+	else if (header->type == PERF_RECORD_UNTHROTTLE)
+		throttle_resume(&ring->throttle, ((const struct raw_throttle *)header)->time);
 	if (!record)
 		return;
+	if (record->type == RECORD_SAMPLE)
+		throttle_sample(&ring->throttle, record->time);
 	record->cpu = ring->cpu;
 	ring->time = record->time;
 	g_ptr_array_add(records, record);

@@ -6,6 +6,7 @@
 #include <glib.h>
 
 #include "perf/record.h"
+#include "perf/throttle.h"
 
 struct ring {
 	/* NULL until it is mapped. */
@@ -22,6 +23,7 @@ struct ring {
 	uint64_t time;
 	/* All that the kernel has reported as lost. It does so with the next record that fits. */
 	uint64_t lost;
+	struct throttle throttle;
 };
 
 /* False with errno. */

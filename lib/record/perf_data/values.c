@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "profile/event_counts.h"
 #include "profile/skid.h"
 #include "profile/wire.h"
 
@@ -152,11 +153,12 @@ void values_finish(const struct values *values, const struct recording *recordin
 	for (unsigned int i = 0; i < recording->events->len; i++) {
 		const struct event_value *value = &values->events[i];
 
-		if (value->index > TICKS_AMOUNT)
-			g_string_append_printf(others, "%s--value %s (%" PRIu64 " samples)",
-					       others->len ? ", " : "",
-					       profile->value_types[value->index].name,
-					       value->nr_samples);
+		if (value->index <= TICKS_AMOUNT)
+			continue;
+		event_counts_add(profile, value->index, "taken", value->nr_samples);
+		g_string_append_printf(others, "%s--value %s (%" PRIu64 " samples)",
+				       others->len ? ", " : "",
+				       profile->value_types[value->index].name, value->nr_samples);
 	}
 	if (others->len)
 		profile_add_note(profile, NOTE_HINT, NULL,

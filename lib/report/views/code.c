@@ -10,6 +10,7 @@
 #include "views/labels.h"
 #include "views/own_column.h"
 #include "views/owners.h"
+#include "views/ratios.h"
 #include "views/tally.h"
 #include "views/views.h"
 #include "views/waits.h"
@@ -138,8 +139,12 @@ static void rank(GArray *ranking, const struct tally *tally, const char *name, c
 {
 	struct ranked ranked = { tally, name, subject };
 
-	if (tally->total.value || tally->total.weight || tally->self.value)
-		g_array_append_val(ranking, ranked);
+	g_array_append_val(ranking, ranked);
+}
+
+static bool has_amount(const struct tally *tally)
+{
+	return tally->total.value || tally->total.weight || tally->self.value;
 }
 
 static void add_tally_columns(struct table *table, const struct selection *selection)
@@ -179,8 +184,10 @@ struct table *code_add_modules(struct selection *selection, struct document *doc
 	struct table *table = document_add_table(document, "modules", "Modules");
 	g_autoptr(GArray) ranking = g_array_new(false, false, sizeof(struct ranked));
 	g_autofree struct tally *tallies = code_tally_modules(selection);
+	g_autoptr(Ratios) ratios = ratios_new(selection, RATIOS_BY_MODULE);
 
 	add_tally_columns(table, selection);
+	table_add_ratios(table, ratios);
 	table_add_column(table, "names", "Names", COLUMN_TEXT)->dispensable = DROP_DETAIL;
 	table_add_column(table, "module", "Module", COLUMN_TEXT);
 	table_add_column(table, "path", NULL, COLUMN_TEXT);
@@ -189,7 +196,7 @@ struct table *code_add_modules(struct selection *selection, struct document *doc
 	for (unsigned int i = 0; i < selection->modules->len; i++) {
 		const struct module *module = selection->modules->pdata[i];
 
-		if (module->listed)
+		if (module->listed && (has_amount(&tallies[i]) || ratios_have_any(ratios, i)))
 			rank(ranking, &tallies[i], module->name, module);
 	}
 	g_array_sort(ranking, compare_ranked);
@@ -200,6 +207,7 @@ struct table *code_add_modules(struct selection *selection, struct document *doc
 		bool is_file = mapping->kind == MAPPING_FILE || mapping->kind == MAPPING_UNKNOWN;
 
 		add_tally_row(table, selection, ranked->tally);
+		table_put_ratios(table, ratios, module->index);
 		table_put_text(table, code_describe_names(mapping));
 		table_put_text(table, module->name);
 		table_put_text(table, is_file ? mapping->path : NULL);
@@ -252,10 +260,12 @@ static struct table *add_functions(struct selection *selection, struct document 
 	g_autofree struct amount *charged = g_new0(struct amount, selection->frames->len);
 	g_autofree struct tally *tallies = tally_frames(selection,
 							&(struct own_tallies){ callers, charged });
+	g_autoptr(Ratios) ratios = ratios_new(selection, RATIOS_BY_FRAME);
 
 	if (with_head)
 		describe_own(selection, document, tallies, charged);
 	add_tally_columns(table, selection);
+	table_add_ratios(table, ratios);
 	table_add_frame(table);
 	table_add_column(table, "file", NULL, COLUMN_TEXT);
 	table_add_own(table);
@@ -263,7 +273,7 @@ static struct table *add_functions(struct selection *selection, struct document 
 	for (unsigned int i = 0; i < selection->frames->len; i++) {
 		const struct frame *frame = selection->frames->pdata[i];
 
-		if (frame->listed)
+		if (frame->listed && (has_amount(&tallies[i]) || ratios_have_any(ratios, i)))
 			rank(ranking, &tallies[i], frame->name, frame);
 	}
 	g_array_sort(ranking, compare_ranked);
@@ -272,6 +282,7 @@ static struct table *add_functions(struct selection *selection, struct document 
 		const struct frame *frame = ranked->subject;
 
 		add_tally_row(table, selection, ranked->tally);
+		table_put_ratios(table, ratios, frame->index);
 		table_put_frame(table, frame);
 		table_put_text(table, frame->function ? frame->function->file : NULL);
 		table_put_own(table, &callers[frame->index], ranked->tally->self.weight, frame);

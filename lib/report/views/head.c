@@ -12,6 +12,7 @@
 #include "profile/timers.h"
 #include "profile/waits.h"
 #include "views/leader.h"
+#include "views/ratios.h"
 
 static void append_part(GString *text, const char *before, const char *part)
 {
@@ -264,6 +265,7 @@ void head_build(const struct selection *selection, struct document *document, en
 		document_add_text(document, NULL, "Command", profile->command);
 	if (size != HEAD_BRIEF || strcmp(profile->event, PROFILE_EVENT_CPU_TIME) != 0)
 		describe_sampling(selection, document);
+	ratios_describe_totals(profile, document);
 	if (size == HEAD_FULL || size == HEAD_LEDGER)
 		describe_host(profile, document);
 	if (!profile_is_timers(profile)) {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "formats/display.h"
+#include "profile/event_counts.h"
 #include "profile/skid.h"
 #include "profile/timers.h"
 #include "profile/waits.h"
@@ -52,6 +53,8 @@ static const struct entry {
 	{ "denied_processes", "processes that gained privilege", "processes no longer followed",
 	  .cause = "they gained privilege, so only root can profile them" },
 	{ "unsampled", "periods without a sample, beside those taken", .optional = true },
+	{ COUNTER_EVENTS, "no ticks, but all that was counted, with the unsampled",
+	  .optional = true },
 };
 
 /* The first entries are the parts that add up to the next. */
@@ -69,6 +72,12 @@ static const struct entry *find_entry(const char *name)
 			return &entries[i];
 	}
 	return NULL;
+}
+
+/* For a line of a further event's ledger, such as "instructions.taken"; else NULL. */
+static const struct entry *find_further_entry(const char *name)
+{
+	return strchr(name, '.') ? find_entry(strrchr(name, '.') + 1) : NULL;
 }
 
 static const char *show_counter(const struct profile *profile, struct document *document,
@@ -150,9 +159,12 @@ static void add_rows(const struct selection *selection, struct table *table, boo
 		return;
 	for (unsigned int i = 0; i < profile->ledger->len; i++) {
 		const struct counter *counter = &g_array_index(profile->ledger, struct counter, i);
+		const struct entry *like = find_further_entry(counter->name);
 
 		if (!find_entry(counter->name))
-			add_row(profile, table, &(struct entry){ .name = counter->name },
+			add_row(profile, table,
+				&(struct entry){ counter->name,
+						 .meaning = like ? like->meaning : NULL },
 				counter->value);
 	}
 	add_stack_rows(selection, table);
@@ -207,6 +219,14 @@ static void warn_of_losses(const struct profile *profile, struct document *docum
 			document_warn(document, "%s: %s; %s", entries[i].loss,
 				      show_counter(profile, document, entries[i].name),
 				      entries[i].cause);
+	}
+	for (unsigned int i = 0; i < profile->ledger->len; i++) {
+		const char *name = g_array_index(profile->ledger, struct counter, i).name;
+		const struct entry *like = find_further_entry(name);
+
+		if (like && like->loss)
+			document_warn(document, "%s: %s; %s", name,
+				      show_counter(profile, document, name), like->cause);
 	}
 	if (sum != profile_counter(profile, "taken"))
 		document_warn(document, "the ledger does not balance: its parts add up to %s ticks",

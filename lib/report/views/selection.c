@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "profile/event_counts.h"
 #include "profile/waits.h"
 #include "views/filters.h"
 #include "views/folding.h"
@@ -154,6 +155,19 @@ static void list_stand_ins(struct selection *selection, const GPtrArray *stand_i
 	}
 }
 
+/* A value that is no event has been measured, and not sampled. */
+static double count_trials_of_value(const struct selection *selection)
+{
+	struct event_count events[PROFILE_MAX_VALUES];
+	size_t count = event_counts_list(selection->profile, events);
+
+	for (size_t i = 1; i < count; i++) {
+		if (events[i].index == selection->measure.value_index && events[i].step > 0)
+			return (double)selection->base.weight / events[i].step;
+	}
+	return 0;
+}
+
 /*
  * Ticks of unequal weight say less than as many equal ones (Kish's effective sample size), and the
  * ticks of one late interrupt are a single observation. Those of a wait are not: it is timed.
@@ -166,7 +180,7 @@ static double count_trials(const struct selection *selection)
 	double trials = (double)selection->base.value;
 
 	if (!selection->measure.ticks)
-		return 0;
+		return count_trials_of_value(selection);
 	if (profile->mean_period)
 		trials = fmin(trials,
 			      (double)selection->base.weight / (double)profile->mean_period);
@@ -277,23 +291,30 @@ double selection_step(const struct selection *selection)
 }
 
 /* Wilson's score interval, which unlike the normal one holds up near 0% and 100%. */
+void share_interval(double share, double trials, double *low, double *high)
+{
+	double z2 = Z_95 * Z_95, centre = (trials * share + z2 / 2) / (trials + z2);
+	double reach = Z_95 * sqrt(trials * share * (1 - share) + z2 / 4) / (trials + z2);
+
+	*low = fmax(centre - reach, 0);
+	*high = fmin(centre + reach, 1);
+}
+
 struct cell selection_share(const struct selection *selection, struct amount amount)
 {
-	double n = selection->trials, z2 = Z_95 * Z_95;
-	double share, centre, reach;
+	double share, low, high;
 	struct cell cell;
 
 	if (!selection->base.weight)
 		return (struct cell){};
 	share = (double)amount.weight / (double)selection->base.weight;
 	cell = cell_real(100 * share);
-	if (n <= 0 || share < 0 || share > 1)
+	if (selection->trials <= 0 || share < 0 || share > 1)
 		return cell;
 
-	centre = (n * share + z2 / 2) / (n + z2);
-	reach = Z_95 * sqrt(n * share * (1 - share) + z2 / 4) / (n + z2);
+	share_interval(share, selection->trials, &low, &high);
 	cell.has_interval = true;
-	cell.low = (float)(100 * fmax(centre - reach, 0));
-	cell.high = (float)(100 * fmin(centre + reach, 1));
+	cell.low = (float)(100 * low);
+	cell.high = (float)(100 * high);
 	return cell;
 }

@@ -151,6 +151,9 @@ bool selection_has_stacks(const struct selection *selection);
 /* The weight of one observation, which after a late interrupt is several ticks; 0 if exact. */
 double selection_step(const struct selection *selection);
 
+/* The 95% interval of a share, from 0 to 1, that was found in so many trials. */
+void share_interval(double share, double trials, double *low, double *high);
+
 /* A percentage of @selection->base, with its 95% interval where one can be given. */
 struct cell selection_share(const struct selection *selection, struct amount amount);
 

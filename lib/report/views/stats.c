@@ -3,8 +3,10 @@
 #include "profile/stats.h"
 
 #include "formats/display.h"
+#include "profile/event_counts.h"
 #include "views/filters.h"
 #include "views/pattern.h"
+#include "views/ratios.h"
 #include "views/tally.h"
 #include "views/views.h"
 
@@ -68,7 +70,8 @@ static void describe_total(struct document *document, const struct stats *total)
 	}
 }
 
-static struct table *add_table(struct document *document, const char *name, const char *title)
+static struct table *add_table(struct document *document, const struct profile *profile,
+			       const char *name, const char *title)
 {
 	struct table *table = document_add_table(document, name, title);
 
@@ -78,6 +81,7 @@ static struct table *add_table(struct document *document, const char *name, cons
 	g_array_append_vals(table->columns, columns, NR_STATS);
 	table_add_column(table, LABEL_PID, "PID", COLUMN_ID);
 	table_add_column(table, LABEL_PROCESS, "Process", COLUMN_TEXT);
+	table_add_totals(table, profile);
 	table->order = "cpu_ns";
 	return table;
 }
@@ -100,7 +104,7 @@ static void add_processes(struct selection *selection, struct document *document
 {
 	const GArray *all = selection->profile->stats;
 	g_autofree struct candidate *candidates = g_new0(struct candidate, all->len);
-	struct table *table = add_table(document, "processes", "Processes");
+	struct table *table = add_table(document, selection->profile, "processes", "Processes");
 	const struct choice choice = { "process", STEM_NONE, candidates, all->len };
 	g_autofree bool *picked = NULL;
 
@@ -134,17 +138,22 @@ static bool lacks_a_process(const struct profile *profile)
 
 bool stats_build(struct selection *selection, struct document *document, GError **error)
 {
-	const struct stats *total = stats_total(selection->profile);
+	const struct profile *profile = selection->profile;
+	const struct stats *total = stats_total(profile);
+	struct event_count events[PROFILE_MAX_VALUES];
 	struct table *table;
 
-	if (!total)
+	if (!total && !event_counts_list(profile, events))
 		return error_fail(
 			error,
 			"the profile has no stats; record, watch and compare take them, but dump and a filter into a new profile do not");
-	describe_total(document, total);
-	table = add_table(document, "total", NULL);
+	table = add_table(document, profile, "total", NULL);
 	table->programs_only = true;
-	add_row(table, total);
+	add_row(table, total ?: &(struct stats){ .name = "" });
+	table_put_totals(table, profile);
+	if (!total)
+		return true;
+	describe_total(document, total);
 	add_processes(selection, document);
 	if (lacks_a_process(selection->profile))
 		document_hint(document,
