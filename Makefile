@@ -216,7 +216,7 @@ demo:
 	@scripts/demo
 
 check:
-	@scripts/install-packages build guest check check-guest $(if $(ARM64_GUESTS),arm64)
+	@scripts/install-packages build guest check check-guest arm64
 	@targets=$$(tests/run --targets $(T)) && $(MAKE) -s $(JOBS) $$targets
 	@tests/run $(T)
 

@@ -75,6 +75,13 @@ assert_spun() {
 	assert_ticks "$1" "$(self_ticks "$2")" "${@:2}"
 }
 
+# Gives an x86 guest a PMU whose overflows are NMIs, until the test ends. Its events count nanoseconds.
+use_nmi_pmu() {
+	has_pmu && return
+	modprobe nmi_pmu
+	at_exit 'eventually rmmod nmi_pmu'
+}
+
 # status_of SESSION COLUMN
 status_of() {
 	profctl status --format csv | csv_cell - "$2" "session=$1"

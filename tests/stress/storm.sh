@@ -24,6 +24,12 @@ save_interval() {
 		is_balanced && ledger taken >>intervals && sleep 2
 }
 
+save_cycles() {
+	profctl dump --session cycles --clear -o cycles.pprof &&
+		profctl report ledger cycles.pprof --format csv | csv_cell - ticks name=taken >>overflows &&
+		profctl off --session cycles && profctl on --session cycles && sleep 2
+}
+
 save_waits() {
 	profctl dump --session wall --clear -o waits.pprof && sleep 2
 }
@@ -51,11 +57,15 @@ check init profctl init --session storm --system --stacks --kernel-verbose --hoo
 check on profctl on --session storm
 check 'one of wall time beside it' profctl init --session wall --system --wall --memory 32M
 check on profctl on --session wall
+use_nmi_pmu
+check 'and one of cycles' profctl init --session cycles --system --event cycles --period 1M --stacks \
+	--kernel-verbose --hooks --memory 32M
+check on profctl on --session cycles
 end=$((SECONDS + seconds))
 for actor in verbs noise churn; do
 	start_actor $actor "$WORKLOADS/storm" $actor "$seconds" 1
 done
-for actor in toggle_cpu cycle_modules save_interval save_waits; do
+for actor in toggle_cpu cycle_modules save_interval save_waits save_cycles; do
 	start_actor $actor repeat $actor
 done
 for actor in "${!actors[@]}"; do
@@ -70,6 +80,8 @@ check off profctl off --session storm
 check 'the last interval balances' save_interval
 assert_between 'one CPU, at least, ticked throughout' "$(awk '{ sum += $1 } END { print sum }' intervals)" \
 	$((seconds * 9000)) $((SECONDS * 20000))
+assert_between 'cycles overflowed too' "$(awk '{ sum += $1 } END { print sum }' overflows)" 1 $((SECONDS * 20000))
+check free profctl free --session cycles
 check free profctl free --session storm
 check free profctl free --session wall
 finish
