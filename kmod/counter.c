@@ -53,6 +53,15 @@ u64 profctl_counter_thin(struct profctl_cpu_counter *counter, u64 periods, u64 n
 	return periods;
 }
 
+/*
+ * Any other PMU would call the handler in contexts that it is not written for. AMD's IBS passes for one
+ * of the core's, but hands over registers whose address and mode are of an earlier moment.
+ */
+static bool is_of_core(const struct pmu *pmu)
+{
+	return pmu->task_ctx_nr == perf_hw_context && !(pmu->name && strstarts(pmu->name, "ibs_"));
+}
+
 static struct perf_event *create_event(struct profctl_counters *counters, unsigned int cpu)
 {
 	const struct profctl_config *config = &counters->session->config;
@@ -73,9 +82,8 @@ static struct perf_event *create_event(struct profctl_counters *counters, unsign
 		event = perf_event_create_kernel_counter(&attr, cpu, NULL, counters->overflowed,
 							 counter);
 	}
-	/* Any other PMU would call the handler in contexts that it is not written for. */
 	if (!IS_ERR(event) && profctl_policy_is_hardware(config->event) &&
-	    event->pmu->task_ctx_nr != perf_hw_context) {
+	    !is_of_core(event->pmu)) {
 		perf_event_release_kernel(event);
 		return ERR_PTR(-EOPNOTSUPP);
 	}

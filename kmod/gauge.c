@@ -19,6 +19,9 @@
 /* Starting and stopping a counter may leave its two times apart by less than this part. */
 #define SLACK_DIVISOR 1024
 
+/* Waiting for more than this part of the time is worth a warning. */
+#define NOTABLE_DIVISOR 100
+
 struct settling {
 	struct profctl_cpu_counter *counter;
 	u64 enabled_ns;
@@ -62,6 +65,18 @@ static void note_pace(struct profctl_gauge *gauge, u64 events, u64 ns)
 	gauge->pace_ns += ns;
 }
 
+/*
+ * Under a limit of one overflow for each tick of the scheduler, no stretch is free of throttling. The
+ * counter has then run since the first tick after it was stopped, and those come at multiples of their length.
+ */
+static void note_pace_since_tick(struct profctl_gauge *gauge, u64 events, u64 now)
+{
+	u64 resumed_at = (div_u64(gauge->read_at, TICK_NSEC) + 1) * TICK_NSEC;
+
+	if (now > resumed_at)
+		note_pace(gauge, events, now - resumed_at);
+}
+
 /* Of @ns that began throttled, and in which @events were counted all the same. */
 static u64 missed_in(const struct profctl_gauge *gauge, u64 events, u64 ns)
 {
@@ -81,10 +96,14 @@ static void take_reading(struct profctl_cpu_counter *counter, struct perf_event 
 	struct profctl_gauge *gauge = &counter->gauge;
 	u64 events = local64_read(&event->count) - gauge->count;
 	u64 ns = now - min(now, gauge->read_at), missed = 0;
+	bool is_throttled = event->hw.interrupts == THROTTLED &&
+			    event->state == PERF_EVENT_STATE_ACTIVE;
 
 	if (gauge->in_scope) {
 		profctl_ledger_add(profctl_tally_active(&counter->session->tally), counted, events);
 		if (gauge->was_throttled) {
+			if (is_throttled && events)
+				note_pace_since_tick(gauge, events, now);
 			missed = missed_in(gauge, events, ns);
 			add_unsampled(counter, missed);
 		} else if (events) {
@@ -96,8 +115,7 @@ static void take_reading(struct profctl_cpu_counter *counter, struct perf_event 
 	gauge->count += events;
 	gauge->read_at = now;
 	gauge->in_scope = in_scope;
-	gauge->was_throttled = event->hw.interrupts == THROTTLED &&
-			       event->state == PERF_EVENT_STATE_ACTIVE;
+	gauge->was_throttled = is_throttled;
 }
 
 /*
@@ -162,13 +180,14 @@ static void settle_here(void *data)
 		gauge->untaken = 0;
 		set_busy(gauge, false);
 	}
-	if (waited)
+	if (waited > enabled / NOTABLE_DIVISOR)
 		profctl_session_raise(counter->session, PROFCTL_SIGNAL_SHARED_PMU);
 	/* With nothing to estimate from, the wait stands until the event has had a turn. */
-	if (!running)
+	if (!running && !settling->is_last)
 		return;
 	set_busy(gauge, true);
-	add_unsampled(counter, scale(gauge->unscaled, waited, running));
+	if (running)
+		add_unsampled(counter, scale(gauge->unscaled, waited, running));
 	gauge->unscaled = 0;
 	set_busy(gauge, false);
 	gauge->enabled_ns = settling->enabled_ns;
@@ -182,6 +201,6 @@ void profctl_gauge_settle(struct profctl_cpu_counter *counter, unsigned int cpu,
 	if (!counter->event)
 		return;
 	perf_event_read_value(counter->event, &settling.enabled_ns, &settling.running_ns);
-	/* This fails for a CPU that is offline, whose events since its last overflow are left out. */
+	/* This fails for a CPU that is offline, which takes with it what it has not settled. */
 	smp_call_function_single(cpu, settle_here, &settling, true);
 }

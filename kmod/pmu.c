@@ -7,7 +7,7 @@
  * only raises an irq_work, which comes as soon as perf's interrupt has returned and takes the tick.
  *
  * That would be too late for an NMI in code that has interrupts off. Its tick is taken on the spot,
- * and has a stack only while such ticks make a small part of the average.
+ * with as much detail as the average can afford.
  */
 
 #include <linux/sched/task_stack.h>
@@ -16,12 +16,23 @@
 #include "counter.h"
 #include "tick.h"
 
-/* perf averages over so many interrupts of a CPU. Stacks in NMI may add a tenth of its limit. */
+/* perf averages over so many interrupts of a CPU. */
 #define AVERAGED_OVERFLOWS 128
-#define NMI_ALLOWANCE_NS (250 * AVERAGED_OVERFLOWS)
 
-/* The part of perf's decaying sum that is due to those stacks, over all sessions. */
-static DEFINE_PER_CPU(u64, nmi_spent_ns);
+/* The parts of perf's decaying sum that are due to ticks in NMI, over all sessions. */
+struct nmi_costs {
+	u64 whole_ns;
+	u64 brief_ns;
+};
+
+/* A tenth and a fifth of perf's limit. */
+#define WHOLE_ALLOWANCE_NS (250 * AVERAGED_OVERFLOWS)
+#define BRIEF_ALLOWANCE_NS (500 * AVERAGED_OVERFLOWS)
+
+static DEFINE_PER_CPU(struct nmi_costs, nmi_costs);
+
+/* One interrupt may bring an overflow for each of the sessions that are on. */
+static atomic_t nr_counting;
 
 static void book(u64 start, u64 end)
 {
@@ -57,20 +68,36 @@ static void follow_up(struct irq_work *work)
 	profctl_gauge_read(counter, profctl_scope_includes(counter->session, current));
 }
 
+static void decay_nmi_costs(void)
+{
+	u32 divisor = AVERAGED_OVERFLOWS * max(atomic_read(&nr_counting), 1);
+	struct nmi_costs *costs = this_cpu_ptr(&nmi_costs);
+
+	costs->whole_ns -= div_u64(costs->whole_ns, divisor);
+	costs->brief_ns -= div_u64(costs->brief_ns, divisor);
+}
+
 static void tick_in_nmi(struct profctl_session *session, struct pt_regs *regs, u64 weight,
 			u64 start)
 {
-	bool is_whole = __this_cpu_read(nmi_spent_ns) < NMI_ALLOWANCE_NS;
-	u64 end;
+	struct nmi_costs *costs = this_cpu_ptr(&nmi_costs);
+	u64 *spent, end;
 
-	if (is_whole)
+	/* A single walk of a greater depth could take all that perf allows. */
+	if (costs->whole_ns < WHOLE_ALLOWANCE_NS &&
+	    session->config.depth <= PROFCTL_DEFAULT_DEPTH) {
+		spent = &costs->whole_ns;
 		profctl_tick(session, regs, weight);
-	else
+	} else if (costs->brief_ns < BRIEF_ALLOWANCE_NS) {
+		spent = &costs->brief_ns;
 		profctl_tick_briefly(session, regs, weight);
+	} else {
+		profctl_tick_miss(session, weight);
+		return;
+	}
 	end = ktime_get_mono_fast_ns();
 	book(start, end);
-	if (is_whole)
-		__this_cpu_add(nmi_spent_ns, min_t(u64, end - start, PROFCTL_MAX_COST_NS));
+	*spent += min_t(u64, end - start, PROFCTL_MAX_COST_NS);
 }
 
 /* In an NMI or a hard interrupt. */
@@ -83,7 +110,7 @@ static void pmu_overflowed(struct perf_event *event, struct perf_sample_data *da
 	u64 now = ktime_get_mono_fast_ns();
 	u64 weight = profctl_gauge_overflow(counter, event, now, in_scope);
 
-	__this_cpu_sub(nmi_spent_ns, __this_cpu_read(nmi_spent_ns) / AVERAGED_OVERFLOWS);
+	decay_nmi_costs();
 	if (!weight)
 		return;
 	weight = profctl_counter_thin(counter, weight, now);
@@ -155,13 +182,16 @@ static void wait_for_follow_ups(struct profctl_session *session)
 /* Settling also tells each gauge the time, and whether its CPU is in scope. */
 static void pmu_turn(struct profctl_session *session, bool on)
 {
-	if (on)
+	if (on) {
+		atomic_inc(&nr_counting);
 		settle(session, false);
-	profctl_counters_turn(session, on);
-	if (on)
-		return;
-	wait_for_follow_ups(session);
-	settle(session, true);
+		profctl_counters_turn(session, true);
+	} else {
+		profctl_counters_turn(session, false);
+		wait_for_follow_ups(session);
+		settle(session, true);
+		atomic_dec(&nr_counting);
+	}
 }
 
 static void pmu_clear(struct profctl_session *session)

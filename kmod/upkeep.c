@@ -85,6 +85,8 @@ static u64 keep_up(struct profctl_session *session)
 	bool tidies = session->on && now - upkeep->tidied_ns >= TIDY_INTERVAL_NS;
 
 	is_due |= profctl_descriptions_make_room(session);
+	if (tidies && session->source->settle)
+		session->source->settle(session);
 	if (tidies)
 		is_due |= tidy(session);
 	if (now >= slice_end(session)) {

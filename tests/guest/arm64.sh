@@ -15,5 +15,5 @@ count_work
 limit_rate "$USUAL_RATE"
 assert_two_events module
 assert_equal 'the limit of the machine is as it was' "$(<$MAX_RATE)" "$USUAL_RATE"
-assert_throttling module
+assert_throttling module 2000
 finish

@@ -42,7 +42,7 @@ cat >modules.sh <<'END'
 worker=$(dirname "$(grep -l profctl-worker /proc/$PPID/task/*/comm)")
 spin() {
 	echo "$2" >/sys/module/$1/parameters/spin
-	while sleep 0.3 && ! grep -q '^202 ' "$worker/syscall"; do :; done
+	while sleep 0.3 && ! grep -q futex "$worker/wchan"; do :; done
 }
 for module in spin_first spin_second; do
 	modprobe $module

@@ -20,9 +20,11 @@ assert_balanced 'and the ledger balances'
 
 record --event nanoseconds -- sh -c 'echo 600 >/sys/module/nmi_pmu/parameters/spin'
 inside=$(csv_sum functions.csv self 'module=[nmi_pmu]' function=spin_with_interrupts_off)
-assert_between 'code with interrupts off has its own ticks' "$inside" $(($(ledger kernel) / 2)) "$(ledger kernel)"
-assert_between 'of which some have callers, and most have none, to keep the NMI short' \
-	"$(csv_sum functions.csv total function=set_spin)" 1 $((inside / 2))
+assert_between 'code with interrupts off has ticks of its own' "$inside" 2 "$(ledger kernel)"
+assert_between 'some with callers' "$(csv_sum functions.csv total function=set_spin)" 1 "$(ledger kernel)"
+assert_between 'and an emulator is so slow that most are misses, to keep the NMI short' "$(ledger miss)" \
+	$((inside + 1)) "$(ledger taken)"
+assert_between 'none lands where they are turned on again' "$(ledger kernel)" "$inside" $(($(ledger taken) / 2))
 assert_balanced 'and the ledger balances'
 
 record --event cycles -- dd if=/dev/urandom of=/dev/null bs=1M count=24

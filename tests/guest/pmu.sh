@@ -17,7 +17,9 @@ free_rate
 
 count_work
 assert_two_events perf
-assert_throttling perf
+assert_throttling perf 2000
+# Then each overflow is one too many.
+assert_throttling module 250
 
 record -e R11,INST_RETIRED,armv8_pmuv3/event=0x11,name=mine/ --no-stacks --period 500k -- "${WORK[@]}"
 view functions profctl.pprof

@@ -59,12 +59,12 @@ assert_two_events() {
 	assert_between "$1: stacks are whole" "$(csv_sum functions.csv total function=main)" $((taken * 97 / 100)) "$taken"
 }
 
-# assert_throttling ENGINE: after count_work.
+# assert_throttling ENGINE RATE: after count_work.
 assert_throttling() {
-	limit_rate 2000
+	limit_rate "$2"
 	record --engine "$1" --no-stacks -e cycles --period 200k -- "${WORK[@]}"
 	free_rate
-	assert_between "$1: a throttled counter leaves ticks unsampled" "$unsampled" $((taken / 2)) $((taken * 3))
+	assert_between "$1: a throttled counter leaves ticks unsampled" "$unsampled" $((taken / 2)) $((taken * 25))
 	assert_near "$1: which make up the rest" $(((taken + unsampled) * 200000)) "$cycles" 3
 	assert_matches "$1: and it says so" "$(<record.log)" 'Warning.*unsampled.*throttled'
 }

@@ -46,7 +46,8 @@ assert_wait contend futex lock
 assert_wait read_pipe read pipe
 assert_wait read_socket read network
 assert_wait await_child wait4 child
-assert_wait poll_nothing poll poll
+# arm64 has only the newer call.
+assert_wait poll_nothing "$([ "$HOSTTYPE" = x86_64 ] || printf p)poll" poll
 assert_equal 'the holder of the lock ended the wait for it' \
 	"$(csv_cell waits.csv waker function=contend reason=lock)" holder
 assert_equal 'in the function that let go' \

@@ -105,14 +105,16 @@ static void explain_unsampled(struct profile *profile, const struct profctl_stat
 			profile, NOTE_WARNING, NULL,
 			"Other users of the PMU left no counter for %s; end them, or record fewer events.",
 			profile->event);
+	else if (is_shared)
+		profile_add_note(
+			profile, NOTE_WARNING, NULL,
+			"Some ticks of %s are 'unsampled' in the ledger, and in no share: it had to share the PMU's counters; record fewer events, or end other users of the PMU.",
+			profile->event);
 	else if (ledger->unsampled > ledger->taken / NOTABLE_UNSAMPLED_ONE_IN)
 		profile_add_note(
 			profile, NOTE_WARNING, NULL,
-			"Some ticks of %s are 'unsampled' in the ledger, and in no share: %s.",
-			profile->event,
-			is_shared ?
-				"it had to share the PMU's counters; record fewer events, or end other users of the PMU" :
-				"the kernel throttled the counter, so bursts are undercounted; raise --period, or kernel.perf_event_max_sample_rate");
+			"Some ticks of %s are 'unsampled' in the ledger, and in no share: the kernel throttled the counter, so bursts are undercounted; raise --period, or kernel.perf_event_max_sample_rate.",
+			profile->event);
 }
 
 static void add_notes(struct profile *profile, const struct dump *dump)
