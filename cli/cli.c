@@ -2,11 +2,13 @@
 /* What every command does alike: reading options and reporting errors. */
 #include "cli.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/progress.h"
 #include "formats/display.h"
+#include "option_help.h"
 #include "option_values.h"
 
 /* GOption leaves "--" in place when what follows it looks like an option. */
@@ -21,12 +23,33 @@ static void remove_separator(int *argc, char **argv, bool only_if_first)
 	}
 }
 
+static gboolean show_help(const char *spelling, const char *value, void *syntax, GError **error)
+{
+	option_help_print(syntax);
+	exit(cli_flush() ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
+/* In place of GLib's, which lists no groups under --help. It has the same spellings. */
+static GOptionGroup *help_group(const struct cli_syntax *syntax)
+{
+	static const GOptionEntry entries[] = {
+		{ "help", 'h', G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, show_help, NULL, NULL },
+		{ "help-all", '?', G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, show_help, NULL,
+		  NULL },
+		G_OPTION_ENTRY_NULL,
+	};
+	GOptionGroup *group = g_option_group_new("help", "", "", (void *)syntax, NULL);
+
+	g_option_group_add_entries(group, entries);
+	return group;
+}
+
 bool cli_parse(const struct cli_syntax *syntax, int *argc, char ***argv, GError **error)
 {
-	g_autoptr(GOptionContext) context = g_option_context_new(syntax->operands);
+	g_autoptr(GOptionContext) context = g_option_context_new(NULL);
 
-	g_option_context_set_summary(context, syntax->summary);
-	g_option_context_set_description(context, syntax->epilogue);
+	g_option_context_set_help_enabled(context, FALSE);
+	g_option_context_add_group(context, help_group(syntax));
 	g_option_context_set_strict_posix(context, syntax->runs_command);
 	g_option_context_set_main_group(
 		context, option_values_group(syntax->options, G_N_ELEMENTS(syntax->options)));
@@ -60,6 +83,14 @@ void cli_message(const char *format, ...)
 	va_start(args, format);
 	print_message(format, args);
 	va_end(args);
+}
+
+bool cli_flush(void)
+{
+	if (!fflush(stdout))
+		return true;
+	cli_message("cannot write standard output: %s", g_strerror(errno));
+	return false;
 }
 
 int cli_usage(const char *format, ...)

@@ -23,8 +23,10 @@ struct cli_syntax {
 	/* Shown by --help above and below the options. */
 	const char *summary;
 	const char *epilogue;
-	/* Up to eight arrays, each ended by G_OPTION_ENTRY_NULL, so that commands can share some. */
+	/* Arrays that each end in G_OPTION_ENTRY_NULL, so that commands can share some. */
 	const GOptionEntry *options[12];
+	/* The long names, with spaces between, that --help lists first. It then groups the rest. */
+	const char *common;
 	/* Options end at the first operand, which starts another program's command line. */
 	bool runs_command;
 };
@@ -38,6 +40,9 @@ bool cli_parse(const struct cli_syntax *syntax, int *argc, char ***argv, GError 
 
 /* Prints "profctl: message" on standard error. */
 void cli_message(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Flushes standard output, or prints why it cannot. */
+bool cli_flush(void);
 
 /* Prints the error, which stays the caller's, and returns the exit status for it. */
 int cli_fail(const GError *error);

@@ -18,7 +18,7 @@ _profctl_value() {
 	*--session=*)
 		_profctl_offer "$("$1" status --format csv 2>/dev/null | sed '1d; s/,.*//; /^#/d')"
 		;;
-	*--engine=* | *=EVENT | *=FORMAT | *=LABELS | *=KIND)
+	*--engine=* | *=EVENTS | *=FORMAT | *=LABELS | *=KIND)
 		[[ $value =~ $list ]] && value=${BASH_REMATCH[0]/ or /,} && _profctl_offer "${value//,/ }"
 		;;
 	esac

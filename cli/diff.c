@@ -15,8 +15,8 @@ const GOptionEntry diff_verdict_options[] = {
 	  "Exit with 3 if the total, wall or CPU time is surely up by more than this, as 5%",
 	  "PERCENT" },
 	{ "fail-on-new-race", 0, 0, G_OPTION_ARG_NONE, &fail_on_new_race,
-	  "Exit with 3 if a race of --races is in no run before", NULL },
-	{ "ratio", 0, 0, G_OPTION_ARG_NONE, &ratio, "Show after over before, in place of deltas",
+	  "Exit with 3 if --races found a race after the change that no run before it has", NULL },
+	{ "ratio", 0, 0, G_OPTION_ARG_NONE, &ratio, "Show the ratio of after to before, in place of the difference",
 	  NULL },
 	{ "inclusive", 0, 0, G_OPTION_ARG_NONE, &inclusive,
 	  "Count for each function what it calls, too", NULL },
@@ -116,6 +116,7 @@ int cmd_diff(int argc, char **argv)
 		.options = { own_options, diff_verdict_options, output_diff_options,
 			     output_table_options, output_span_options, output_filter_options,
 			     output_stack_options },
+		.common = "vs output fail-over own",
 	};
 	g_autoptr(GError) error = NULL;
 	g_autoptr(Diff) diff = NULL;

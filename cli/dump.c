@@ -62,6 +62,7 @@ int cmd_dump(int argc, char **argv)
 			"The session may be on, and stays as it is.",
 		.options = { output_file_options, output_table_options, output_span_options,
 			     output_stack_options, options, session_choice_options },
+		.common = "output last clear session",
 	};
 	struct report_options output = { .view = "ticks", .view_is_implied = true };
 	g_autoptr(Session) session = NULL;

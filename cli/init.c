@@ -75,6 +75,7 @@ int cmd_init(int argc, char **argv)
 			    "  profctl free\n",
 		.options = { target_choice_options, options, settings_options,
 			     session_choice_new_options },
+		.common = "system pid stacks kernel-verbose history",
 	};
 	g_autoptr(Settings) settings = NULL;
 	g_autoptr(GError) error = NULL;

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: MIT
-#include <errno.h>
 #include <locale.h>
 #include <stdio.h>
 #include <string.h>
@@ -76,9 +75,5 @@ int main(int argc, char **argv)
 	else
 		status = dispatch(argc - 1, argv + 1);
 
-	if (status == EXIT_SUCCESS && fflush(stdout)) {
-		cli_message("cannot write standard output: %s", g_strerror(errno));
-		return EXIT_FAILURE;
-	}
-	return status;
+	return status == EXIT_SUCCESS && !cli_flush() ? EXIT_FAILURE : status;
 }

@@ -30,7 +30,7 @@ static gboolean histogram, quiet, no_source, unfold, bottom_up, no_inline, own;
 #define OUTPUT                                                                                              \
 	{                                                                                                   \
 		"output", 'o', OPTION_OUTPUT, G_OPTION_ARG_FILENAME, (void *)&given.path,                   \
-			"Write to FILE, in the format of its ending; %r, %p and %h are rank, pid and host", \
+			"Write to FILE, in the format of its ending (%r: rank, %p: pid, %h: host)", \
 			"FILE"                                                                              \
 	}
 #define FORMAT(formats) TEXT("format", 0, given.format, formats, "FORMAT")
@@ -39,7 +39,7 @@ const GOptionEntry output_span_options[] = {
 	TEXT("last", 0, last, "Only this much at the end, as 1m", "TIME"),
 	TEXT("from", 0, from,
 	     "Only from 2s after the start, -60s before the end, or 14:05 by the clock", "TIME"),
-	TEXT("to", 0, to, "Only until then", "TIME"),
+	TEXT("to", 0, to, "Only until this time, given as for --from", "TIME"),
 	G_OPTION_ENTRY_NULL,
 };
 
@@ -84,11 +84,11 @@ const GOptionEntry output_filter_options[] = {
 	LIST("region", given.regions, "Only ticks inside this timer", "PATTERN"),
 	LIST("label", given.labels, "Only ticks with this label, as in cpu=3", "KEY=PATTERN"),
 	LIST("hide", given.hide, "Show a code module as one row", "MODULE"),
-	LIST("api", given.api, "Show only the functions by which it was entered", "MODULE"),
-	LIST("show", given.show, "Show all its functions, despite --hide and --api", "MODULE"),
+	LIST("api", given.api, "Show only the functions by which a code module was entered", "MODULE"),
+	LIST("show", given.show, "Show all functions of a code module, despite --hide and --api", "MODULE"),
 	FLAG("unfold", unfold, "Show the interpreter's own code between a script's frames"),
 	FLAG("bottom-up", bottom_up, "Root the tree at the innermost frames"),
-	TEXT("value", 0, given.value, "Report this value of the samples", "NAME"),
+	TEXT("value", 0, given.value, "Show another value in place of ticks, as alloc_space", "NAME"),
 	G_OPTION_ENTRY_NULL
 };
 
@@ -97,7 +97,7 @@ const GOptionEntry output_stack_options[] = {
 	FLAG("own", own, "Charge libraries and the kernel to their nearest caller in your code"),
 	LIST("own-code", given.charge.own_code,
 	     "Count this module, function or source file as yours", "PATTERN"),
-	LIST("library-code", given.charge.library_code, "Count it as a library's", "PATTERN"),
+	LIST("library-code", given.charge.library_code, "Count this module, function or source file as a library's", "PATTERN"),
 	TEXT("root", 0, given.root, "Make a label such as unit the first level of trees and graphs",
 	     "LABEL"),
 	G_OPTION_ENTRY_NULL,

@@ -46,16 +46,16 @@ static bool parse(int argc, char **argv, struct request *request, GError **error
 	gboolean no_stacks = FALSE;
 	const GOptionEntry options[] = {
 		{ "for", 0, 0, G_OPTION_ARG_FILENAME, &duration,
-		  "End once the session has been on this long, as 5s or 2m", "TIME" },
+		  "End after recording for this long, as 5s or 2m", "TIME" },
 		{ "paused", 0, 0, G_OPTION_ARG_NONE, &request->paused,
 		  "Wait for 'profctl on', or for the program's own call", NULL },
-		{ "no-stacks", 0, 0, G_OPTION_ARG_NONE, &no_stacks, "Record a flat profile", NULL },
+		{ "no-stacks", 0, 0, G_OPTION_ARG_NONE, &no_stacks, "Record a flat profile, without callers", NULL },
 		G_OPTION_ENTRY_NULL,
 	};
 	const struct cli_syntax syntax = {
 		.operands = "[-- COMMAND [ARGUMENT...]]",
 		.summary = "Profile a command, a process or the system into " DEFAULT_PATH ",\n"
-			   "with stacks and, where permitted, kernel detail.",
+			   "with stacks and, where permitted, kernel detail. 'profctl report' shows it.",
 		.epilogue = "Examples:\n"
 			    "  profctl record -- xz -kf big.file\n"
 			    "  profctl record --pid 1234 --for 5s -o flame.svg\n"
@@ -67,6 +67,7 @@ static bool parse(int argc, char **argv, struct request *request, GError **error
 			     options, target_choice_options, settings_options,
 			     engine_choice_options, session_choice_new_options, launch_options(),
 			     record_events_options },
+		.common = "output pid system for wall",
 		.runs_command = true,
 	};
 

@@ -17,7 +17,7 @@ static gboolean no_ticks;
 
 const GOptionEntry record_events_options[] = {
 	{ "no-ticks", 0, 0, G_OPTION_ARG_NONE, &no_ticks,
-	  "Record only events, such as those of --heap, and timers", NULL },
+	  "Take no ticks: record only these, and the program's timers", NULL },
 	G_OPTION_ENTRY_NULL,
 };
 

@@ -84,6 +84,7 @@ int cmd_report(int argc, char **argv)
 		.options = { output_file_options, own_options, output_table_options,
 			     output_span_options, output_filter_options, output_stack_options,
 			     output_page_options, listing_option_entries },
+		.common = "output open top own function",
 	};
 	struct report_options options = {};
 	g_autoptr(Profile) profile = NULL;

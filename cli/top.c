@@ -142,6 +142,7 @@ static bool parse(int *argc, char ***argv, struct top_options *options, GError *
 			    "  profctl top profctl.pprof\n",
 		.options = { screen_options, pace_options, target_choice_options, stack_options,
 			     engine_choice_options, (GOptionEntry *)picked->data },
+		.common = "pid name wall last view",
 	};
 
 	if (!cli_parse(&syntax, argc, argv, error) || !parse_pace(options, error) ||

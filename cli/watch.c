@@ -93,6 +93,7 @@ static bool parse(int argc, char **argv, struct watch *watch, GError **error)
 			"  profctl watch --pid 1234 --push http://localhost:4040 --service shop\n",
 		.options = { folder_options, target_choice_options, settings_options,
 			     engine_choice_options, session_choice_new_options },
+		.common = "system output every keep push",
 		.runs_command = true,
 	};
 

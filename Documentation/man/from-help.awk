@@ -59,7 +59,6 @@ FNR == 1 {
 
 FNR == 2 {
 	sub(/^ *profctl [^ ]+ */, "")
-	sub(/OPTION\?/, "OPTION...")
 	print ".SH SYNOPSIS\n.B profctl " command "\n" roff($0)
 	open_section("DESCRIPTION")
 	fresh = 1
@@ -72,16 +71,18 @@ FNR == 2 {
 	next
 }
 
-/^(Help|Application) Options:$/ {
-	open_section("OPTIONS")
+# The next line tells whether this heads a group of options or a section.
+after_gap && /^[A-Z][A-Za-z, ]*:$/ {
+	heading = substr($0, 1, length($0) - 1)
 	after_gap = 0
 	next
 }
 
-after_gap && /^[A-Z][a-z]*( [a-z]+)?:$/ {
-	open_section(toupper(substr($0, 1, length($0) - 1)))
-	after_gap = 0
-	next
+heading {
+	open_section(/^  -/ ? "OPTIONS" : toupper(heading))
+	if (/^  -/ && heading != "Options")
+		print ".SS " roff(heading)
+	heading = ""
 }
 
 section !~ /^EXAMPLE/ && /^  [^ ]/ && split_entry($0, "  +") {

@@ -21,8 +21,22 @@ for command in $commands; do
 	assert_matches "$command refuses an unknown option" "$status $err" '^2 profctl: .*--frobnicate'
 done
 
+run profctl record --help
+assert_equal 'the help of record starts with five options' \
+	"$(sed -nE '/^Common options:/,/^$/s/^  (-., )?(--[a-z]+).*/\2/p' <<<"$out" | xargs)" \
+	'--output --pid --system --for --wall'
+for spelling in -h '-?' --help-all; do
+	assert_equal "$spelling is --help" "$(profctl record "$spelling")" "$out"
+done
+assert_equal 'only the rare options of any command are left without a group' \
+	"$(for command in $commands; do profctl help "$command"; done |
+		sed -nE '/^Other options:/,/^$/s/^  (-., )?(--[a-z-]+).*/\2/p' | sort -u | xargs)" \
+	'--help --hooks --memory --no-pin --no-tables'
+run sh -c 'profctl record --help >/dev/full'
+assert_status 'help that is lost is a failure' 1
+
 # Options whose values add up when they are repeated. Any other must refuse a second value.
-ADDING=' pid tree name api by cpus debug function hide jvm jvm-classes label module only process range region show '
+ADDING=' pid tree name api by cpus debug event function hide jvm jvm-classes label module only process range region show '
 ADDING+='library-code own-code remarks source-map tag thread '
 
 # outcome COMMAND OPTION...: what the parser makes of them. An unknown option stops it after those.
@@ -56,8 +70,8 @@ for command in $commands; do
 	assert_equal "no option of $command is silently replaced" "$got" "${wanted:-some options}"
 done
 
-run profctl record -e cycles --event instructions
-assert_contains 'both values are named' "$status $err" "2 profctl: --event is given twice, as 'cycles' and 'instructions'"
+run profctl record -o one --output other
+assert_contains 'both values are named' "$status $err" "2 profctl: --output is given twice, as 'one' and 'other'"
 run profctl record --calls --calls=full -- true
 assert_contains 'a value that is left out differs too' "$status $err" '2 profctl: --calls is given twice'
 run profctl init --cpus 3-1 --cpus 0

@@ -37,6 +37,7 @@ for command in $(profctl --help | awk '/^  [a-z]/ && $1 != "help" { print $1 }')
 	assert_equal 'Tab offers them too' "$(complete_line "profctl $command --")" "$options"
 done
 assert_matches 'whatis can read a page' "$(lexgrog man1/profctl-on.1)" '"profctl-on - start counting'
+assert_matches 'options keep their groups' "$(MANWIDTH=1000 man -l man1/profctl-record.1)" '^ +What to profile$'
 assert_matches 'views are listed' "$(MANWIDTH=1000 man -l man1/profctl-report.1)" '^ +callers FUNCTION'
 
 touch ledger.pprof
