@@ -27,11 +27,11 @@ static gboolean histogram, quiet, no_source, unfold, bottom_up, no_inline, own;
 	{                                                              \
 		name, 0, 0, G_OPTION_ARG_NONE, &(variable), help, NULL \
 	}
-#define OUTPUT                                                                                              \
-	{                                                                                                   \
-		"output", 'o', OPTION_OUTPUT, G_OPTION_ARG_FILENAME, (void *)&given.path,                   \
+#define OUTPUT                                                                                      \
+	{                                                                                           \
+		"output", 'o', OPTION_OUTPUT, G_OPTION_ARG_FILENAME, (void *)&given.path,           \
 			"Write to FILE, in the format of its ending (%r: rank, %p: pid, %h: host)", \
-			"FILE"                                                                              \
+			"FILE"                                                                      \
 	}
 #define FORMAT(formats) TEXT("format", 0, given.format, formats, "FORMAT")
 
@@ -84,11 +84,14 @@ const GOptionEntry output_filter_options[] = {
 	LIST("region", given.regions, "Only ticks inside this timer", "PATTERN"),
 	LIST("label", given.labels, "Only ticks with this label, as in cpu=3", "KEY=PATTERN"),
 	LIST("hide", given.hide, "Show a code module as one row", "MODULE"),
-	LIST("api", given.api, "Show only the functions by which a code module was entered", "MODULE"),
-	LIST("show", given.show, "Show all functions of a code module, despite --hide and --api", "MODULE"),
+	LIST("api", given.api, "Show only the functions by which a code module was entered",
+	     "MODULE"),
+	LIST("show", given.show, "Show all functions of a code module, despite --hide and --api",
+	     "MODULE"),
 	FLAG("unfold", unfold, "Show the interpreter's own code between a script's frames"),
 	FLAG("bottom-up", bottom_up, "Root the tree at the innermost frames"),
-	TEXT("value", 0, given.value, "Show another value in place of ticks, as alloc_space", "NAME"),
+	TEXT("value", 0, given.value, "Show another value in place of ticks, as alloc_space",
+	     "NAME"),
 	G_OPTION_ENTRY_NULL
 };
 
@@ -97,7 +100,8 @@ const GOptionEntry output_stack_options[] = {
 	FLAG("own", own, "Charge libraries and the kernel to their nearest caller in your code"),
 	LIST("own-code", given.charge.own_code,
 	     "Count this module, function or source file as yours", "PATTERN"),
-	LIST("library-code", given.charge.library_code, "Count this module, function or source file as a library's", "PATTERN"),
+	LIST("library-code", given.charge.library_code,
+	     "Count this module, function or source file as a library's", "PATTERN"),
 	TEXT("root", 0, given.root, "Make a label such as unit the first level of trees and graphs",
 	     "LABEL"),
 	G_OPTION_ENTRY_NULL,

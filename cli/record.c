@@ -49,13 +49,15 @@ static bool parse(int argc, char **argv, struct request *request, GError **error
 		  "End after recording for this long, as 5s or 2m", "TIME" },
 		{ "paused", 0, 0, G_OPTION_ARG_NONE, &request->paused,
 		  "Wait for 'profctl on', or for the program's own call", NULL },
-		{ "no-stacks", 0, 0, G_OPTION_ARG_NONE, &no_stacks, "Record a flat profile, without callers", NULL },
+		{ "no-stacks", 0, 0, G_OPTION_ARG_NONE, &no_stacks,
+		  "Record a flat profile, without callers", NULL },
 		G_OPTION_ENTRY_NULL,
 	};
 	const struct cli_syntax syntax = {
 		.operands = "[-- COMMAND [ARGUMENT...]]",
-		.summary = "Profile a command, a process or the system into " DEFAULT_PATH ",\n"
-			   "with stacks and, where permitted, kernel detail. 'profctl report' shows it.",
+		.summary =
+			"Profile a command, a process or the system into " DEFAULT_PATH ",\n"
+			"with stacks and, where permitted, kernel detail. 'profctl report' shows it.",
 		.epilogue = "Examples:\n"
 			    "  profctl record -- xz -kf big.file\n"
 			    "  profctl record --pid 1234 --for 5s -o flame.svg\n"

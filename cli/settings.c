@@ -21,7 +21,8 @@ static struct {
 } given;
 
 const GOptionEntry settings_options[] = {
-	{ "rate", 0, 0, G_OPTION_ARG_FILENAME, &given.rate, "Ticks a second on each CPU (default: 999)", "HZ" },
+	{ "rate", 0, 0, G_OPTION_ARG_FILENAME, &given.rate,
+	  "Ticks a second on each CPU (default: 999)", "HZ" },
 	{ "wall", 0, 0, G_OPTION_ARG_NONE, &given.wall,
 	  "Measure all of each thread's time: running, waiting for a CPU, or blocked", NULL },
 	{ "off-cpu", 0, 0, G_OPTION_ARG_NONE, &given.off_cpu,
@@ -29,9 +30,10 @@ const GOptionEntry settings_options[] = {
 	{ "event", 'e', 0, G_OPTION_ARG_FILENAME_ARRAY, &given.events,
 	  "Count events in place of time: cycles, instructions, cache-misses, page-faults and more",
 	  "EVENTS" },
-	{ "period", 0, 0, G_OPTION_ARG_FILENAME, &given.period, "Take a tick every N events, with --event",
-	  "N" },
-	{ "stacks", 0, 0, G_OPTION_ARG_NONE, &given.stacks, "Count whole stacks (default, except in init)", NULL },
+	{ "period", 0, 0, G_OPTION_ARG_FILENAME, &given.period,
+	  "Take a tick every N events, with --event", "N" },
+	{ "stacks", 0, 0, G_OPTION_ARG_NONE, &given.stacks,
+	  "Count whole stacks (default, except in init)", NULL },
 	{ "depth", 0, 0, G_OPTION_ARG_FILENAME, &given.depth,
 	  "Most frames in a stack (default: 512)", "N" },
 	{ "data", 0, 0, G_OPTION_ARG_NONE, &given.data,
