@@ -211,7 +211,7 @@ endif
 
 demo: export DEMO_COMMAND := $(value CMD)
 demo:
-	@scripts/install-packages build guest
+	@scripts/install-packages build guest $(if $(value CMD),,demo)
 	@$(MAKE) -s $(JOBS) all build/guest/6.12/release
 	@scripts/demo
 
@@ -230,6 +230,7 @@ check-debug:
 	@$(MAKE) check K=debug
 
 check-long:
+	@scripts/install-packages demo
 	@$(MAKE) check T='$(or $(T),$(shell grep -lx '. suite: long' tests/host/*.sh tests/guest/*.sh))'
 
 check-packages:
