@@ -7,7 +7,7 @@
 
 # A guest sees nothing outside the project.
 runtimes=$PWD/build/runtimes/arm64
-pythons=(3.{9,10,12}) gos=(1.22 1.26)
+pythons=(3.{9,10,12,13}) gos=(1.22 1.26)
 
 prepare() (
 	. tests/lib/runtimes.sh

@@ -44,6 +44,9 @@ bool python_name_frame(struct language_namer *namer, uint64_t excerpt, uint64_t 
 /* The last minor version that is known on this CPU. */
 extern const unsigned int python_newest;
 
+/* Whether compilers for this CPU make the evaluator link its entry frame in before that is filled. */
+extern const bool python_links_early;
+
 /* Ends a run that has stepped to the evaluator's caller, and passes over a trampoline of -X perf. */
 void python_end_run(struct assembler *as, int scratch);
 

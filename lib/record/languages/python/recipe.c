@@ -26,7 +26,7 @@
 /* From 3.14 on, a reference to an object has flags in its low bits. */
 #define REFERENCE_MASK (~3ULL)
 
-/* The evaluator of 3.11 links its _PyCFrame in before that is filled, within its first bytes. */
+/* The evaluator may link its _PyCFrame or entry frame in before that is filled, within its first bytes. */
 #define PROLOGUE_SIZE 192
 /* Less than a thread's whole stack, so that the next thread's is not taken for it. */
 #define MAX_STACK_IN_USE (4 << 20)
@@ -359,7 +359,7 @@ static struct mark write_run(struct writer *writer)
 	return entry;
 }
 
-/* Leaves out the frames of an evaluator that may not have filled its _PyCFrame yet. */
+/* Leaves out the frames of an evaluator that may not have filled its _PyCFrame or entry frame yet. */
 static struct mark write_run_for_prologue(struct writer *writer, struct mark usual)
 {
 	struct assembler *as = &writer->as;
@@ -368,7 +368,13 @@ static struct mark write_run_for_prologue(struct writer *writer, struct mark usu
 	as_if(as, INTERRUPTED, EQUAL, NUM(0), usual);
 	as->on_fault = writer->unread;
 	find_innermost(writer);
-	unless_in_own_frame(as, NEXT, writer->done);
+	if (writer->layout.minor == 11) {
+		unless_in_own_frame(as, NEXT, writer->done);
+	} else {
+		as_if(as, NEXT, EQUAL, NUM(0), usual);
+		as_word(as, FRAME, AT(NEXT, writer->layout.previous));
+		unless_in_own_frame(as, FRAME, usual);
+	}
 	/* Nothing leads from there to the outer ones for certain. */
 	as_frame(as, ZERO, NUM(LANGUAGE_PYTHON));
 	as_end(as, PROFCTL_RECIPE_BROKEN);
@@ -423,7 +429,7 @@ GBytes *python_recipe(Elf *elf)
 	writer.described = as_mark(as);
 	writer.nameless = as_mark(as);
 	entry = write_run(&writer);
-	if (writer.layout.minor == 11)
+	if (writer.layout.minor == 11 || (writer.layout.minor >= 13 && python_links_early))
 		as_range(as, offset, offset + PROLOGUE_SIZE, write_run_for_prologue(&writer, entry),
 			 PROFCTL_RECIPE_AFTER_STEP);
 	as_range(as, offset, offset + evaluator.st_size, entry, PROFCTL_RECIPE_AFTER_STEP);

@@ -4,7 +4,8 @@
 
 #define CALL_EVALUATOR 0xd63f0060 /* blr x3 */
 
-const unsigned int python_newest = 12;
+const unsigned int python_newest = 13;
+const bool python_links_early = true;
 
 void python_end_run(struct assembler *as, int scratch)
 {

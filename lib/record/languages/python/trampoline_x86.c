@@ -7,6 +7,7 @@
 #define TO_RETURN 6
 
 const unsigned int python_newest = 14;
+const bool python_links_early;
 
 void python_end_run(struct assembler *as, int scratch)
 {
