@@ -82,6 +82,11 @@ static bool has_made_system_call(pid_t tid, const struct user_regs_struct *now)
 {
 	return (long)now->orig_rax >= 0;
 }
+
+static uint64_t end_of_exclusive(pid_t tid, const struct user_regs_struct *now)
+{
+	return 0;
+}
 #else
 static struct call return_of(pid_t tid, const struct user_regs_struct *now)
 {
@@ -103,6 +108,18 @@ static bool has_made_system_call(pid_t tid, const struct user_regs_struct *now)
 {
 	/* Nothing may be mapped there. */
 	return (uint32_t)ptrace(PTRACE_PEEKTEXT, tid, now->pc - 4, 0) == 0xd4000001;
+}
+
+/*
+ * A step makes every exclusive store fail, so its loop would never end. At such a store, when the rest
+ * of the loop has been seen, this gives the address after the cbnz that retries it. Elsewhere it is 0.
+ */
+static uint64_t end_of_exclusive(pid_t tid, const struct user_regs_struct *now)
+{
+	uint64_t code = ptrace(PTRACE_PEEKTEXT, tid, now->pc, 0);
+	bool stores = (code & 0x3fe00000) == 0x08000000 || (code & 0xbfe00000) == 0x88200000;
+
+	return stores && (code >> 32 & 0xff800000) == 0x35800000 ? now->pc + 8 : 0;
 }
 #endif
 
@@ -266,6 +283,7 @@ static void step(struct run *run, pid_t tid, int signal_number)
 {
 	struct thread *thread = find_thread(run, tid);
 	struct user_regs_struct regs;
+	uint64_t after;
 	bool was_call;
 
 	move_registers(PTRACE_GETREGSET, tid, &regs);
@@ -275,6 +293,12 @@ static void step(struct run *run, pid_t tid, int signal_number)
 	was_call = track_calls(run, thread, &regs);
 	if (is_repeat(run, thread, was_call, check_stack(run, thread))) {
 		if (!finish_function(run, thread))
+			return;
+		check_stack(run, thread);
+	}
+	after = end_of_exclusive(tid, &thread->regs);
+	if (after) {
+		if (!run_to(run, tid, after, &thread->regs))
 			return;
 		check_stack(run, thread);
 	}
