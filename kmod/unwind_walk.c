@@ -12,6 +12,12 @@
 #define SP PROFCTL_UNWIND_SP
 #define REGISTER_BIT(number) (1U << (number))
 
+/*
+ * Across a call of its own parts, assembly may keep its CFA or return address in a register that
+ * calls need not preserve. Further out, such a register can only be stale.
+ */
+#define MAX_PRIVATE_CALLS 2
+
 static __always_inline bool read_slot(struct profctl_unwind_memory *memory, __u64 anchor,
 				      __s64 slot, __u64 *value)
 {

@@ -16,6 +16,9 @@
 /* How often in one walk the stack pointer may fail to rise, as on leaving a signal stack. */
 #define PROFCTL_UNWIND_MAX_SWITCHES 8
 
+/* How many frames back a saved register other than the frame pointer can be found; a power of two. */
+#define PROFCTL_UNWIND_TRAIL 8
+
 #ifdef __x86_64__
 #include "unwind_walk_x86.h"
 #elif defined(__aarch64__)

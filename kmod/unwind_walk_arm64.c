@@ -26,18 +26,56 @@
 
 static bool saves_are_valid(const struct profctl_unwind_saves *saves)
 {
-	return true;
+	return !saves->preserved.reserved;
 }
 
-static bool get_register(const struct profctl_unwind_cursor *cursor, unsigned int number,
-			 __u64 *value)
+static __always_inline __u32 trail_length_of(const struct profctl_unwind_cursor *cursor)
 {
-	number = array_index_nospec(number, PROFCTL_UNWIND_REGISTERS);
+	return cursor->interrupted ? 0 : cursor->trail_length;
+}
+
+static __always_inline void add_to_trail(struct profctl_unwind_cursor *cursor, __u32 *length,
+					 const struct profctl_unwind_rule *rule, __u64 cfa)
+{
+	struct profctl_unwind_trace *trace = &cursor->trail[(*length)++ % PROFCTL_UNWIND_TRAIL];
+
+	trace->cfa = cfa;
+	trace->preserved = rule->saves.preserved;
+}
+
+/* For x29, x30 and the stack pointer, which every step brings up to date. */
+static __always_inline bool get_register(const struct profctl_unwind_cursor *cursor,
+					 unsigned int number, __u64 *value)
+{
 	*value = cursor->regs[number];
 	return cursor->known & REGISTER_BIT(number);
 }
 
-/* @known is what is left of the stack pointer and the frame pointer. */
+/* The value of any register in the cursor's frame. */
+static bool find_register(const struct profctl_unwind_cursor *cursor, unsigned int number,
+			  struct profctl_unwind_memory *memory, __u64 *value)
+{
+	const __u32 length = trail_length_of(cursor);
+	unsigned int index = number - PROFCTL_UNWIND_X19;
+	__u32 frames = index < PROFCTL_UNWIND_PRESERVED ? length : 0;
+
+	if (number < PROFCTL_UNWIND_X19 && length > MAX_PRIVATE_CALLS)
+		return false;
+	index = array_index_nospec(index, PROFCTL_UNWIND_PRESERVED);
+	for (; frames; frames--) {
+		const struct profctl_unwind_trace *trace =
+			&cursor->trail[(frames - 1) % PROFCTL_UNWIND_TRAIL];
+		__s64 place = trace->preserved.places[index];
+
+		if (length - frames == PROFCTL_UNWIND_TRAIL || place == PROFCTL_UNWIND_PLACE_LOST)
+			return false;
+		if (place != PROFCTL_UNWIND_PLACE_UNCHANGED)
+			return read_slot(memory, trace->cfa, trace->preserved.origin + place,
+					 value);
+	}
+	return get_register(cursor, array_index_nospec(number, PROFCTL_UNWIND_REGISTERS), value);
+}
+
 static enum profctl_unwind_result leave_frame(struct profctl_unwind_cursor *cursor, __u64 ip,
 					      __u64 sp, __u32 known)
 {
@@ -80,6 +118,7 @@ static enum profctl_unwind_result step_frame_pointer(struct profctl_unwind_curso
 {
 	__u64 record, ip;
 
+	cursor->trail_length = 0;
 	if (!get_register(cursor, BP, &record))
 		return PROFCTL_UNWIND_BROKEN;
 	if (cursor->interrupted && is_frameless(cursor->ip, memory))
@@ -118,7 +157,7 @@ static bool find_cfa_by_record(const struct profctl_unwind_cursor *cursor,
 {
 	__s64 slot = rule->saves.slots[PROFCTL_UNWIND_SLOT_BP];
 
-	if (rule->kind != PROFCTL_UNWIND_OFFSET || slot >= 0 ||
+	if (rule->kind != PROFCTL_UNWIND_OFFSET || rule->other == BP || slot >= 0 ||
 	    rule->saves.slots[PROFCTL_UNWIND_SLOT_LR] != slot + 1 || !get_register(cursor, BP, cfa))
 		return false;
 	*cfa -= slot * WORD;
@@ -131,12 +170,13 @@ static bool find_cfa(const struct profctl_unwind_cursor *cursor,
 {
 	__u64 index = 0;
 
-	if (!get_register(cursor, rule->base, cfa))
+	if (!find_register(cursor, rule->base, memory, cfa))
 		return rule->base == SP && find_cfa_by_record(cursor, rule, cfa);
 	*cfa += rule->offset;
 	if (rule->kind != PROFCTL_UNWIND_INDIRECT && rule->kind != PROFCTL_UNWIND_INDEXED)
 		return true;
-	if ((rule->kind == PROFCTL_UNWIND_INDEXED && !get_register(cursor, rule->other, &index)) ||
+	if ((rule->kind == PROFCTL_UNWIND_INDEXED &&
+	     !find_register(cursor, rule->other, memory, &index)) ||
 	    !profctl_unwind_read(memory, *cfa + index * WORD, cfa))
 		return false;
 	*cfa += rule->addend;
@@ -149,14 +189,14 @@ static enum profctl_unwind_result step_cfa(struct profctl_unwind_cursor *cursor,
 {
 	__s64 bp_slot = rule->saves.slots[PROFCTL_UNWIND_SLOT_BP];
 	__s64 lr_slot = rule->saves.slots[PROFCTL_UNWIND_SLOT_LR];
-	__u32 known = cursor->known & REGISTER_BIT(BP);
+	__u32 known = cursor->known & ~REGISTER_BIT(LR);
 	__u64 cfa, ip;
 	bool found;
 
 	if (!find_cfa(cursor, rule, memory, &cfa))
 		return PROFCTL_UNWIND_BROKEN;
 	if (rule->kind == PROFCTL_UNWIND_IN_REGISTER)
-		found = get_register(cursor, rule->other, &ip);
+		found = find_register(cursor, rule->other, memory, &ip);
 	else if (lr_slot == PROFCTL_UNWIND_UNCHANGED)
 		found = get_register(cursor, LR, &ip);
 	else
@@ -164,8 +204,13 @@ static enum profctl_unwind_result step_cfa(struct profctl_unwind_cursor *cursor,
 	if (!found)
 		return PROFCTL_UNWIND_BROKEN;
 	/* Losing x29 breaks the stack only if a caller turns out to need it. */
-	if (bp_slot != PROFCTL_UNWIND_UNCHANGED)
-		known = read_slot(memory, cfa, bp_slot, &cursor->regs[BP]) ? REGISTER_BIT(BP) : 0;
+	if (bp_slot != PROFCTL_UNWIND_UNCHANGED) {
+		known &= ~REGISTER_BIT(BP);
+		if (read_slot(memory, cfa, bp_slot, &cursor->regs[BP]))
+			known |= REGISTER_BIT(BP);
+	}
+	cursor->trail_length = trail_length_of(cursor);
+	add_to_trail(cursor, &cursor->trail_length, rule, cfa);
 	return leave_frame(cursor, ip, cfa, known | REGISTER_BIT(SP));
 }
 
@@ -184,7 +229,7 @@ static noinline enum profctl_unwind_result step_any(struct profctl_unwind_cursor
 	case PROFCTL_UNWIND_UNKNOWN:
 		return PROFCTL_UNWIND_BROKEN;
 	case PROFCTL_UNWIND_CLONE:
-		if (!(cursor->known & REGISTER_BIT(PROFCTL_UNWIND_X0)))
+		if (!cursor->interrupted || !(cursor->known & REGISTER_BIT(PROFCTL_UNWIND_X0)))
 			return PROFCTL_UNWIND_BROKEN;
 		if (!cursor->regs[PROFCTL_UNWIND_X0])
 			return PROFCTL_UNWIND_DONE;
@@ -224,14 +269,20 @@ struct run {
 	__u64 ip;
 	__u64 sp;
 	__u64 saved_bp;
-	bool has_moved;
+	__u32 trail_length;
 	bool knows_sp;
 };
 
 static __always_inline struct run begin_run(const struct profctl_unwind_cursor *cursor)
 {
-	return (struct run){ cursor->ip, cursor->regs[SP], 0, false,
+	return (struct run){ cursor->ip, cursor->regs[SP], 0, trail_length_of(cursor),
 			     cursor->known & REGISTER_BIT(SP) };
+}
+
+static __always_inline bool has_moved(const struct profctl_unwind_cursor *cursor,
+				      const struct run *run)
+{
+	return run->trail_length != trail_length_of(cursor);
 }
 
 /* Returns false, and stays in the same frame, if the rule or the stack is in any way unusual. */
@@ -254,7 +305,7 @@ static __always_inline bool run_on(struct profctl_unwind_cursor *cursor, struct 
 			return false;
 	}
 	if (unlikely(base == PLAIN_LEAF)) {
-		if (run->has_moved || !get_register(cursor, LR, &ip))
+		if (has_moved(cursor, run) || !get_register(cursor, LR, &ip))
 			return false;
 	} else if (unlikely(!profctl_unwind_read(memory, cfa + lr_slot * WORD, &ip))) {
 		return false;
@@ -267,7 +318,7 @@ static __always_inline bool run_on(struct profctl_unwind_cursor *cursor, struct 
 		run->saved_bp = cfa + bp_slot * WORD;
 	run->ip = ip;
 	run->sp = cfa;
-	run->has_moved = true;
+	add_to_trail(cursor, &run->trail_length, rule, cfa);
 	return true;
 }
 
@@ -275,11 +326,12 @@ static __always_inline bool run_on(struct profctl_unwind_cursor *cursor, struct 
 static __always_inline bool end_run(struct profctl_unwind_cursor *cursor, struct run *run,
 				    struct profctl_unwind_memory *memory)
 {
-	if (!run->has_moved)
+	if (!has_moved(cursor, run))
 		return true;
 	cursor->ip = run->ip;
 	cursor->regs[SP] = run->sp;
-	cursor->known &= REGISTER_BIT(SP) | REGISTER_BIT(BP);
+	cursor->known &= ~REGISTER_BIT(LR);
+	cursor->trail_length = run->trail_length;
 	cursor->interrupted = false;
 	return fetch_bp(cursor, &run->saved_bp, memory);
 }

@@ -5,6 +5,10 @@
 
 #define PROFCTL_UNWIND_MACHINE PROFCTL_UNWIND_MACHINE_ARM64
 
+#define PROFCTL_UNWIND_CODE_ALIGNMENT 4
+/* How much of a stack a tick has the time to copy. The kernel reads user memory a word at a time. */
+#define PROFCTL_UNWIND_MAX_COPY (384 << 10)
+
 /**
  * struct profctl_unwind_cursor - one frame of a walk; plain data that may be copied and resumed
  * @ip: the frame's instruction pointer
@@ -12,7 +16,10 @@
  * @known: a bit for each of @regs that is valid. A frame pointer does not tell how large its frame
  *	is, so after a step by one the stack pointer is not: the true one is that or higher.
  * @interrupted: @ip is exact (the leaf, or under a signal frame), not a return address
- * @switches: the walker's own
+ * @switches: the walker's own, as is all that follows
+ * @trail_length: frames added to @trail; it does not count while @interrupted
+ * @trail: a ring of where the last frames saved x19 to x28. Few frames need those, so they are read
+ *	only on demand, and in @regs they are as they were before the trail.
  *
  * To start, zero it, then set @ip, all of @regs, all bits of @known and @interrupted.
  */
@@ -22,6 +29,11 @@ struct profctl_unwind_cursor {
 	__u32 known;
 	bool interrupted;
 	__u8 switches;
+	__u32 trail_length;
+	struct profctl_unwind_trace {
+		__u64 cfa;
+		struct profctl_unwind_preserved preserved;
+	} trail[PROFCTL_UNWIND_TRAIL];
 };
 
 /*
@@ -53,6 +65,7 @@ static inline void profctl_cursor_move(struct profctl_unwind_cursor *cursor, __u
 	cursor->known = (__u32)(sp % 2 == 0) << PROFCTL_UNWIND_SP | 1U << PROFCTL_UNWIND_BP |
 			(__u32)(link != 0) << PROFCTL_UNWIND_LR;
 	cursor->interrupted = false;
+	cursor->trail_length = 0;
 }
 
 #endif

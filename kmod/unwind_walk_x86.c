@@ -3,11 +3,6 @@
 
 /* What a call preserves: rbx, rbp, rsp, and r12 to r15. */
 #define PRESERVED_REGISTERS 0xf0c8
-/*
- * Assembly may keep its CFA in any other register across a call of its own parts, which it knows to
- * leave that alone. Further out, such a register can only be stale.
- */
-#define MAX_PRIVATE_CALLS 2
 
 /* Offsets in struct ucontext. Its registers start with r8 to r15. */
 #define UCONTEXT_REGISTERS 40

@@ -5,8 +5,9 @@
 
 #define PROFCTL_UNWIND_MACHINE PROFCTL_UNWIND_MACHINE_X86_64
 
-/* How many frames back a saved rbx or r12 to r15 can be found; a power of two. */
-#define PROFCTL_UNWIND_TRAIL 8
+#define PROFCTL_UNWIND_CODE_ALIGNMENT 1
+/* How much of a stack a tick has the time to copy. */
+#define PROFCTL_UNWIND_MAX_COPY (512 << 10)
 
 /**
  * struct profctl_unwind_cursor - one frame of a walk; plain data that may be copied and resumed

@@ -37,6 +37,7 @@
 
 #ifdef __aarch64__
 #define PROFCTL_UNWIND_X0 0
+#define PROFCTL_UNWIND_X19 19
 #define PROFCTL_UNWIND_BP 29
 #define PROFCTL_UNWIND_LR 30
 #define PROFCTL_UNWIND_SP 31
@@ -91,7 +92,7 @@ enum profctl_unwind_kind {
 };
 
 #ifdef __aarch64__
-/* Indexes of profctl_unwind_saves.slots. No other register is followed past the innermost frame. */
+/* Indexes of profctl_unwind_saves.slots. */
 enum profctl_unwind_slot {
 	PROFCTL_UNWIND_SLOT_BP = 0,
 	PROFCTL_UNWIND_SLOT_LR = 1,
@@ -103,12 +104,33 @@ enum profctl_unwind_slot {
 #define PROFCTL_UNWIND_UNCHANGED 0x7fffffff
 #define PROFCTL_UNWIND_LOST 0x7ffffffe
 
+/* x19 to x28 */
+#define PROFCTL_UNWIND_PRESERVED 10
+
+/* Values in profctl_unwind_preserved.places that are no distance. */
+#define PROFCTL_UNWIND_PLACE_UNCHANGED 0
+#define PROFCTL_UNWIND_PLACE_LOST 255
+
+/**
+ * struct profctl_unwind_preserved - where x19 to x28 are, which lie together anywhere in a frame
+ * @origin: a distance in 8-byte words from the CFA
+ * @places: for each register, the distance in such words from @origin
+ * @reserved: zero
+ */
+struct profctl_unwind_preserved {
+	__s32 origin;
+	__u8 places[PROFCTL_UNWIND_PRESERVED];
+	__u16 reserved;
+};
+
 /**
  * struct profctl_unwind_saves - where a function keeps its caller's registers
- * @slots: for each register, the distance in 8-byte words from the CFA
+ * @slots: for x29 and x30, the distance in 8-byte words from the CFA
+ * @preserved: the others
  */
 struct profctl_unwind_saves {
 	__s32 slots[PROFCTL_UNWIND_SLOTS];
+	struct profctl_unwind_preserved preserved;
 };
 #else
 /* Indexes of profctl_unwind_saves.slots: the registers that a function preserves. */
@@ -141,7 +163,8 @@ struct profctl_unwind_saves {
  * struct profctl_unwind_rule - how to find the caller; @kind says which fields count
  * @kind: enum profctl_unwind_kind
  * @base: a register
- * @other: a register
+ * @other: a register. With PROFCTL_UNWIND_OFFSET on arm64, PROFCTL_UNWIND_BP says that x29 is just
+ *	another register, which does not point at where it is saved.
  * @addend: bytes
  * @offset: bytes
  * @saves: for the kinds that have a CFA

@@ -41,6 +41,63 @@ static inline int arch_slot_of(uint64_t number)
 	return number == PROFCTL_UNWIND_BP ? PROFCTL_UNWIND_SLOT_BP : -1;
 }
 
+/* Where x19 to x28 are, in the terms of profctl_unwind_saves.slots. Any other register is unchanged. */
+static inline int32_t arm64_preserved_slot(const struct profctl_unwind_preserved *preserved,
+					   uint64_t number)
+{
+	uint64_t index = number - PROFCTL_UNWIND_X19;
+
+	if (index >= PROFCTL_UNWIND_PRESERVED ||
+	    preserved->places[index] == PROFCTL_UNWIND_PLACE_UNCHANGED)
+		return PROFCTL_UNWIND_UNCHANGED;
+	if (preserved->places[index] == PROFCTL_UNWIND_PLACE_LOST)
+		return PROFCTL_UNWIND_LOST;
+	return preserved->origin + preserved->places[index];
+}
+
+static inline bool arm64_has_places(const struct profctl_unwind_preserved *preserved)
+{
+	for (int i = 0; i < PROFCTL_UNWIND_PRESERVED; i++) {
+		if (preserved->places[i] != PROFCTL_UNWIND_PLACE_UNCHANGED &&
+		    preserved->places[i] != PROFCTL_UNWIND_PLACE_LOST)
+			return true;
+	}
+	return false;
+}
+
+/* The first register that is saved goes in the middle of the places, as others may follow either way. */
+static inline void arm64_set_preserved_slot(struct profctl_unwind_preserved *preserved,
+					    uint64_t number, int32_t slot)
+{
+	const int middle = PROFCTL_UNWIND_PLACE_LOST / 2;
+	uint64_t index = number - PROFCTL_UNWIND_X19;
+	bool is_saved = slot < 0 && slot > INT32_MIN + middle;
+	int64_t place;
+
+	if (index >= PROFCTL_UNWIND_PRESERVED)
+		return;
+	preserved->places[index] = slot == PROFCTL_UNWIND_UNCHANGED ?
+					   PROFCTL_UNWIND_PLACE_UNCHANGED :
+					   PROFCTL_UNWIND_PLACE_LOST;
+	if (!arm64_has_places(preserved))
+		preserved->origin = is_saved ? slot - middle : 0;
+	place = (int64_t)slot - preserved->origin;
+	if (is_saved && place > 0 && place < PROFCTL_UNWIND_PLACE_LOST)
+		preserved->places[index] = place;
+}
+
+/* These two are for the registers that calls preserve, but that have no index in the slots. */
+static inline int32_t arch_other_slot(const struct profctl_unwind_saves *saves, uint64_t number)
+{
+	return arm64_preserved_slot(&saves->preserved, number);
+}
+
+static inline void arch_set_other_slot(struct profctl_unwind_saves *saves, uint64_t number,
+				       int32_t slot)
+{
+	arm64_set_preserved_slot(&saves->preserved, number, slot);
+}
+
 /* Whether a rule can say that the return address is saved so far from the CFA. */
 static inline bool arch_return_fits(int64_t distance)
 {
@@ -70,8 +127,11 @@ static inline bool arch_measure_from_fp(struct profctl_unwind_saves *saves)
 /* Rules go by the stack pointer even where there is a frame pointer, which its record gives away. */
 static inline bool arch_has_frame_pointer(const struct profctl_unwind_rule *rule)
 {
-	return rule->base == ARCH_FP || rule->saves.slots[PROFCTL_UNWIND_SLOT_LR] - 1L ==
-						rule->saves.slots[PROFCTL_UNWIND_SLOT_BP];
+	const int32_t *slots = rule->saves.slots;
+
+	return rule->base == ARCH_FP ||
+	       (rule->other != ARCH_FP &&
+		slots[PROFCTL_UNWIND_SLOT_LR] - 1L == slots[PROFCTL_UNWIND_SLOT_BP]);
 }
 
 #define ARM64_STUB_PUSH 16

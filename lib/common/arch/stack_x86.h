@@ -44,6 +44,17 @@ static inline int arch_slot_of(uint64_t number)
 	return number == PROFCTL_UNWIND_BP ? PROFCTL_UNWIND_SLOT_BP : -1;
 }
 
+/* These two are for the registers that calls preserve, but that have no index in the slots: none. */
+static inline int32_t arch_other_slot(const struct profctl_unwind_saves *saves, uint64_t number)
+{
+	return PROFCTL_UNWIND_UNCHANGED;
+}
+
+static inline void arch_set_other_slot(struct profctl_unwind_saves *saves, uint64_t number,
+				       int32_t slot)
+{
+}
+
 /* Whether a rule can say that the return address is saved so far from the CFA. */
 static inline bool arch_return_fits(int64_t distance)
 {

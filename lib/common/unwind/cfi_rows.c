@@ -45,6 +45,11 @@ static inline void set_place(struct cfi_state *state, uint64_t column, enum plac
 			saves->slots[slot] = PROFCTL_UNWIND_LOST;
 		state->slots_at_fp &= ~(1U << slot);
 		state->slots_at_fp |= (place == PLACE_AT_FP) << slot;
+	} else {
+		arch_set_other_slot(&state->rule.saves, column,
+				    place == PLACE_AT_CFA ? unwind_slot_at((int64_t)value) :
+				    place == PLACE_USUAL  ? PROFCTL_UNWIND_UNCHANGED :
+							    PROFCTL_UNWIND_LOST);
 	}
 	if (column == ARCH_RETURN_COLUMN) {
 		if (place == PLACE_USUAL)
@@ -69,6 +74,9 @@ static void restore_place(struct cfi_rows *cfi, uint64_t column)
 		state->rule.saves.slots[slot] = initial->rule.saves.slots[slot];
 		state->slots_at_fp &= ~(1U << slot);
 		state->slots_at_fp |= initial->slots_at_fp & 1U << slot;
+	} else {
+		arch_set_other_slot(&state->rule.saves, column,
+				    arch_other_slot(&initial->rule.saves, column));
 	}
 	if (column == ARCH_RETURN_COLUMN) {
 		state->return_place = initial->return_place;
@@ -286,6 +294,15 @@ static void keep_slots(struct profctl_unwind_saves *saves, unsigned int kept)
 	}
 }
 
+static void lose_saves(struct profctl_unwind_saves *saves)
+{
+	keep_slots(saves, 0);
+	for (int number = 0; number < PROFCTL_UNWIND_REGISTERS; number++) {
+		if (arch_other_slot(saves, number) != PROFCTL_UNWIND_UNCHANGED)
+			arch_set_other_slot(saves, number, PROFCTL_UNWIND_LOST);
+	}
+}
+
 enum profctl_unwind_kind cfi_express(const struct cfi_state *state,
 				     struct profctl_unwind_rule *rule)
 {
@@ -311,7 +328,7 @@ enum profctl_unwind_kind cfi_express(const struct cfi_state *state,
 		/* In longjmp the CFA is the jump buffer, not the next stack pointer. */
 		rule->base = state->sp_register;
 		rule->offset = 0;
-		keep_slots(&rule->saves, 0);
+		lose_saves(&rule->saves);
 	} else if (state->sp_place != PLACE_USUAL) {
 		return PROFCTL_UNWIND_UNKNOWN;
 	}

@@ -36,6 +36,9 @@ struct flow_row {
 bool flow_find_rules(const struct flow_code *codes, size_t count, uint64_t entry,
 		     struct vector *rows);
 
+/* Only on arm64: the same for one whole function, which starts at its first instruction. */
+bool flow_trace_function(const struct flow_code *function, struct vector *rows);
+
 /* For one function: how far the CFA is above the stack pointer at @address, or 0 if that varies. */
 int32_t flow_find_height(const struct flow_code *function, uint64_t address);
 

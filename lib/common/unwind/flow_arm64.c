@@ -46,6 +46,8 @@ struct flow {
 		reached; /* uint32_t: the sites of the present guess, in the order of their visits */
 	struct arm64_frame at_table; /* of the last jump through one */
 	bool has_table;
+	bool is_one_function;
+	struct arm64_frame body; /* if so, its frame between prologue and epilogue */
 	bool is_out_of_memory;
 };
 
@@ -178,6 +180,8 @@ static bool enqueue(struct flow *flow, const struct site *site)
 static bool reach(struct flow *flow, struct site *site, enum role role,
 		  const struct arm64_frame *frame)
 {
+	bool knows_less;
+
 	if (!site || site->role == SIGNAL_RETURN || site->role == GIVEN_UP)
 		return true;
 	if (site->role == UNREACHED) {
@@ -189,10 +193,12 @@ static bool reach(struct flow *flow, struct site *site, enum role role,
 		return true;
 	if (!is_same_frame(&site->frame, frame))
 		return false;
-	if (site->frame.sp == frame->sp || site->frame.sp == FRAME_UNKNOWN)
-		return true;
-	site->frame.sp = FRAME_UNKNOWN;
-	return enqueue(flow, site);
+	knows_less = arm64_frame_merge_preserved(&site->frame, frame);
+	if (site->frame.sp != frame->sp && site->frame.sp != FRAME_UNKNOWN) {
+		site->frame.sp = FRAME_UNKNOWN;
+		knows_less = true;
+	}
+	return !knows_less || enqueue(flow, site);
 }
 
 /* A call that never returns may be the last instruction of its function. */
@@ -203,6 +209,13 @@ static struct site *site_after(struct site *site, enum arm64_flow kind)
 	if (site[1].is_called || (kind == FLOW_CALL && arm64_is_prologue(site[1].code)))
 		return NULL;
 	return site + 1;
+}
+
+/* Of frames that differ, one after alloca() holds for the others too. */
+static void note_body(struct flow *flow, const struct arm64_frame *frame)
+{
+	if (frame->sp && (!flow->body.sp || frame->sp == FRAME_UNKNOWN))
+		flow->body = *frame;
 }
 
 static bool visit(struct flow *flow, size_t index)
@@ -224,7 +237,14 @@ static bool visit(struct flow *flow, size_t index)
 		flow->at_table = frame;
 		flow->has_table = true;
 	}
+	if (kind == FLOW_CALL || kind == FLOW_JUMP_INDIRECT)
+		note_body(flow, &frame);
 	arm64_frame_advance(&frame, site->code);
+	/* What follows a call that never returns may be a way out that has no frame. */
+	if (kind == FLOW_CALL && flow->is_one_function) {
+		reach(flow, site_after(site, kind), role, &frame);
+		return frame.saved_lr != FRAME_UNKNOWN;
+	}
 	if (frame.sp < 0 && frame.sp != FRAME_UNKNOWN)
 		return false;
 	if (site->code == ARM64_SVC && is_clone(&site->code, sizeof(*site), index))
@@ -255,16 +275,21 @@ static bool guess(struct flow *flow, struct site *start, enum role role, struct 
 	return holds;
 }
 
+/* Padding leads on to a function or to a case alike. */
+static bool is_filler(const struct site *site)
+{
+	int64_t distance;
+
+	return site->code == ARM64_NOP || arm64_flow_of(site->code, &distance) == FLOW_TRAP;
+}
+
 /* Each site is given up after its second guess at the latest, so the work stays linear. */
 static void explain(struct flow *flow, struct site *site)
 {
 	struct arm64_frame at_table = flow->at_table;
 	bool is_function = site->is_called || arm64_is_prologue(site->code);
-	int64_t distance;
 
-	/* Padding leads on to a function or to a case alike. */
-	if (!site->is_called &&
-	    (site->code == ARM64_NOP || arm64_flow_of(site->code, &distance) == FLOW_TRAP)) {
+	if (!site->is_called && is_filler(site)) {
 		site->role = GIVEN_UP;
 		return;
 	}
@@ -309,7 +334,8 @@ static bool follow(struct flow *flow, uint64_t entry)
 
 static struct profctl_unwind_rule rule_of(const struct site *site)
 {
-	static const uint8_t kinds[] = { [OUTERMOST] = PROFCTL_UNWIND_ENTRY,
+	static const uint8_t kinds[] = { [UNREACHED] = PROFCTL_UNWIND_UNKNOWN,
+					 [OUTERMOST] = PROFCTL_UNWIND_ENTRY,
 					 [SIGNAL_RETURN] = PROFCTL_UNWIND_SIGNAL,
 					 [GIVEN_UP] = PROFCTL_UNWIND_UNKNOWN };
 	struct profctl_unwind_rule rule = { .kind = site ? kinds[site->role] :
@@ -358,6 +384,33 @@ bool flow_find_rules(const struct flow_code *codes, size_t count, uint64_t entry
 
 	for (size_t piece = 0; is_done && piece < count; piece++)
 		is_done = add_rows(&flow, piece, rows);
+	flow_clear(&flow);
+	return is_done;
+}
+
+/* What no path leads to is a case of a table or the handler of an exception, mostly in the body. */
+static void explain_function(struct flow *flow)
+{
+	if (!guess(flow, site_at(flow, 0), HAS_FRAME, ARM64_FRAME_AT_CALL, GIVEN_UP))
+		return;
+	for (size_t i = 0; i < flow->sites.count; i++) {
+		struct site *site = site_at(flow, i);
+
+		if (site->role != UNREACHED || is_filler(site) || !flow->body.sp)
+			continue;
+		if (!guess(flow, site, HAS_FRAME, flow->body, UNREACHED))
+			guess(flow, site, HAS_FRAME, ARM64_FRAME_AT_CALL, GIVEN_UP);
+	}
+}
+
+bool flow_trace_function(const struct flow_code *function, struct vector *rows)
+{
+	struct flow flow = { .codes = function, .nr_codes = 1, .is_one_function = true };
+	bool is_done = load(&flow) && flow.sites.count;
+
+	if (is_done)
+		explain_function(&flow);
+	is_done = is_done && !flow.is_out_of_memory && add_rows(&flow, 0, rows);
 	flow_clear(&flow);
 	return is_done;
 }

@@ -62,6 +62,8 @@ static int32_t moved_up(int32_t distance, int32_t bytes)
 /* The register gets a value that means nothing to the frame. */
 static void overwrite(struct arm64_frame *frame, unsigned int number)
 {
+	if (arm64_preserved_slot(&frame->preserved, number) == PROFCTL_UNWIND_UNCHANGED)
+		arm64_set_preserved_slot(&frame->preserved, number, PROFCTL_UNWIND_LOST);
 	if (number == LR)
 		frame->saved_lr = frame->saved_lr ?: FRAME_UNKNOWN;
 	if (number != FP)
@@ -136,14 +138,29 @@ static struct transfer read_transfer(uint32_t code)
 	return transfer;
 }
 
+static void transfer_preserved(struct arm64_frame *frame, unsigned int number, bool loads,
+			       int32_t place)
+{
+	int32_t saved = arm64_preserved_slot(&frame->preserved, number);
+	int32_t slot = place > 0 ? unwind_slot_at(-place) : PROFCTL_UNWIND_LOST;
+
+	if (loads)
+		overwrite(frame, number);
+	if (slot != PROFCTL_UNWIND_LOST && saved == (loads ? slot : PROFCTL_UNWIND_UNCHANGED))
+		arm64_set_preserved_slot(&frame->preserved, number,
+					 loads ? PROFCTL_UNWIND_UNCHANGED : slot);
+}
+
 /* @place is FRAME_UNKNOWN unless all of the register goes to or comes from a known part of the frame. */
 static void transfer_register(struct arm64_frame *frame, unsigned int number, bool loads,
 			      int32_t place)
 {
 	int32_t *saved = number == FP ? &frame->saved_fp : &frame->saved_lr;
 
-	if (number != FP && number != LR)
+	if (number != FP && number != LR) {
+		transfer_preserved(frame, number, loads, place);
 		return;
+	}
 	if (!loads) {
 		if (!*saved && place > 0)
 			*saved = place;
@@ -206,6 +223,22 @@ void arm64_frame_advance(struct arm64_frame *frame, uint32_t code)
 	}
 }
 
+bool arm64_frame_merge_preserved(struct arm64_frame *frame, const struct arm64_frame *other)
+{
+	bool has_lost = false;
+
+	for (unsigned int number = PROFCTL_UNWIND_X19; number < FP; number++) {
+		int32_t slot = arm64_preserved_slot(&frame->preserved, number);
+
+		if (slot == PROFCTL_UNWIND_LOST ||
+		    slot == arm64_preserved_slot(&other->preserved, number))
+			continue;
+		arm64_set_preserved_slot(&frame->preserved, number, PROFCTL_UNWIND_LOST);
+		has_lost = true;
+	}
+	return has_lost;
+}
+
 bool arm64_frame_is_at_call(const struct arm64_frame *frame)
 {
 	return !frame->sp && !frame->saved_fp && !frame->saved_lr;
@@ -228,14 +261,17 @@ static unwind_slot slot_of(int32_t saved)
 struct profctl_unwind_rule arm64_frame_rule(const struct arm64_frame *frame)
 {
 	bool by_sp = frame->sp != FRAME_UNKNOWN;
+	bool lacks_record = frame->saved_fp > 0 && frame->fp != frame->saved_fp;
 
 	if (frame->saved_lr == FRAME_UNKNOWN || (!by_sp && frame->fp == FRAME_UNKNOWN))
 		return (struct profctl_unwind_rule){ .kind = PROFCTL_UNWIND_UNKNOWN };
 	return (struct profctl_unwind_rule){
 		.kind = PROFCTL_UNWIND_OFFSET,
 		.base = by_sp ? SP : FP,
+		.other = lacks_record ? FP : 0,
 		.offset = by_sp ? frame->sp : frame->fp,
 		.saves.slots = { [PROFCTL_UNWIND_SLOT_BP] = slot_of(frame->saved_fp),
 				 [PROFCTL_UNWIND_SLOT_LR] = slot_of(frame->saved_lr) },
+		.saves.preserved = frame->preserved,
 	};
 }

@@ -15,6 +15,7 @@ struct arm64_frame {
 	int32_t fp; /* where x29 points, if it has been set from the stack pointer */
 	/* Where the caller's x29 and x30 are; 0 if still in their registers. */
 	int32_t saved_fp, saved_lr;
+	struct profctl_unwind_preserved preserved;
 };
 
 #define ARM64_FRAME_AT_CALL ((struct arm64_frame){ .fp = FRAME_UNKNOWN })
@@ -35,6 +36,9 @@ enum arm64_flow arm64_flow_of(uint32_t code, int64_t *distance);
 
 /* Takes @frame past the instruction. */
 void arm64_frame_advance(struct arm64_frame *frame, uint32_t code);
+
+/* Keeps of x19 to x28 only what holds for @other too. Returns whether that is less. */
+bool arm64_frame_merge_preserved(struct arm64_frame *frame, const struct arm64_frame *other);
 
 /* Whether a function with this frame could return. */
 bool arm64_frame_is_at_call(const struct arm64_frame *frame);

@@ -39,10 +39,12 @@ static inline guint rule_hash(const void *rule)
 {
 	/* The address differs from run to run, so no file can be made of rules that collide. */
 	const uint64_t factor = 0x9e3779b97f4a7c15 + 2 * (uintptr_t)&unwind_rule_at_call;
-	uint64_t words[2];
+	uint64_t words[sizeof(struct profctl_unwind_rule) / sizeof(uint64_t)], hash = 0;
 
 	memcpy(words, rule, sizeof(words));
-	return (words[0] + words[1] * factor) * factor >> 32;
+	for (size_t i = G_N_ELEMENTS(words); i--;)
+		hash = (hash + words[i]) * factor;
+	return hash >> 32;
 }
 
 static gboolean rule_equal(const void *a, const void *b)
