@@ -39,7 +39,7 @@ static unsigned int stack_pieces(const struct task_struct *task, unsigned long s
 	unsigned long to_top = min(task->mm->start_stack - start,
 				   profctl_arch_thread_pointer(task) - start);
 
-	if (to_top < PROFCTL_MAX_STACK_COPY)
+	if (to_top < PROFCTL_UNWIND_MAX_COPY)
 		return to_top / PROFCTL_PIECE_SIZE + 1;
 	return to_top < _STK_LIM ? PROFCTL_STACK_PIECES : UNKNOWN_STACK_PIECES;
 }

@@ -7,11 +7,11 @@
 #include <linux/sizes.h>
 
 #include "pool.h"
+#include "unwind_walk.h"
 
 /* No page is smaller, so an aligned piece of a stack can be read either whole or not at all. */
 #define PROFCTL_PIECE_SIZE SZ_4K
-#define PROFCTL_MAX_STACK_COPY SZ_512K
-#define PROFCTL_STACK_PIECES (PROFCTL_MAX_STACK_COPY / PROFCTL_PIECE_SIZE)
+#define PROFCTL_STACK_PIECES (PROFCTL_UNWIND_MAX_COPY / PROFCTL_PIECE_SIZE)
 
 /**
  * struct profctl_copy - the bytes from an address on

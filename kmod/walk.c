@@ -19,6 +19,8 @@
 #define EFFORT_OF_RULE_SEARCH 1
 #define EFFORT_OF_RANGE_SEARCH 1
 #define EFFORT_OF_UNUSUAL_STEP 6
+/* It reads every register, and an unusual step has time for 16. */
+#define EFFORT_OF_SIGNAL_STEP (EFFORT_OF_UNUSUAL_STEP * PROFCTL_UNWIND_REGISTERS / 16)
 #define EFFORT_OF_MAPPING_SEARCH 4
 #define EFFORT_OF_FAULT 16
 #define EFFORT_OF_DATA 8
@@ -180,6 +182,18 @@ static __always_inline void learn_rule(struct profctl_known_rule *known,
 	known->plain_base = plain_base_of(&known->rule);
 }
 
+/* Without the bits that are the same for all instructions, which would leave places unused. */
+static __always_inline struct profctl_known_rule *place_of_rule(
+	const struct profctl_scratch *scratch, u64 offset)
+{
+	return profctl_scratch_rule(scratch, offset / PROFCTL_UNWIND_CODE_ALIGNMENT);
+}
+
+static __always_inline int effort_of_unusual(const struct profctl_unwind_rule *rule)
+{
+	return rule->kind == PROFCTL_UNWIND_SIGNAL ? EFFORT_OF_SIGNAL_STEP : EFFORT_OF_UNUSUAL_STEP;
+}
+
 /*
  * The loop in which a tick spends most of its time: plain steps within one mapping. Returns the rule
  * of the cursor's frame if that needs a full step. Returns NULL if it has moved the cursor to a
@@ -202,7 +216,7 @@ static noinline const struct profctl_unwind_rule *run_through_mapping(
 	/* Each read keeps itself to user space. */
 	if (!user_read_access_begin((const void __user *)mapping->start, 1))
 		return &no_way;
-	known = cursor->interrupted ? &scratch->leaf_rule : profctl_scratch_rule(scratch, offset);
+	known = cursor->interrupted ? &scratch->leaf_rule : place_of_rule(scratch, offset);
 	for (;;) {
 		if (unlikely(known->offset != offset || known->tag != tag)) {
 			learn_rule(known, mapping->code, tag, offset);
@@ -219,7 +233,7 @@ static noinline const struct profctl_unwind_rule *run_through_mapping(
 			break;
 		offset = run.ip - mapping->bias;
 		*next++ = (struct profctl_frame){ tag, offset-- };
-		known = profctl_scratch_rule(scratch, offset);
+		known = place_of_rule(scratch, offset);
 	}
 	if (unlikely(!end_run(cursor, &run, NULL)))
 		memory->effort -= EFFORT_OF_FAULT;
@@ -265,7 +279,7 @@ static enum profctl_unwind_result step_by_table(struct profctl_machine *machine,
 	int effort = EFFORT_OF_RULE_SEARCH + 2 * EFFORT_OF_STEP;
 
 	if (plain_base_of(rule) == NOT_PLAIN)
-		effort += EFFORT_OF_UNUSUAL_STEP;
+		effort += effort_of_unusual(rule);
 	machine->ops_left -= OPS_PER_EFFORT * effort;
 	return step_any(cursor, rule, memory);
 }
@@ -361,7 +375,7 @@ static enum profctl_unwind_result step_on(struct profctl_session *session,
 			       PROFCTL_UNWIND_BROKEN;
 	}
 	if (rule->kind != PROFCTL_UNWIND_FRAME_POINTER)
-		memory->effort -= EFFORT_OF_UNUSUAL_STEP;
+		memory->effort -= effort_of_unusual(rule);
 	return step_any(cursor, rule, memory);
 }
 
