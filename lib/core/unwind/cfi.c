@@ -3,6 +3,7 @@
 
 #include "unwind/cfi_rows.h"
 #include "unwind/flow.h"
+#include "unwind/review.h"
 
 struct cfi {
 	struct builder *builder;
@@ -28,6 +29,15 @@ static void add_plt(struct builder *builder, uint64_t start, uint64_t end, unsig
 		builder_add_height(builder, address, arch_plt_height(address, push, &length));
 }
 
+static void add_rule(struct builder *builder, uint64_t address,
+		     const struct profctl_unwind_rule *rule)
+{
+	if (rule->kind >= PROFCTL_UNWIND_SIGNAL)
+		builder_add_kind(builder, address, rule->kind);
+	else
+		builder_add(builder, address, rule);
+}
+
 static G_GNUC_NO_INLINE void add_unusual(struct cfi *cfi, uint64_t start, uint64_t end)
 {
 	struct profctl_unwind_rule rule = cfi->rows.state.rule;
@@ -37,10 +47,18 @@ static G_GNUC_NO_INLINE void add_unusual(struct cfi *cfi, uint64_t start, uint64
 		return;
 	}
 	rule.kind = cfi_express(&cfi->rows.state, &rule);
-	if (rule.kind >= PROFCTL_UNWIND_SIGNAL)
-		builder_add_kind(cfi->builder, start, rule.kind);
-	else
-		builder_add(cfi->builder, start, &rule);
+	add_rule(cfi->builder, start, &rule);
+}
+
+static void add_corrected(struct cfi *cfi, struct review *review, uint64_t start, uint64_t end)
+{
+	for (uint64_t next; start < end; start = next) {
+		struct profctl_unwind_rule rule = cfi->rows.state.rule;
+
+		rule.kind = cfi_express(&cfi->rows.state, &rule);
+		next = review_correct(review, start, &rule);
+		add_rule(cfi->builder, start, &rule);
+	}
 }
 
 bool cfi_is_missing(struct cfi *cfi, const struct eh_frame_fde *fde, const uint8_t *code)
@@ -56,7 +74,9 @@ static void mend_final_return(struct cfi *cfi, const struct eh_frame_fde *fde, c
 		builder_add(cfi->builder, address, &unwind_rule_at_call);
 }
 
-void cfi_compile(struct cfi *cfi, const struct eh_frame_fde *fde, uint64_t end, const uint8_t *code)
+/* @review is NULL if there is nothing to correct. Returns false if the FDE is malformed. */
+static inline bool add_rows(struct cfi *cfi, const struct eh_frame_fde *fde, uint64_t end,
+			    struct review *review)
 {
 	struct scanner program = fde->instructions;
 
@@ -65,16 +85,30 @@ void cfi_compile(struct cfi *cfi, const struct eh_frame_fde *fde, uint64_t end, 
 		length = cfi_rows_next(&cfi->rows, &program);
 		if (scanner_failed(&program)) {
 			builder_add_kind(cfi->builder, address, PROFCTL_UNWIND_UNKNOWN);
-			return;
+			return false;
 		}
 		if (!length || length > end - address)
 			length = end - address;
-		if (cfi->rows.state.unusual || cfi->rows.state.rule.kind == PROFCTL_UNWIND_UNKNOWN)
+		if (review)
+			add_corrected(cfi, review, address, address + length);
+		else if (cfi->rows.state.unusual ||
+			 cfi->rows.state.rule.kind == PROFCTL_UNWIND_UNKNOWN)
 			add_unusual(cfi, address, address + length);
 		else
 			builder_add(cfi->builder, address, &cfi->rows.state.rule);
 	}
-	if (code && end == fde->end && !cfi->rows.state.unusual &&
+	return true;
+}
+
+void cfi_compile(struct cfi *cfi, const struct eh_frame_fde *fde, uint64_t end, const uint8_t *code)
+{
+	struct review review;
+	bool is_faulty = code && review_start(&review, &cfi->rows, fde, code, false);
+	bool is_read = add_rows(cfi, fde, end, is_faulty ? &review : NULL);
+
+	if (is_faulty)
+		review_finish(&review);
+	if (is_read && code && end == fde->end && !cfi->rows.state.unusual &&
 	    !cfi_is_at_call(&cfi->rows.state))
 		mend_final_return(cfi, fde, code);
 }

@@ -18,7 +18,7 @@ bool cfi_is_missing(struct cfi *cfi, const struct eh_frame_fde *fde, const uint8
 
 /*
  * Adds rows from fde->start up to @end. What it cannot express becomes PROFCTL_UNWIND_UNKNOWN.
- * If there is the function's @code, its last return is checked.
+ * If there is the function's @code, the rules are checked against that.
  */
 void cfi_compile(struct cfi *cfi, const struct eh_frame_fde *fde, uint64_t end,
 		 const uint8_t *code);

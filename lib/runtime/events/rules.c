@@ -3,6 +3,7 @@
 
 #include "events/readable.h"
 #include "unwind/flow.h"
+#include "unwind/review.h"
 
 static bool find_fde(const struct loaded_file *file, uint64_t address, struct found_fde *found)
 {
@@ -19,20 +20,34 @@ static bool is_final_return(const struct eh_frame_fde *fde, uint64_t address)
 	       !flow_find_final_return((const uint8_t *)(uintptr_t)address, fde->end - address);
 }
 
+static void correct(struct cfi_rows *rows, const struct eh_frame_fde *fde, uint64_t address,
+		    bool is_exact, struct profctl_unwind_rule *rule)
+{
+	struct review review;
+
+	if (!ARCH_CALLS_BY_LINK_REGISTER || !bytes_are_readable(fde->start, fde->end) ||
+	    !review_start(&review, rows, fde, (const uint8_t *)(uintptr_t)fde->start, !is_exact))
+		return;
+	review_correct(&review, address, rule);
+	review_finish(&review);
+}
+
 struct profctl_unwind_rule rule_find(const struct loaded_file *file, uint64_t address,
 				     bool is_exact)
 {
 	struct profctl_unwind_rule rule;
 	struct cfi_rows rows = {};
 	struct found_fde found;
+	struct scanner program;
 	uint64_t row, length;
 
 	if (!find_fde(file, address, &found))
 		return windows_find_rule(file, address);
 	cfi_rows_start(&rows, &found.fde);
+	program = found.fde.instructions;
 	row = found.fde.start;
 	do {
-		length = cfi_rows_next(&rows, &found.fde.instructions);
+		length = cfi_rows_next(&rows, &program);
 		row += length;
 	} while (length && row <= address);
 
@@ -46,8 +61,10 @@ struct profctl_unwind_rule rule_find(const struct loaded_file *file, uint64_t ad
 	} else {
 		rule.kind = cfi_express(&rows.state, &rule);
 	}
-	if (scanner_failed(&found.fde.instructions))
+	if (scanner_failed(&program))
 		rule.kind = PROFCTL_UNWIND_UNKNOWN;
+	else
+		correct(&rows, &found.fde, address, is_exact, &rule);
 	return rule;
 }
 
