@@ -21,14 +21,17 @@ step() {
 	assert_between "$1: broken ones, of both walkers" "$broken" 0 $((checked / 50))
 }
 
-SCENES=(qsort signal signal-stack syscall vdso large realigned jit maze thread vfork)
+NATIVE_SCENES=(qsort signal signal-stack syscall vdso large realigned assembly maze thread vfork)
+SCENES=("${NATIVE_SCENES[@]}" jit edges)
 
-for variant in '' -lld -no-fde -debug-frame; do
+for variant in '' -lld -no-fde -debug-frame -clang-fp; do
 	step "frames$variant" 2000 program "$WORKLOADS/frames$variant" 0 "${SCENES[@]}"
 done
 step frames-static 2000 whole "$WORKLOADS/frames-static" 0 "${SCENES[@]}"
-# No rule on arm64 follows x19 to x28, so some of these stacks break.
-run "$WORKLOADS/step-through" program "$WORKLOADS/frames" 0 assembly edges
-assert_matches 'assembly that keeps its frame elsewhere gets no false caller' "$out" '^0 [0-9]{3,} 0 [0-9]+$'
+# Clang cannot give one function a frame record, which the caller of generated code needs.
+step frames-clang 2000 program "$WORKLOADS/frames-clang" 0 "${NATIVE_SCENES[@]}"
+run "$WORKLOADS/step-through" program "$WORKLOADS/frames" 0 bare-jit
+assert_matches 'without that record stacks break, and no caller is false' "${out##*$'\n'}" \
+	'^0 [0-9]{3,} 0 [0-9]{2,}$'
 step xz 3000 briefly xz -0 -c /etc/passwd
 finish

@@ -6,8 +6,11 @@
 # Half of what each scene spins for.
 SOME=40
 
+own_scenes=()
+[ "$HOSTTYPE" = x86_64 ] || own_scenes=(bare-jit)
+
 run profctl record -- "$FRAMES" 0.08 qsort signal syscall vdso large realigned jit thread \
-	50 300 2000 signal-stack
+	"${own_scenes[@]}" 50 300 2000 signal-stack
 assert_status record 0
 assert_matches 'it gives the share of complete stacks' "$err" '^Stacks +[0-9.]+% complete'
 read_stacks profctl.pprof
@@ -32,6 +35,12 @@ assert_stack 'the vDSO' "$MAIN;in_vdso;clock_gettime;($in_vdso|fn@).*" 1
 assert_spin 'frames of 100 KB' "$MAIN;in_large_frames(;large_frame){3}"
 assert_spin 'a realigned frame' "$MAIN;in_realigned;realign;clobber"
 assert_spin 'JIT frames between native ones' "$MAIN;in_jit(;\[anon:frames\]){2};clobber"
+if [ "$HOSTTYPE" != x86_64 ]; then
+	assert_spin 'broken at their caller if that has no frame pointer' \
+		'\[stack broken\];pass_without_fp(;\[anon:frames\]){2};clobber'
+	assert_spin 'or only seems to have one' \
+		'\[stack broken\];pass_without_record(;\[anon:frames\]){2};clobber'
+fi
 assert_spin 'a thread' "[^[;]+;[^;]+;run_thread"
 assert_spin 'recursion 50 deep' "$MAIN(;recurse){50}"
 assert_spin '300 deep' "$MAIN(;recurse){300}"

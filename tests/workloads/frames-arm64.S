@@ -74,6 +74,22 @@ FUNCTION(call_from_deep_record)
 	.cfi_endproc
 END(call_from_deep_record)
 
+/* It calls its second argument. What looks like a frame record is none: x29 is still the caller's. */
+FUNCTION(pass_without_record)
+	.cfi_startproc
+	stp	x29, x30, [sp, -16]!
+	.cfi_def_cfa_offset 16
+	.cfi_offset x29, -16
+	.cfi_offset x30, -8
+	blr	x1
+	ldp	x29, x30, [sp], 16
+	.cfi_def_cfa_offset 0
+	.cfi_restore x29
+	.cfi_restore x30
+	ret
+	.cfi_endproc
+END(pass_without_record)
+
 /* It uses x29 as a variable, and has a block that only an indirect jump reaches. */
 FUNCTION(call_without_fde)
 	stp	x29, x30, [sp, -48]!

@@ -21,6 +21,12 @@
 #include "workloads/spin.h"
 
 #define __opaque __attribute__((noipa))
+/* On arm64 generated code does not tell where its frame ends, so its caller needs a frame record. */
+#ifdef __x86_64__
+#define __calls_jit
+#else
+#define __calls_jit __attribute__((optimize("no-omit-frame-pointer")))
+#endif
 #define COUNT(array) (sizeof(array) / sizeof(*(array)))
 #define LARGE_FRAME (100 << 10)
 
@@ -236,11 +242,30 @@ static caller *compile_just_in_time(void)
 	return code;
 }
 
-static __opaque void in_jit(void)
+static __opaque __calls_jit void in_jit(void)
 {
 	compile_just_in_time()(clobber);
 	keep(NULL);
 }
+
+#ifndef __x86_64__
+static __opaque void pass_without_fp(void (*callee)(void), caller *through)
+{
+	through(callee);
+	keep(NULL);
+}
+
+/* A walk that took this function's record for that of either callee would skip a frame. */
+static __opaque __calls_jit void in_bare_jit(void)
+{
+	caller *compiled = compile_just_in_time();
+
+	pass_without_fp(clobber, compiled);
+	start_clock();
+	pass_without_record(clobber, compiled);
+	keep(NULL);
+}
+#endif
 
 static __opaque void call_library(void)
 {
@@ -251,7 +276,7 @@ static __opaque void call_library(void)
 }
 
 /* Functions so short that nearly every instruction is a prologue, an epilogue or a PLT stub. */
-static __opaque void in_edges(void)
+static __opaque __calls_jit void in_edges(void)
 {
 	caller *compiled = compile_just_in_time();
 
@@ -304,6 +329,9 @@ static const struct {
 	{ "maze", in_maze },
 	{ "thread", in_thread },
 	{ "vfork", in_vfork },
+#ifndef __x86_64__
+	{ "bare-jit", in_bare_jit },
+#endif
 };
 
 int main(int argc, char **argv)
