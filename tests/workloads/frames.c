@@ -50,15 +50,20 @@ static void expire(int number)
 	expired = 1;
 }
 
-static void start_clock(void)
+static void set_timer(void)
 {
 	long ns = (long)(seconds * 1e9);
 	struct itimerspec once = { .it_value = { ns / 1000000000, ns % 1000000000 } };
 
 	expired = !ns;
-	if (ns)
-		start_laps(&laps);
 	timer_settime(timer, 0, &once, NULL);
+}
+
+static void start_clock(void)
+{
+	if (seconds > 0)
+		start_laps(&laps);
+	set_timer();
 }
 
 static __opaque void spin(void)
@@ -289,6 +294,8 @@ static __opaque __calls_jit void in_edges(void)
 
 static __opaque void *run_thread(void *argument)
 {
+	/* Under emulation, starting the thread can take half of the scene's time. */
+	set_timer();
 	spin();
 	keep(NULL);
 	return NULL;
