@@ -44,15 +44,20 @@ static unsigned int stack_pieces(const struct task_struct *task, unsigned long s
 	return to_top < _STK_LIM ? PROFCTL_STACK_PIECES : UNKNOWN_STACK_PIECES;
 }
 
+/* In pieces. Each hole was a fault. */
+static unsigned int time_taken(const struct profctl_copy *copy)
+{
+	return copy->held +
+	       (copy->count - copy->held) * (PROFCTL_UNWIND_FAULT_AS_COPY / PROFCTL_PIECE_SIZE);
+}
+
 bool profctl_copy_user_stack(struct profctl_copy *copy, const struct task_struct *task,
 			     unsigned long sp, unsigned int max_pieces)
 {
 	unsigned long address = round_down(sp - PROFCTL_RED_ZONE, PROFCTL_PIECE_SIZE);
 	unsigned int pieces = min(stack_pieces(task, address), max_pieces);
 
-	/* A fault takes about twice as long as a piece does to copy, so each hole counts twice. */
-	for (copy->start = address;
-	     copy->count < pieces && 2 * copy->count - copy->held < PROFCTL_STACK_PIECES;
+	for (copy->start = address; copy->count < pieces && time_taken(copy) < PROFCTL_STACK_PIECES;
 	     address += PROFCTL_PIECE_SIZE) {
 		void *piece = add_piece(copy);
 

@@ -8,6 +8,8 @@
 #define PROFCTL_UNWIND_CODE_ALIGNMENT 4
 /* How much of a stack a tick has the time to copy. The kernel reads user memory a word at a time. */
 #define PROFCTL_UNWIND_MAX_COPY (384 << 10)
+/* A fault takes no longer than copying this. */
+#define PROFCTL_UNWIND_FAULT_AS_COPY (4 << 10)
 
 /**
  * struct profctl_unwind_cursor - one frame of a walk; plain data that may be copied and resumed

@@ -8,6 +8,8 @@
 #define PROFCTL_UNWIND_CODE_ALIGNMENT 1
 /* How much of a stack a tick has the time to copy. */
 #define PROFCTL_UNWIND_MAX_COPY (512 << 10)
+/* A fault takes about as long as copying this. */
+#define PROFCTL_UNWIND_FAULT_AS_COPY (8 << 10)
 
 /**
  * struct profctl_unwind_cursor - one frame of a walk; plain data that may be copied and resumed
