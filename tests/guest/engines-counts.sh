@@ -64,5 +64,5 @@ done
 modprobe spin_first
 at_exit 'rmmod spin_first'
 record --engine module -- sh -c 'echo 50 >/sys/module/spin_first/parameters/spin_masked'
-assert_took 'the module weighs a late interrupt' "$(self_ticks _raw_spin_unlock_irqrestore)" 50
+assert_took 'the module weighs a late interrupt' "$(self_ticks "$UNMASKING")" 50
 finish

@@ -29,7 +29,7 @@ check 'so does its loader' eventually no_loader
 # It also checks what happens without profctl, so one that this machine has installed is hidden.
 # shellcheck disable=SC2016 # the inner shell expands it
 check 'a named session is closed, opened and freed' \
-	unshare --mount sh -c 'mount -t tmpfs tmpfs /usr/local/bin && exec "$0" named' "$SELF"
+	unshare --mount sh -c '{ [ ! -d /usr/local/bin ] || mount -t tmpfs tmpfs /usr/local/bin; } && exec "$0" named' "$SELF"
 
 run profctl record --paused -o functions.csv -- "$SELF"
 assert_status "under record --paused the program's own calls work" 0

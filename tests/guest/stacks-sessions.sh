@@ -23,7 +23,7 @@ assert_stack 'and its stacks' "$SORTING" 300
 assert_stack 'while those that gave way are marked as lost' '\[stack lost\];.*' 100
 
 run profctl record --memory 192k --depth 32 -- "$FRAMES" 0.3 qsort
-assert_matches 'a table that does not fit is named' "$err" 'Stacks end in .*libc.*--memory'
+assert_matches 'a table that does not fit is named' "$err" 'Stacks end in /.*/(libc|ld-linux).*--memory'
 
 profctl init --system --stacks
 profctl on

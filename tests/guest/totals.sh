@@ -62,7 +62,7 @@ at_exit 'rmmod spin_first'
 profctl record -o functions.csv -- "$WORKLOADS/cpu-time" cpu.ms \
 	sh -c 'echo 300 >/sys/module/spin_first/parameters/spin_masked' 2>/dev/null
 assert_between 'time with interrupts off lands where they are turned on' \
-	"$(self_ticks _raw_spin_unlock_irqrestore)" 240 "$(<cpu.ms)"
+	"$(self_ticks "$UNMASKING")" 240 "$(<cpu.ms)"
 assert_between 'under the code that spun' \
 	"$(csv_sum functions.csv total function=set_spin_masked)" 240 "$(<cpu.ms)"
 finish

@@ -14,6 +14,10 @@ MEMBER=4242
 # On arm64 a program's own addresses start with ffff too, but are shorter.
 if [ "$HOSTTYPE" = x86_64 ]; then KERNEL_ADDRESS=ffffffff; else KERNEL_ADDRESS='ffff[0-9a-f]{12}'; fi
 
+# Where the test modules turn interrupts back on. On arm64 the kernel's function for that is inline.
+if [ "$HOSTTYPE" = x86_64 ]; then UNMASKING=_raw_spin_unlock_irqrestore; else UNMASKING=set_spin_masked; fi
+export UNMASKING
+
 # Workloads log what time their spins really got; see tests/workloads/spin.h.
 exec {SPIN_LOG}>>"$TMP/.spins"
 export SPIN_LOG

@@ -127,13 +127,19 @@ static uint32_t find_kernel_function(const char *name)
 	errx(1, "the kernel has no %s", name);
 }
 
+#ifdef __aarch64__
+#define GETPPID "__arm64_sys_getppid"
+#else
+#define GETPPID "__do_sys_getppid"
+#endif
+
 static void load_fentry(const char *name)
 {
 	union bpf_attr attributes = {}, attachment = {};
 
 	attributes.prog_type = BPF_PROG_TYPE_TRACING;
 	attributes.expected_attach_type = BPF_TRACE_FENTRY;
-	attributes.attach_btf_id = find_kernel_function("__do_sys_getppid");
+	attributes.attach_btf_id = find_kernel_function(GETPPID);
 	program = load(attributes, name);
 	attachment.raw_tracepoint.prog_fd = program;
 	link_fd = bpf(BPF_RAW_TRACEPOINT_OPEN, attachment);
