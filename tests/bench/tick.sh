@@ -5,6 +5,9 @@
 # shellcheck disable=SC2317 # called by name
 . tests/lib/cost.sh
 
+# Instructions of one CPU say nothing of another's, where only the ratios to perf are targets.
+FLAT_TARGET=1350
+[ "$HOSTTYPE" = x86_64 ] || FLAT_TARGET=''
 SWITCHES=("$WORKLOADS/fixed-work" switch 100000)
 
 in_own_session() {
@@ -25,13 +28,13 @@ measure_flat() {
 	local ours
 
 	ours=$(tick_cost in_session --system --rate $COST_RATE --)
-	figure 'flat tick' instructions "$ours" 1350
+	figure 'flat tick' instructions "$ours" "$FLAT_TARGET"
 	compare 'flat tick' instructions "$ours" 'perf record -a' "$(perf_tick)" 0.7
 }
 
 measure_history() {
 	figure 'flat tick, with history' instructions \
-		"$(tick_cost in_session --system --history 10m --rate $COST_RATE --)" 1350
+		"$(tick_cost in_session --system --history 10m --rate $COST_RATE --)" "$FLAT_TARGET"
 }
 
 measure_process() {

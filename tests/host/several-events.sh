@@ -31,7 +31,8 @@ run profctl top -e cpu-time,page-faults
 assert_refused 'top with several' 2 'one event'
 
 may_count user || skip_all "$refusal"
-run profctl record --engine perf -e cpu-time -e page-faults -o both.pprof -- "$WORKLOADS/lifetime" spin=200 touch=5000
+run profctl record --engine perf -e cpu-time -e page-faults --period 10 --no-stacks -o both.pprof -- \
+	"$WORKLOADS/lifetime" spin=200 touch=5000
 assert_status 'time and a counted event go together' 0
 profctl report functions both.pprof -o functions.csv
 profctl report stats both.pprof -o stats.csv
