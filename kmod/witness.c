@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <linux/highmem.h>
+#include <linux/memory_hotplug.h>
 #include <linux/mm.h>
 #include <linux/pagemap.h>
 #include <linux/uaccess.h>
@@ -8,6 +9,8 @@
 #include "arch.h"
 #include "scout.h"
 #include "witness.h"
+
+#define NO_PFN ULONG_MAX
 
 /*
  * Where a TLB flush needs no interrupt, a page can be unmapped while a tick holds it, and freeing
@@ -37,6 +40,74 @@ void profctl_witnesses_put_folios(unsigned int cpu)
 	}
 }
 
+/* On current's page tables, which are not freed while interrupts are off. */
+static unsigned long pfn_at(unsigned long address)
+{
+	pgd_t *pgdp = pgd_offset(current->mm, address), pgd = READ_ONCE(*pgdp);
+	p4d_t *p4dp, p4d;
+	pud_t *pudp, pud;
+	pmd_t pmd;
+	pte_t pte;
+
+	if (pgd_none(pgd))
+		return NO_PFN;
+	p4dp = p4d_offset_lockless(pgdp, pgd, address);
+	p4d = READ_ONCE(*p4dp);
+	if (!p4d_present(p4d))
+		return NO_PFN;
+
+	pudp = pud_offset_lockless(p4dp, p4d, address);
+	pud = READ_ONCE(*pudp);
+	if (!pud_present(pud))
+		return NO_PFN;
+	if (pud_leaf(pud))
+		return pud_pfn(pud) + PFN_DOWN(address & ~PUD_MASK);
+
+	pmd = READ_ONCE(*pmd_offset_lockless(pudp, pud, address));
+	if (!pmd_present(pmd))
+		return NO_PFN;
+	if (pmd_leaf(pmd))
+		return pmd_pfn(pmd) + PFN_DOWN(address & ~PMD_MASK);
+
+	pte = READ_ONCE(*pte_offset_kernel(&pmd, address));
+	return pte_present(pte) && !pte_special(pte) ? pte_pfn(pte) : NO_PFN;
+}
+
+/*
+ * As fast GUP does it: the page may be freed and used again until the reference is taken, which is
+ * a full barrier, so the tables are asked twice. A device's memory is not online, and gives NULL.
+ */
+static struct page *get_page_by_walk(unsigned long address, struct folio **place)
+{
+	unsigned long pfn = address < TASK_SIZE_MAX ? pfn_at(address) : NO_PFN;
+	struct page *page = pfn == NO_PFN ? NULL : pfn_to_online_page(pfn);
+	struct folio *folio = page ? page_folio(page) : NULL;
+
+	if (!folio || !folio_try_get(folio))
+		return NULL;
+	if (pfn_at(address) == pfn && page_folio(page) == folio)
+		return page;
+	put_folio_or_leave(folio, place);
+	return NULL;
+}
+
+/*
+ * Fast GUP itself drops its reference to a page that was unmapped meanwhile. No TLB flush on arm64
+ * waits for this CPU, so that can be the last, and neither an NMI nor a tick on PREEMPT_RT may free.
+ */
+static struct page *get_page_at(unsigned long address, struct folio **place)
+{
+	struct page *page;
+	bool present;
+
+	if (IS_ENABLED(CONFIG_ARM64))
+		return get_page_by_walk(address, place);
+	pagefault_disable();
+	present = get_user_page_fast_only(address, 0, &page);
+	pagefault_enable();
+	return present ? page : NULL;
+}
+
 /* With interrupts off, on current's page tables. It never reads @address, which may be a device's. */
 void profctl_witness_take_own(struct profctl_witness *witness, unsigned long address)
 {
@@ -44,15 +115,10 @@ void profctl_witness_take_own(struct profctl_witness *witness, unsigned long add
 	const struct address_space *mapping;
 	struct folio *folio;
 	struct page *page;
-	bool present;
 
 	*witness = (struct profctl_witness){};
-	if (READ_ONCE(*place))
-		return;
-	pagefault_disable();
-	present = get_user_page_fast_only(address, 0, &page);
-	pagefault_enable();
-	if (!present)
+	page = READ_ONCE(*place) ? NULL : get_page_at(address, place);
+	if (!page)
 		return;
 
 	folio = page_folio(page);
@@ -80,7 +146,10 @@ void profctl_witness_take(struct profctl_witness *witness, unsigned long address
 		profctl_witness_take_own(witness, address);
 }
 
-/* In a hard interrupt, and within one page. False if that is not in the page cache. */
+/*
+ * Within one page. False if that is not in the page cache. The search can free a page, so this is
+ * only for a tick that holds mmap_lock: one in a plain hard interrupt, and not on PREEMPT_RT.
+ */
 bool profctl_witness_read_file(struct address_space *file, u64 offset, void *to, size_t size)
 {
 	struct folio **place = this_cpu_ptr(&left_folios[0]);
