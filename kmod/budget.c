@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <linux/log2.h>
 #include <linux/memcontrol.h>
 #include <linux/sched/mm.h>
 #include <linux/sizes.h>
@@ -28,6 +29,12 @@ void profctl_budget_destroy(struct profctl_budget *budget)
 size_t profctl_budget_footprint(size_t size)
 {
 	return size > PAGE_SIZE ? PAGE_ALIGN(size) : kmalloc_size_roundup(size);
+}
+
+/* The most of @size that is its own footprint, whatever the size of a page. */
+size_t profctl_budget_round_down(size_t size)
+{
+	return size < PAGE_SIZE ? rounddown_pow_of_two(size) : round_down(size, PAGE_SIZE);
 }
 
 bool profctl_budget_claim(struct profctl_budget *budget, size_t size)

@@ -49,6 +49,7 @@ void *profctl_budget_draw(struct profctl_budget *budget, size_t size);
 void profctl_budget_repay(struct profctl_budget *budget, const void *memory, size_t size);
 
 size_t profctl_budget_footprint(size_t size);
+size_t profctl_budget_round_down(size_t size);
 
 /* spare.c */
 size_t profctl_memory_available(struct mem_cgroup *memcg, size_t enough);

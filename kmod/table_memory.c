@@ -9,7 +9,10 @@
 
 #define SLOTS_PER_NODE 2
 #define CHUNK_BYTES_PER_NODE (sizeof(struct profctl_table_node) + sizeof(atomic64_t))
-#define NODES_PER_PAGE (PAGE_SIZE / CHUNK_BYTES_PER_NODE)
+#define INDEX_BYTES_PER_NODE (SLOTS_PER_NODE * sizeof_field(struct profctl_table, index[0]))
+
+/* A table claims the bytes of its nodes, so no chunk may take more than those. */
+static_assert(PROFCTL_CHUNK_NODES * CHUNK_BYTES_PER_NODE % PAGE_SIZE == 0);
 
 /* A CPU that meets nothing but new stacks takes tens of milliseconds to fill this. */
 #define FIRST_NODES_PER_CPU (8 * PROFCTL_CHUNK_NODES)
@@ -100,6 +103,20 @@ void profctl_table_care(struct profctl_table *table, struct profctl_budget *budg
 	WRITE_ONCE(table->needs_care, false);
 }
 
+/* The most nodes that fit in @size with their index, after the allocator has rounded both up. */
+static u32 capacity_for(size_t size)
+{
+	u32 nodes = size / (CHUNK_BYTES_PER_NODE + INDEX_BYTES_PER_NODE);
+
+	for (;; nodes--) {
+		size_t bytes = profctl_budget_round_down(nodes * CHUNK_BYTES_PER_NODE);
+
+		nodes = bytes / CHUNK_BYTES_PER_NODE;
+		if (bytes + profctl_budget_footprint(nodes * INDEX_BYTES_PER_NODE) <= size)
+			return nodes;
+	}
+}
+
 /* With a @size of 0 there is only a ledger. */
 int profctl_table_init(struct profctl_table *table, struct profctl_budget *budget, size_t size)
 {
@@ -108,9 +125,7 @@ int profctl_table_init(struct profctl_table *table, struct profctl_budget *budge
 		return profctl_percpu_error(table->ledger);
 
 	table->seed = get_random_u64();
-	table->capacity = size / (CHUNK_BYTES_PER_NODE + SLOTS_PER_NODE * sizeof(*table->index));
-	/* Nodes take whole pages, and the last would go over @size. */
-	table->capacity = rounddown(table->capacity, NODES_PER_PAGE) ?: table->capacity;
+	table->capacity = capacity_for(size);
 	table->slots = table->capacity * SLOTS_PER_NODE;
 	table->index = profctl_budget_alloc(budget, index_size(table));
 	if (IS_ERR(table->index))
@@ -119,7 +134,7 @@ int profctl_table_init(struct profctl_table *table, struct profctl_budget *budge
 	if (IS_ERR(table->chunks))
 		return PTR_ERR(table->chunks);
 
-	if (!profctl_budget_claim(budget, PAGE_ALIGN(table->capacity * CHUNK_BYTES_PER_NODE)))
+	if (!profctl_budget_claim(budget, table->capacity * CHUNK_BYTES_PER_NODE))
 		return -ENOBUFS;
 	if (!grow_to(table, budget, FIRST_NODES_PER_CPU * num_online_cpus()))
 		return -ENOMEM;
