@@ -331,8 +331,10 @@ static size_t ring_size(enum event_kind kind, const struct perf_config *config, 
 		return TRACKING_RING;
 	if (kind == EVENTS_SWITCHES || kind == EVENTS_OUTSIDE_WAKINGS)
 		return SWITCH_RING;
-	return kind == EVENTS_WAKINGS && config->depth ? for_samples / WAKER_RING_DIVISOR :
-							 for_samples;
+	/* The kernel maps whole pages, and the other sizes hold the largest. */
+	if (kind == EVENTS_WAKINGS && config->depth)
+		return MAX(for_samples / WAKER_RING_DIVISOR, (size_t)getpagesize());
+	return for_samples;
 }
 
 static void plan_set(struct events *events, enum event_kind kind, const GArray *cpus)
