@@ -136,7 +136,8 @@ deb: dist
 
 # Guests
 
-FETCHED := 6.1 6.12 6.12-rt latest arm64 arm64-6.1 busybox tools
+ARM64_KERNELS := arm64 arm64-6.1 arm64-rt arm64-16k
+FETCHED := 6.1 6.12 6.12-rt latest $(ARM64_KERNELS) busybox tools
 
 $(FETCHED:%=$(KERNELS)/%/ready): $(KERNELS)/%/ready:
 	@scripts/fetch-kernel $*
@@ -149,7 +150,6 @@ $(KERNELS)/debug/ready: $(KERNELS)/tools/ready FORCE
 
 MODULE_SOURCES := $(shell find $(wildcard kmod include tests/modules examples/hook))
 
-ARM64_KERNELS := arm64 arm64-6.1
 X86_KERNELS := 6.1 6.12 6.12-rt latest debug
 GUESTS := $(or $(K),6.12)
 ARM64_GUESTS := $(filter $(ARM64_KERNELS),$(GUESTS))
