@@ -13,6 +13,7 @@ make modules_install  install the kernel module                  [KDIR=] [INSTAL
 make dkms_install     give the module's sources to DKMS          [DESTDIR=]
 make dist             pack the sources into build/profctl-VERSION.tar.gz
 make deb              build Debian packages in build/deb/
+make deb-arm64        cross-build them for arm64, there too
 make check            run the tests                              [T='FILE...'] [K='KERNEL...']
 make check-host       those that need no root, network or guest  [T='FILE...']
 make check-long       run those that take too long for check     [T='FILE...']
@@ -132,7 +133,12 @@ deb: dist
 	@scripts/install-packages build deb $(if $(filter nocheck,$(DEB_BUILD_OPTIONS)),,check)
 	@scripts/make-deb
 
-.PHONY: check-packages deb dist dkms_install
+deb-arm64: dist
+	@scripts/install-packages build deb arm64
+	@scripts/fetch-arm64-root
+	@scripts/make-deb arm64
+
+.PHONY: check-packages deb deb-arm64 dist dkms_install
 
 # Guests
 
@@ -233,7 +239,7 @@ check-long:
 	@$(MAKE) check T='$(or $(T),$(shell grep -lx '. suite: long' tests/host/*.sh tests/guest/*.sh))'
 
 check-packages:
-	@scripts/install-packages build guest check deb check-packages
+	@scripts/install-packages build guest check deb arm64 check-packages
 	@$(MAKE) check T='$(or $(T),$(wildcard tests/packages/*.sh))'
 
 check-runtimes:

@@ -24,10 +24,10 @@ read_list() {
 	sed -E '/^[[:space:]]*(#|$)/d' "$1"
 }
 
-# packages_of GROUP...: their packages in packages.txt, sorted.
+# packages_of GROUP...: their packages in packages.txt, sorted, for this machine or $DEB_HOST_ARCH.
 packages_of() {
 	read_list "$ROOT/scripts/packages.txt" |
-		awk -v groups=" $* " -v own="$(dpkg --print-architecture)" \
+		awk -v groups=" $* " -v own="${DEB_HOST_ARCH:-$(dpkg --print-architecture)}" \
 			'index(groups, " " $1 " ") && (NF == 2 || $3 == own) { print $2 }' | sort -u
 }
 

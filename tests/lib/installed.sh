@@ -5,14 +5,27 @@
 . "$(dirname "${BASH_SOURCE[0]}")/tap.sh"
 PATH=$PATH:/usr/sbin:/sbin
 
-KDIR=$(realpath "${PROFCTL_KERNELS:-build/kernels}/6.12/build" 2>/dev/null)
-RELEASE=$(cat build/guest/6.12/release 2>/dev/null)
+# A test may choose another guest before it sources this.
+: "${INSTALL_GUEST:=6.12}"
+KDIR=$(realpath "${PROFCTL_KERNELS:-build/kernels}/$INSTALL_GUEST/build" 2>/dev/null)
+RELEASE=$(cat "build/guest/$INSTALL_GUEST/release" 2>/dev/null)
 VERSION=$(sed -n 's/^#define PROFCTL_VERSION "\(.*\)"/\1/p' kmod/version.h)
 export KDIR VERSION
 
 # A make of its own, as someone would type it in another folder.
 fresh_make() {
 	env -u MAKEFLAGS -u MAKELEVEL -u T -u K make -j"$(nproc)" "$@"
+}
+
+# build_with_dkms ARCHITECTURE: from the package's files in $TMP/root, into $TMP/dkms. An emulated CPU
+# would compile for a quarter of an hour, so DKMS builds here and installs there.
+build_with_dkms() {
+	mkdir "$TMP/dkms"
+	# shellcheck disable=SC2016 # the inner shell expands them
+	unshare --map-root-user --mount sh -c 'mount --bind "$1/dkms" /var/lib/dkms &&
+		mount --bind "$1/root/usr/src" /usr/src &&
+		env -u MAKEFLAGS dkms build "profctl/$VERSION" -k "$2" --kernelsourcedir "$KDIR"' \
+		sh "$TMP" "$RELEASE/$1"
 }
 
 # build_hook_example NAME FOLDER HOOK_FILES: leaves profctl_nice.ko in FOLDER, a copy of the example.
@@ -24,8 +37,8 @@ build_hook_example() {
 # Ends the test by running it in a guest, where $OUT is $TMP/out. The count of checks carries on.
 continue_in_guest() {
 	[ "$tap_failures" = 0 ] || finish
-	tests/vm/run --writable --out "$TMP/out" --console "$TMP/console" --timeout 900 \
-		--env CHECKS_SO_FAR="$tap_count" -- unshare --mount "$0"
+	tests/vm/run --kernel "$INSTALL_GUEST" --writable --out "$TMP/out" --console "$TMP/console" \
+		--timeout 900 --env CHECKS_SO_FAR="$tap_count" -- unshare --mount "$0"
 	exit
 }
 
@@ -64,7 +77,6 @@ check_installation() {
 	check 'a program that links the library runs' "$OUT/phase"
 	check 'a module built against the hooks loads' insmod "$OUT/profctl_nice.ko"
 	rmmod profctl_nice
-	check 'there are manual pages' man -w profctl profctl-record
 	run profctl doctor
 	assert_status 'the doctor is content' 0
 }

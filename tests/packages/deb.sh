@@ -5,17 +5,6 @@
 # timeout: 2400
 . tests/lib/installed.sh
 
-# An emulated CPU would compile for a quarter of an hour, so DKMS builds here and installs there.
-# shellcheck disable=SC2317 # check calls it
-build_with_dkms() {
-	mkdir "$TMP/dkms"
-	# shellcheck disable=SC2016 # the inner shell expands them
-	unshare --map-root-user --mount sh -c 'mount --bind "$1/dkms" /var/lib/dkms &&
-		mount --bind "$1/root/usr/src" /usr/src &&
-		env -u MAKEFLAGS dkms build "profctl/$VERSION" -k "$2" --kernelsourcedir "$KDIR"' \
-		sh "$TMP" "$RELEASE"
-}
-
 on_host() {
 	local package root=$TMP/root
 
@@ -43,7 +32,7 @@ on_host() {
 	check 'the example builds' cc -o "$TMP/out/phase" -I"$root/usr/include" \
 		"$root/usr/share/doc/libprofctl-dev/examples/phase.c" \
 		-L"$root/usr/lib/x86_64-linux-gnu" -lprofctl
-	check 'DKMS builds the module' build_with_dkms
+	check 'DKMS builds the module' build_with_dkms x86_64
 	build_hook_example 'the hooks can be built against' \
 		"$root/usr/share/doc/libprofctl-dev/examples/hook" \
 		"$TMP/dkms/profctl/$VERSION/$RELEASE/x86_64/hook"
@@ -67,6 +56,7 @@ check 'DKMS installs what it built' dkms install "profctl/$VERSION"
 assert_equal 'with the files for hooks' "$(cd "/lib/modules/$RELEASE/profctl" && echo *)" \
 	'Module.symvers profctl_hook.h'
 check_installation
+check 'there are manual pages' man -w profctl profctl-record
 
 udevadm settle
 assert_equal 'udev gives the device to the group' "$(stat -c %G:%a /dev/profctl)" profctl:660

@@ -40,4 +40,5 @@ tar -xf "$OUT/stage.tar" -C / --no-overwrite-dir
 depmod
 export LD_LIBRARY_PATH=/usr/local/lib
 check_installation
+check 'there are manual pages' man -w profctl profctl-record
 finish
