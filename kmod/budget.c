@@ -8,9 +8,31 @@
 #include <linux/vmalloc.h>
 
 #include "budget.h"
+#include "copy.h"
 
 /* What can be spared is looked at anew each time that the session has grown by this much. */
 #define SPARE_CHECK_STEP SZ_256K
+
+/*
+ * Most of what a session with stacks takes at first comes in pieces of one size. From kmalloc(),
+ * which aligns it, each would take up to three times that where slabs are being debugged. So a piece
+ * is a page, or where pages are larger comes from a cache of its own.
+ */
+static struct kmem_cache *pieces __ro_after_init;
+
+int __init profctl_budgets_init(void)
+{
+	if (PAGE_SIZE == PROFCTL_PIECE_SIZE)
+		return 0;
+	pieces = kmem_cache_create_usercopy("profctl_piece", PROFCTL_PIECE_SIZE, 0, 0, 0,
+					    PROFCTL_PIECE_SIZE, NULL);
+	return pieces ? 0 : -ENOMEM;
+}
+
+void profctl_budgets_exit(void)
+{
+	kmem_cache_destroy(pieces);
+}
 
 void profctl_budget_init(struct profctl_budget *budget, size_t wanted)
 {
@@ -56,13 +78,14 @@ static bool can_be_spared(const struct profctl_budget *budget, size_t size)
 	       profctl_memory_available(budget->memcg, needed) >= needed;
 }
 
-/* A page from kmalloc() would take up to three where slabs are being debugged. */
 static void *allocate(size_t size)
 {
 	const gfp_t gfp = PROFCTL_GFP | __GFP_ZERO;
 
 	if (size == PAGE_SIZE)
 		return (void *)__get_free_page(gfp);
+	if (size == PROFCTL_PIECE_SIZE)
+		return kmem_cache_alloc(pieces, gfp);
 	return size > PAGE_SIZE ? __vmalloc(size, gfp) : kmalloc(size, gfp);
 }
 
@@ -87,6 +110,8 @@ void profctl_budget_repay(struct profctl_budget *budget, const void *memory, siz
 {
 	if (size == PAGE_SIZE)
 		free_page((unsigned long)memory);
+	else if (size == PROFCTL_PIECE_SIZE)
+		kmem_cache_free(pieces, (void *)memory);
 	else
 		kvfree(memory);
 	atomic_long_sub(profctl_budget_footprint(size), &budget->used);

@@ -29,6 +29,9 @@ struct profctl_budget {
 
 #define PROFCTL_GFP (GFP_KERNEL_ACCOUNT | __GFP_NORETRY | __GFP_NOWARN)
 
+int profctl_budgets_init(void);
+void profctl_budgets_exit(void);
+
 void profctl_budget_init(struct profctl_budget *budget, size_t wanted);
 void profctl_budget_destroy(struct profctl_budget *budget);
 

@@ -4,6 +4,7 @@
 #include <linux/module.h>
 
 #include "arch.h"
+#include "budget.h"
 #include "device.h"
 #include "netlink.h"
 #include "scout.h"
@@ -29,9 +30,12 @@ static int __init profctl_init(void)
 	profctl_workqueue = alloc_workqueue("profctl", WQ_HIGHPRI | WQ_UNBOUND, 0);
 	if (!profctl_workqueue)
 		return -ENOMEM;
-	err = profctl_volumes_init();
+	err = profctl_budgets_init();
 	if (err)
 		goto err_workqueue;
+	err = profctl_volumes_init();
+	if (err)
+		goto err_budgets;
 	err = profctl_waiters_init();
 	if (err)
 		goto err_volumes;
@@ -59,6 +63,8 @@ err_waiters:
 	profctl_waiters_exit();
 err_volumes:
 	profctl_volumes_exit();
+err_budgets:
+	profctl_budgets_exit();
 err_workqueue:
 	destroy_workqueue(profctl_workqueue);
 	return err;
@@ -73,6 +79,7 @@ static void __exit profctl_exit(void)
 	profctl_scouts_exit();
 	profctl_waiters_exit();
 	profctl_volumes_exit();
+	profctl_budgets_exit();
 	destroy_workqueue(profctl_workqueue);
 }
 
