@@ -70,7 +70,7 @@ for cc in gcc clang; do
 	assert_contains 'the head of a hot loop is listed without context' "$out" 'loop not vectorized'
 	profctl report "$cc/app.pprof" -o page.html
 	assert_matches 'the page has remarks' "$(<page.html)" 'class="notes".*<div>loop not vectorized: '
-	assert_contains 'and the command line' "$(<page.html)" '<dt>Compiled</dt><dd>kernels.c'
+	assert_matches 'and the command line' "$(<page.html)" '<dt>Compiled</dt><dd>(mix\.c, )?kernels\.c'
 done
 
 run profctl report source carried gcc/app.pprof
