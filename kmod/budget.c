@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <linux/log2.h>
 #include <linux/memcontrol.h>
 #include <linux/sched/mm.h>
 #include <linux/sizes.h>
@@ -7,9 +8,31 @@
 #include <linux/vmalloc.h>
 
 #include "budget.h"
+#include "copy.h"
 
 /* What can be spared is looked at anew each time that the session has grown by this much. */
 #define SPARE_CHECK_STEP SZ_256K
+
+/*
+ * Most of what a session with stacks takes at first comes in pieces of one size. From kmalloc(),
+ * which aligns it, each would take up to three times that where slabs are being debugged. So a piece
+ * is a page, or where pages are larger comes from a cache of its own.
+ */
+static struct kmem_cache *pieces __ro_after_init;
+
+int __init profctl_budgets_init(void)
+{
+	if (PAGE_SIZE == PROFCTL_PIECE_SIZE)
+		return 0;
+	pieces = kmem_cache_create_usercopy("profctl_piece", PROFCTL_PIECE_SIZE, 0, 0, 0,
+					    PROFCTL_PIECE_SIZE, NULL);
+	return pieces ? 0 : -ENOMEM;
+}
+
+void profctl_budgets_exit(void)
+{
+	kmem_cache_destroy(pieces);
+}
 
 void profctl_budget_init(struct profctl_budget *budget, size_t wanted)
 {
@@ -28,6 +51,12 @@ void profctl_budget_destroy(struct profctl_budget *budget)
 size_t profctl_budget_footprint(size_t size)
 {
 	return size > PAGE_SIZE ? PAGE_ALIGN(size) : kmalloc_size_roundup(size);
+}
+
+/* The most of @size that is its own footprint, whatever the size of a page. */
+size_t profctl_budget_round_down(size_t size)
+{
+	return size < PAGE_SIZE ? rounddown_pow_of_two(size) : round_down(size, PAGE_SIZE);
 }
 
 bool profctl_budget_claim(struct profctl_budget *budget, size_t size)
@@ -49,13 +78,14 @@ static bool can_be_spared(const struct profctl_budget *budget, size_t size)
 	       profctl_memory_available(budget->memcg, needed) >= needed;
 }
 
-/* A page from kmalloc() would take up to three where slabs are being debugged. */
 static void *allocate(size_t size)
 {
 	const gfp_t gfp = PROFCTL_GFP | __GFP_ZERO;
 
 	if (size == PAGE_SIZE)
 		return (void *)__get_free_page(gfp);
+	if (size == PROFCTL_PIECE_SIZE)
+		return kmem_cache_alloc(pieces, gfp);
 	return size > PAGE_SIZE ? __vmalloc(size, gfp) : kmalloc(size, gfp);
 }
 
@@ -80,6 +110,8 @@ void profctl_budget_repay(struct profctl_budget *budget, const void *memory, siz
 {
 	if (size == PAGE_SIZE)
 		free_page((unsigned long)memory);
+	else if (size == PROFCTL_PIECE_SIZE)
+		kmem_cache_free(pieces, (void *)memory);
 	else
 		kvfree(memory);
 	atomic_long_sub(profctl_budget_footprint(size), &budget->used);

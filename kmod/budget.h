@@ -29,6 +29,9 @@ struct profctl_budget {
 
 #define PROFCTL_GFP (GFP_KERNEL_ACCOUNT | __GFP_NORETRY | __GFP_NOWARN)
 
+int profctl_budgets_init(void);
+void profctl_budgets_exit(void);
+
 void profctl_budget_init(struct profctl_budget *budget, size_t wanted);
 void profctl_budget_destroy(struct profctl_budget *budget);
 
@@ -49,6 +52,7 @@ void *profctl_budget_draw(struct profctl_budget *budget, size_t size);
 void profctl_budget_repay(struct profctl_budget *budget, const void *memory, size_t size);
 
 size_t profctl_budget_footprint(size_t size);
+size_t profctl_budget_round_down(size_t size);
 
 /* spare.c */
 size_t profctl_memory_available(struct mem_cgroup *memcg, size_t enough);
