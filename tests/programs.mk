@@ -4,6 +4,8 @@
 # With CROSS=arm64 it builds the workloads and kselftests of the arm64 guests, into build/arm64/tests/.
 
 BUILD := build$(CROSS:%=/%)
+# "arm64" if the programs are for that, also on such a machine; else empty.
+ARM64 := $(or $(CROSS),$(if $(filter aarch64,$(shell uname -m)),arm64))
 FC = gfortran
 
 include $(firstword $(wildcard $(foreach tree,user asan fuzz,$(BUILD)/$(tree)/flags.mk)))
@@ -53,7 +55,7 @@ endef
 
 .PHONY: workloads kselftests
 
-workloads: $(filter-out $(if $(CROSS),$(X86_WORKLOADS)),$(WORKLOADS))
+workloads: $(filter-out $(if $(ARM64),$(X86_WORKLOADS)),$(WORKLOADS))
 kselftests: $(KSELFTESTS)
 
 $(UNIT)/%: tests/unit/%.c $(call internal_libraries,asan)

@@ -63,7 +63,7 @@ for engine in module perf; do
 	perf stat ${scope:+"$scope"} -o /dev/null -e "${crowd%,}" -- profctl record --engine $engine --no-stacks -e instructions \
 		--period 200k -- "${WORK[@]}" >/dev/null 2>record.log
 	read_ticks profctl.pprof
-	assert_between "$engine: taking turns leaves ticks unsampled" "$unsampled" $((taken / 2)) $((taken * 4))
+	check "$engine: taking turns leaves ticks unsampled" test "$unsampled" -gt $((taken / 2))
 	assert_near "$engine: which make up the rest" $(((taken + unsampled) * 200000)) "$instructions" 10
 	assert_matches "$engine: and it says why" "$(<record.log)" 'Warning.*unsampled.*share'
 done

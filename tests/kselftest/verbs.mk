@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: MIT
-KSELFTESTS += $(if $(CROSS),,$(KSELFTEST)/verbs-m32 $(KSELFTEST)/arguments-m32)
+KSELFTESTS += $(if $(ARM64),,$(KSELFTEST)/verbs-m32 $(KSELFTEST)/arguments-m32)

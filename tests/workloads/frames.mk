@@ -2,11 +2,11 @@
 # One program, with each kind of PLT and of call frame information.
 FRAMES := $(addprefix $(WORKLOAD)/frames-,lld ibt lld-ibt static no-fde debug-frame musl)
 # Only on arm64 do its FDEs leave out prologues and epilogues.
-FRAMES += $(if $(CROSS),$(WORKLOAD)/frames-clang $(WORKLOAD)/frames-clang-fp)
+FRAMES += $(if $(ARM64),$(WORKLOAD)/frames-clang $(WORKLOAD)/frames-clang-fp)
 WORKLOADS += $(FRAMES) $(WORKLOAD)/frames-no-sections
 X86_WORKLOADS += $(addprefix $(WORKLOAD)/frames-,ibt lld-ibt musl)
 
-$(WORKLOAD)/frames $(FRAMES): tests/workloads/frames-$(or $(CROSS),x86).S
+$(WORKLOAD)/frames $(FRAMES): tests/workloads/frames-$(or $(ARM64),x86).S
 $(WORKLOAD)/frames-lld: CFLAGS += -fuse-ld=lld -no-pie
 $(WORKLOAD)/frames-ibt: CFLAGS += -fcf-protection -Wl,-z,ibtplt,--no-ld-generated-unwind-info
 # lld warns of each start-up file that Debian built without IBT.

@@ -5,6 +5,6 @@ $(WORKLOAD)/step-through: CPPFLAGS += $(ROOM_FLAGS) $(DEPS_CFLAGS)
 $(WORKLOAD)/step-through: LDLIBS += -Wl,--as-needed $(DEPS_LIBS)
 
 # On x86-64 the unit test does this work.
-ifneq ($(CROSS),arm64)
+ifneq ($(ARM64),arm64)
 WORKLOADS := $(filter-out %/step-through,$(WORKLOADS))
 endif

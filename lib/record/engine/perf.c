@@ -242,12 +242,13 @@ static bool account_for_counter(const struct perf_engine *perf, struct profctl_l
 	double enabled = (double)(now->enabled_ns - then->enabled_ns);
 	double running = (double)(now->running_ns - then->running_ns);
 	bool is_shared = running < enabled * LEAST_RUNNING;
+	uint64_t due;
 
 	ledger->counted = has_true_counts(perf) ? now->counted - then->counted : 0;
 	ledger->unsampled = now->throttled - then->throttled;
+	due = MAX(ledger->taken, ledger->counted / perf->config.period) + ledger->unsampled;
 	if (is_shared && running > 0)
-		ledger->unsampled += (uint64_t)((double)(ledger->taken + ledger->unsampled) *
-						(enabled - running) / running);
+		ledger->unsampled += (uint64_t)((double)due * (enabled - running) / running);
 	return is_shared;
 }
 
