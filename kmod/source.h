@@ -15,7 +15,7 @@ struct task_struct;
  * @destroy: optional; undoes @init, even a failed one. No probe or hotplug callback runs any more.
  * @turn: optional; starts or stops it on every CPU, and returns once it has. Hotplug is held off.
  * @clear: optional; forgets what it has gathered toward later ticks
- * @settle: optional; brings the active table's ledger up to date: before it is turned over, and every second
+ * @settle: optional; brings the active table's ledger up to date: before it is turned over, and with tables every second
  * @cpu_up: optional; runs on a CPU that has come online
  * @cpu_down: optional; runs on a CPU that is about to go offline
  * @expect_member: optional; a member may be running on a CPU without @on_switch having seen it

@@ -4,7 +4,6 @@
 #include <linux/memory_hotplug.h>
 #include <linux/mm.h>
 #include <linux/pagemap.h>
-#include <linux/uaccess.h>
 
 #include "arch.h"
 #include "scout.h"
@@ -76,8 +75,11 @@ static unsigned long pfn_at(unsigned long address)
 /*
  * As fast GUP does it: the page may be freed and used again until the reference is taken, which is
  * a full barrier, so the tables are asked twice. A device's memory is not online, and gives NULL.
+ *
+ * Fast GUP itself will not do. It drops its reference to a page that was unmapped meanwhile, which
+ * can be the last, and neither an NMI nor a tick on PREEMPT_RT may free.
  */
-static struct page *get_page_by_walk(unsigned long address, struct folio **place)
+static struct page *get_page_at(unsigned long address, struct folio **place)
 {
 	unsigned long pfn = address < TASK_SIZE_MAX ? pfn_at(address) : NO_PFN;
 	struct page *page = pfn == NO_PFN ? NULL : pfn_to_online_page(pfn);
@@ -89,23 +91,6 @@ static struct page *get_page_by_walk(unsigned long address, struct folio **place
 		return page;
 	put_folio_or_leave(folio, place);
 	return NULL;
-}
-
-/*
- * Fast GUP itself drops its reference to a page that was unmapped meanwhile. No TLB flush on arm64
- * waits for this CPU, so that can be the last, and neither an NMI nor a tick on PREEMPT_RT may free.
- */
-static struct page *get_page_at(unsigned long address, struct folio **place)
-{
-	struct page *page;
-	bool present;
-
-	if (IS_ENABLED(CONFIG_ARM64))
-		return get_page_by_walk(address, place);
-	pagefault_disable();
-	present = get_user_page_fast_only(address, 0, &page);
-	pagefault_enable();
-	return present ? page : NULL;
 }
 
 /* With interrupts off, on current's page tables. It never reads @address, which may be a device's. */
