@@ -59,8 +59,8 @@ assert_near "a cgroup's total leaves out the rest" "$(ledger events)" "$instruct
 crowd=$(printf 'r8,%.0s' {1..12})
 for engine in module perf; do
 	# Events take turns among those of the CPU, or among those of a task.
-	scope=$([ $engine = perf ] || echo -a)
-	perf stat ${scope:+"$scope"} -o /dev/null -e "${crowd%,}" -- profctl record --engine $engine --no-stacks -e instructions \
+	scope=$([ "$engine" = perf ] || echo -a)
+	perf stat ${scope:+"$scope"} -o /dev/null -e "${crowd%,}" -- profctl record --engine "$engine" --no-stacks -e instructions \
 		--period 200k -- "${WORK[@]}" >/dev/null 2>record.log
 	read_ticks profctl.pprof
 	check "$engine: taking turns leaves ticks unsampled" test "$unsampled" -gt $((taken / 2))

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2034
 # For tests of hardware events, on a PMU for which an instruction is a cycle and a nanosecond.
 
+# shellcheck source=tests/lib/stacks.sh
 . "$(dirname "${BASH_SOURCE[0]}")/stacks.sh"
 
 MAX_RATE=/proc/sys/kernel/perf_event_max_sample_rate

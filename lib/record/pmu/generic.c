@@ -5,12 +5,21 @@
 
 #include "kmod/policy.h"
 
-#define CACHE(cache, operation, result)                                       \
-	PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_##cache |                     \
-				    PERF_COUNT_HW_CACHE_OP_##operation << 8 | \
-				    PERF_COUNT_HW_CACHE_RESULT_##result << 16
-
 /* Those that the module has numbers for come first, and get their periods from it. */
+#define NR_NUMBERED 4
+
+#define HARDWARE(title, pace, what)                                                             \
+	{                                                                                       \
+		title, PROFCTL_EVENT_##pace, PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_##what \
+	}
+#define CACHE(title, pace, cache, operation, result)                        \
+	{                                                                   \
+		title, PROFCTL_EVENT_##pace, PERF_TYPE_HW_CACHE,            \
+			.config = PERF_COUNT_HW_CACHE_##cache |             \
+				  PERF_COUNT_HW_CACHE_OP_##operation << 8 | \
+				  PERF_COUNT_HW_CACHE_RESULT_##result << 16 \
+	}
+
 static const struct {
 	const char *name;
 	/* It comes about as often as this one does, or is this one. */
@@ -22,32 +31,25 @@ static const struct {
 	{ "instructions", .like = PROFCTL_EVENT_INSTRUCTIONS },
 	{ "cache-misses", .like = PROFCTL_EVENT_CACHE_MISSES },
 	{ "branch-misses", .like = PROFCTL_EVENT_BRANCH_MISSES },
-#define NR_NUMBERED 4
-#define EVENT(name, like, ...)                                \
-	{                                                     \
-		name, PROFCTL_EVENT_##like, __VA_ARGS__, NULL \
-	}
 	{ "branches", PROFCTL_EVENT_PMU, PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_INSTRUCTIONS,
 	  "branch-instructions" },
-	EVENT("cache-references", PMU, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_REFERENCES),
-	EVENT("bus-cycles", PMU, PERF_TYPE_HARDWARE, PERF_COUNT_HW_BUS_CYCLES),
-	EVENT("ref-cycles", CYCLES, PERF_TYPE_HARDWARE, PERF_COUNT_HW_REF_CPU_CYCLES),
-	EVENT("stalled-cycles-frontend", CYCLES, PERF_TYPE_HARDWARE,
-	      PERF_COUNT_HW_STALLED_CYCLES_FRONTEND),
-	EVENT("stalled-cycles-backend", CYCLES, PERF_TYPE_HARDWARE,
-	      PERF_COUNT_HW_STALLED_CYCLES_BACKEND),
-	EVENT("L1-dcache-loads", INSTRUCTIONS, CACHE(L1D, READ, ACCESS)),
-	EVENT("L1-dcache-load-misses", PMU, CACHE(L1D, READ, MISS)),
-	EVENT("L1-dcache-stores", INSTRUCTIONS, CACHE(L1D, WRITE, ACCESS)),
-	EVENT("L1-icache-load-misses", PMU, CACHE(L1I, READ, MISS)),
-	EVENT("LLC-loads", CACHE_MISSES, CACHE(LL, READ, ACCESS)),
-	EVENT("LLC-load-misses", CACHE_MISSES, CACHE(LL, READ, MISS)),
-	EVENT("LLC-stores", CACHE_MISSES, CACHE(LL, WRITE, ACCESS)),
-	EVENT("LLC-store-misses", CACHE_MISSES, CACHE(LL, WRITE, MISS)),
-	EVENT("dTLB-loads", INSTRUCTIONS, CACHE(DTLB, READ, ACCESS)),
-	EVENT("dTLB-load-misses", CACHE_MISSES, CACHE(DTLB, READ, MISS)),
-	EVENT("dTLB-store-misses", CACHE_MISSES, CACHE(DTLB, WRITE, MISS)),
-	EVENT("iTLB-load-misses", CACHE_MISSES, CACHE(ITLB, READ, MISS)),
+	HARDWARE("cache-references", PMU, CACHE_REFERENCES),
+	HARDWARE("bus-cycles", PMU, BUS_CYCLES),
+	HARDWARE("ref-cycles", CYCLES, REF_CPU_CYCLES),
+	HARDWARE("stalled-cycles-frontend", CYCLES, STALLED_CYCLES_FRONTEND),
+	HARDWARE("stalled-cycles-backend", CYCLES, STALLED_CYCLES_BACKEND),
+	CACHE("L1-dcache-loads", INSTRUCTIONS, L1D, READ, ACCESS),
+	CACHE("L1-dcache-load-misses", PMU, L1D, READ, MISS),
+	CACHE("L1-dcache-stores", INSTRUCTIONS, L1D, WRITE, ACCESS),
+	CACHE("L1-icache-load-misses", PMU, L1I, READ, MISS),
+	CACHE("LLC-loads", CACHE_MISSES, LL, READ, ACCESS),
+	CACHE("LLC-load-misses", CACHE_MISSES, LL, READ, MISS),
+	CACHE("LLC-stores", CACHE_MISSES, LL, WRITE, ACCESS),
+	CACHE("LLC-store-misses", CACHE_MISSES, LL, WRITE, MISS),
+	CACHE("dTLB-loads", INSTRUCTIONS, DTLB, READ, ACCESS),
+	CACHE("dTLB-load-misses", CACHE_MISSES, DTLB, READ, MISS),
+	CACHE("dTLB-store-misses", CACHE_MISSES, DTLB, WRITE, MISS),
+	CACHE("iTLB-load-misses", CACHE_MISSES, ITLB, READ, MISS),
 };
 
 bool generic_event(size_t index, struct profctl_event_choice *choice)
