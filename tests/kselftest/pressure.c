@@ -88,12 +88,15 @@ TEST_F(held, ticks_wait_for_a_lock_that_is_held_for_a_while)
 TEST_F(held, no_verb_waits_for_a_lock_that_is_held_for_good)
 {
 	pid_t target = held_child(spin_while_held("3600000", 3600000));
-	int fd = start_session(SETTINGS(.flags = OWN_TABLES, .pid = target));
+	int fd = start_session(
+		SETTINGS(.flags = OWN_TABLES, .pid = target, .memory = PROFCTL_DEFAULT_MEMORY));
 	struct dump dump;
 
 	must(kill(target, SIGCONT));
-	while (status_of(fd).ledger.deferred < 50)
+	/* A test that waited for ever would leave the lock held for those after it. */
+	for (int tries = 0; tries < 2000 && status_of(fd).ledger.deferred < 50; tries++)
 		usleep(10000);
+	EXPECT_GE(status_of(fd).ledger.deferred, 50);
 	dump = stop_and_dump(fd);
 	EXPECT_GT(dump.ledger.miss, 20);
 	EXPECT_EQ(0, call(fd, FREE, 0));
