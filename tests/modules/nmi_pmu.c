@@ -131,6 +131,10 @@ static struct pmu nmi_pmu = {
 	.module = THIS_MODULE,
 	.attr_groups = groups,
 	.task_ctx_nr = perf_hw_context,
+#ifdef PERF_PMU_CAP_HETEROGENEOUS_CPUS
+	/* Without this, Linux 6.1 takes only one such PMU after a boot, and so only one loading. */
+	.capabilities = PERF_PMU_CAP_HETEROGENEOUS_CPUS,
+#endif
 	.event_init = nmi_pmu_event_init,
 	.add = nmi_pmu_add,
 	.del = nmi_pmu_del,

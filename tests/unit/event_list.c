@@ -88,7 +88,7 @@ static void mistakes(void **state)
 	refuses("cpu/event=1,name=a b/", "without spaces");
 	refuses("cpu/event=1,name=cycles/", "another meaning");
 	refuses("cycles/umask=1/", "no term");
-	refuses("cycles/period=999/", "1000 or more");
+	refuses("cycles/period=999/", "1000 to");
 	refuses("cpu-time/period=1M/", "--rate");
 	refuses("cycles,cycles/period=1M/", "twice");
 	refuses("cycles,wall", "no other event");

@@ -116,10 +116,11 @@ bool loader_serve(struct session *session, GError **error)
 /* Returns once a session is gone or @stop_fd, which may be -1, is readable. */
 static void serve_until_stopped(struct session *first, struct stock *stock, int stop_fd)
 {
-	struct pollfd events[1 + PROFCTL_MAX_EVENTS] = { { .fd = stop_fd, .events = POLLIN } };
-	nfds_t count = 1;
+	struct pollfd events[1 + PROFCTL_MAX_EVENTS] = { { .fd = stop_fd, .events = POLLIN },
+							 { .fd = first->fd, .events = POLLIN } };
+	nfds_t count = 2;
 
-	for (struct session *session = first; session; session = session->further)
+	for (struct session *session = first->further; session; session = session->further)
 		events[count++] = (struct pollfd){ .fd = session->fd, .events = POLLIN };
 	while (TEMP_FAILURE_RETRY(poll(events, count, -1)) > 0 && !events[0].revents) {
 		const struct pollfd *event = events + 1;

@@ -251,9 +251,9 @@ static bool call(struct session *session, unsigned int request, unsigned long ar
 static bool call_all(struct session *session, unsigned int request, unsigned long argument,
 		     const char *action, GError **error)
 {
-	bool is_done = true;
+	bool is_done = call(session, request, argument, action, error);
 
-	for (; session; session = session->further)
+	while ((session = session->further))
 		is_done &= call(session, request, argument, action, is_done ? error : NULL);
 	return is_done;
 }
@@ -266,8 +266,9 @@ bool session_switch(struct session *session, bool on, bool *was_on, GError **err
 
 	if (was_on)
 		*was_on = previous > 0;
-	return previous >= 0 ? call_all(session->further, request, 0, action, error) :
-			       refusal_of_verb(errno, action, error);
+	if (previous < 0)
+		return refusal_of_verb(errno, action, error);
+	return !session->further || call_all(session->further, request, 0, action, error);
 }
 
 bool session_clear(struct session *session, GError **error)
@@ -335,6 +336,11 @@ static bool settle(struct session *session, GError **error)
 	return true;
 }
 
+static bool settle_all(struct session *session, GError **error)
+{
+	return settle(session, error) && (!session->further || settle_all(session->further, error));
+}
+
 static struct profile *read_snapshot(struct session *session, const struct span *span,
 				     GError **error)
 {
@@ -371,11 +377,8 @@ static struct profile *snapshot_all(struct session *session, const struct span *
 {
 	g_autoptr(Profile) profile = NULL;
 
-	for (struct session *each = session; each; each = each->further) {
-		if (!settle(each, error))
-			return NULL;
-	}
-	if (!call_all(session, PROFCTL_IOC_SNAPSHOT, 0, "dump", error))
+	if (!settle_all(session, error) ||
+	    !call_all(session, PROFCTL_IOC_SNAPSHOT, 0, "dump", error))
 		return NULL;
 	profile = read_snapshot(session, span, error);
 	while (profile && (session = session->further)) {

@@ -139,9 +139,9 @@ static bool settle_period(struct draft *draft, uint64_t fallback, GError **error
 	choice->period = draft->period ?: fallback ?: choice->period;
 	if (profctl_policy_is_hardware(choice->event) && choice->period &&
 	    choice->period < PROFCTL_MIN_HARDWARE_PERIOD)
-		return error_usage(error, "the period of %s is too short; give %d or more",
+		return error_usage(error, "the period of %s is too short; give %d to %llu",
 				   profctl_event_name(choice->event, &choice->pmu_event),
-				   PROFCTL_MIN_HARDWARE_PERIOD);
+				   PROFCTL_MIN_HARDWARE_PERIOD, PROFCTL_MAX_PERIOD);
 	return true;
 }
 
