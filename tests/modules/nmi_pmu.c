@@ -11,7 +11,7 @@
 #include <linux/delay.h>
 #include <linux/module.h>
 #include <linux/perf_event.h>
-#include <linux/random.h>
+#include <linux/prandom.h>
 #include <asm/apic.h>
 #include <asm/nmi.h>
 
@@ -23,6 +23,7 @@
 struct cpu_pmu {
 	struct perf_event *events[NR_COUNTERS];
 	struct hrtimer timer;
+	struct rnd_state random; /* get_random_u32() takes a lock that sleeps on PREEMPT_RT */
 	int nr_events;
 };
 
@@ -70,6 +71,7 @@ static int handle_nmi(unsigned int type, struct pt_regs *regs)
 
 static enum hrtimer_restart send_nmi(struct hrtimer *timer)
 {
+	u32 random = prandom_u32_state(&container_of(timer, struct cpu_pmu, timer)->random);
 	unsigned int cpu = cpumask_next(smp_processor_id(), cpu_active_mask);
 
 	if (cpu >= nr_cpu_ids)
@@ -77,7 +79,7 @@ static enum hrtimer_restart send_nmi(struct hrtimer *timer)
 	if (READ_ONCE(per_cpu(cpu_pmus, cpu).nr_events))
 		apic->send_IPI_mask(cpumask_of(cpu), NMI_VECTOR);
 	hrtimer_set_expires(timer, ktime_get() + MEAN_INTERVAL_NS / 2 +
-					   reciprocal_scale(get_random_u32(), MEAN_INTERVAL_NS));
+					   reciprocal_scale(random, MEAN_INTERVAL_NS));
 	return HRTIMER_RESTART;
 }
 
@@ -147,6 +149,7 @@ static int start_timer(unsigned int cpu)
 {
 	struct hrtimer *timer = &per_cpu(cpu_pmus, cpu).timer;
 
+	prandom_seed_state(&per_cpu(cpu_pmus, cpu).random, cpu + 1);
 #ifdef HAVE_HRTIMER_SETUP
 	hrtimer_setup(timer, send_nmi, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 #else
