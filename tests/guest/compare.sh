@@ -45,7 +45,7 @@ assert_spun 'a recording with stacks' spin_main 200
 profctl report disasm spin_main -o disasm.csv
 assert_equal 'disasm has all ticks of a function' "$(csv_sum disasm.csv self)" "$ticks"
 assert_matches 'a return address counts for the call before it' \
-	"$(profctl report disasm main)" '^ +>.* (call|bl) .*<spin_main>$'
+	"$(profctl report disasm main)" '^ +>.* (callq|bl) .*<spin_main>$'
 assert_matches 'and for its line' "$(profctl report source main)" '^ +>.* spin_main\(number\);$'
 profctl report -o gmon.out
 assert_between "gprof has the function's time" \
