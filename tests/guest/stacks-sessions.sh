@@ -23,7 +23,10 @@ assert_stack 'and its stacks' "$SORTING" 300
 assert_stack 'while those that gave way are marked as lost' '\[stack lost\];.*' 100
 
 run profctl record --memory 192k --depth 32 -- "$FRAMES" 0.3 qsort
-assert_matches 'a table that does not fit is named' "$err" 'Stacks end in /.*/(libc|ld-linux).*--memory'
+# On arm64 libc's table can fit, and then leaves no room for the dynamic linker's.
+refused=libc
+[ "$HOSTTYPE" = x86_64 ] || refused='/(libc|ld-linux)'
+assert_matches 'a table that does not fit is named' "$err" "Stacks end in .*$refused.*--memory"
 
 profctl init --system --stacks
 profctl on
