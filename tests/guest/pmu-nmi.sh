@@ -24,7 +24,7 @@ assert_between 'code with interrupts off has ticks of its own' "$inside" 2 "$(le
 assert_between 'some with callers' "$(csv_sum functions.csv total function=set_spin)" 1 "$(ledger kernel)"
 assert_between 'and an emulator is so slow that most are misses, to keep the NMI short' "$(ledger miss)" \
 	$((inside + 1)) "$(ledger taken)"
-assert_between 'none lands where they are turned on again' "$(ledger kernel)" "$inside" $(($(ledger taken) / 2))
+assert_between 'so at most half have a place in the kernel' "$(ledger kernel)" "$inside" $(($(ledger taken) / 2))
 assert_balanced 'and the ledger balances'
 
 record --event cycles -- dd if=/dev/urandom of=/dev/null bs=1M count=24
