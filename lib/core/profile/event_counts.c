@@ -30,11 +30,7 @@ static bool has_ledger(const struct profile *profile, unsigned int index)
 {
 	g_autofree char *name = line_name(profile, index, "taken");
 
-	for (guint i = 0; i < profile->ledger->len; i++) {
-		if (!strcmp(g_array_index(profile->ledger, struct counter, i).name, name))
-			return true;
-	}
-	return false;
+	return profile_has_counter(profile, name);
 }
 
 static struct event_count count_of(const struct profile *profile, unsigned int index)

@@ -16,6 +16,11 @@ static struct counter *find_counter(const struct profile *profile, const char *n
 	return NULL;
 }
 
+bool profile_has_counter(const struct profile *profile, const char *name)
+{
+	return find_counter(profile, name);
+}
+
 uint64_t profile_counter(const struct profile *profile, const char *name)
 {
 	const struct counter *counter = find_counter(profile, name);

@@ -337,6 +337,8 @@ void profile_add_ledger(struct profile *profile, const struct profctl_ledger *le
 /* Adds to one counter of the ledger, which need not be one of the kernel's. */
 void profile_add_counter(struct profile *profile, const char *name, uint64_t value);
 
+bool profile_has_counter(const struct profile *profile, const char *name);
+
 /* 0 if the ledger has no such counter. */
 uint64_t profile_counter(const struct profile *profile, const char *name);
 
