@@ -41,7 +41,10 @@ verdict() {
 	csv_cell diff.csv verdict "level=$1"
 }
 
-slower=(profctl compare 'sleep 0.1' 'sleep 0.1; sleep 0.5' --warmup 0 --runs 4 --fail-over 5%)
+# A change has an interval in percent only if the time before is surely not zero. The few
+# milliseconds of CPU that sleep takes vary too much for that, so both commands also spin.
+slower=(profctl compare "$LIFETIME spin=100" "$LIFETIME spin=100; sleep 0.5" --warmup 0 --runs 4
+	--fail-over 5%)
 run "${slower[@]}" --save runs
 assert_status 'a command that only waits longer fails the gate' 3
 assert_contains 'which says why' "$(xargs -0 <<<"$out" | tr -s '\n ' ' ')" 'wall time is at least'
