@@ -27,6 +27,8 @@ struct cli_syntax {
 	const GOptionEntry *options[12];
 	/* The long names, with spaces between, that --help lists first. It then groups the rest. */
 	const char *common;
+	/* Those, in the same form, that come with a shared array and that the command refuses. */
+	const char *unlisted;
 	/* Options end at the first operand, which starts another program's command line. */
 	bool runs_command;
 };

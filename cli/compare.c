@@ -75,6 +75,7 @@ static bool parse(int argc, char **argv, struct comparison *comparison, GError *
 			     output_stack_options, target_choice_options, settings_options,
 			     engine_choice_options, launch_options(), record_events_options },
 		.common = "runs output fail-over wall own",
+		.unlisted = "trace max-events",
 	};
 
 	if (!cli_parse(&syntax, &argc, &argv, error) ||

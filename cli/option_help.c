@@ -46,12 +46,14 @@ static char *spell(const GOptionEntry *entry)
 
 static GPtrArray *visible_entries(const struct cli_syntax *syntax)
 {
+	g_auto(GStrv) unlisted = g_strsplit(syntax->unlisted ?: "", " ", -1);
 	GPtrArray *entries = g_ptr_array_new();
 
 	for (size_t i = 0; i < G_N_ELEMENTS(syntax->options); i++) {
 		for (const GOptionEntry *entry = syntax->options[i]; entry && entry->long_name;
 		     entry++) {
-			if (!(entry->flags & G_OPTION_FLAG_HIDDEN))
+			if (!(entry->flags & G_OPTION_FLAG_HIDDEN) &&
+			    !g_strv_contains((const char *const *)unlisted, entry->long_name))
 				g_ptr_array_add(entries, (void *)entry);
 		}
 	}

@@ -67,4 +67,5 @@ assert_status 'more memory fails a gate on memory' 3
 run profctl compare --heap --no-ticks "$WORKLOADS/events-heap churn 1 100 100" \
 	"$WORKLOADS/events-heap churn 1 1000 100" --warmup 0 --runs 2 --value alloc_space --fail-over 5%
 assert_status "compare takes the collectors' options" 3
+assert_lacks 'and its help leaves out the one that it refuses' "$(profctl compare --help)" --trace
 finish
