@@ -12,6 +12,7 @@ head -c 30M /dev/urandom >input
 profctl record --no-stacks -- /usr/bin/time -o time.out -f '%e %U %S %M %R' \
 	sh -c 'sleep 0.3; head -c 2M input | xz -6 >/dev/null; cp input copy' 2>record.log
 view stats profctl.pprof
+assert_lacks 'the stats have no shares, and their head speaks of none' "$(profctl report stats)" Shares
 read -r wall user system peak faults <time.out
 assert_near 'wall time' "$(calc "$(total wall_ns) / 1e9")" "$wall" 5 0.05
 assert_near 'user time' "$(calc "$(total user_ns) / 1e9")" "$user" 1 0.03

@@ -277,3 +277,15 @@ void head_build(const struct selection *selection, struct document *document, en
 	add_raw_facts(selection, document);
 	head_add_notes(selection, document);
 }
+
+void head_hide_shares(struct document *document)
+{
+	for (unsigned int i = 0; i < document->facts->len; i++) {
+		struct column *column = &g_array_index(document->facts, struct fact, i).column;
+
+		if (column->title &&
+		    g_strv_contains((const char *const[]){ "Stacks", "Shares", "Filter", NULL },
+				    column->title))
+			column->title = NULL;
+	}
+}

@@ -13,4 +13,7 @@ void head_add_ledger(const struct selection *selection, struct document *documen
 		     enum head_size size);
 void head_add_notes(const struct selection *selection, struct document *document);
 
+/* Keeps the lines about stacks and shares from people, in a view that shows neither. */
+void head_hide_shares(struct document *document);
+
 #endif

@@ -7,6 +7,7 @@
 
 #include "formats/brief_name.h"
 #include "formats/display.h"
+#include "views/head.h"
 #include "views/races_sides.h"
 #include "views/sums.h"
 
@@ -276,19 +277,6 @@ static bool add_all(struct selection *selection, struct document *document, cons
 		add_details(selection, document, races, lists, error));
 }
 
-/* They are about the samples of one value, which this view does not show as such. */
-static void drop_general_facts(struct document *document)
-{
-	for (unsigned int i = 0; i < document->facts->len; i++) {
-		struct column *column = &g_array_index(document->facts, struct fact, i).column;
-
-		if (column->title &&
-		    g_strv_contains((const char *const[]){ "Stacks", "Shares", "Filter", NULL },
-				    column->title))
-			column->title = NULL;
-	}
-}
-
 /* With ticks, the hints at missing names are about those, most often in the sanitizer's symbolizer. */
 static void drop_hints(const struct selection *selection, struct document *document)
 {
@@ -311,7 +299,7 @@ bool races_build(struct selection *selection, struct document *document, GError 
 {
 	const struct report_options *options = selection->options;
 
-	drop_general_facts(document);
+	head_hide_shares(document);
 	drop_hints(selection, document);
 	if (!races_were_checked(selection->profile, options->brief ? NULL : error)) {
 		/* The head has the cause. record has said the rest, and prints that head. */

@@ -5,6 +5,7 @@
 #include "formats/display.h"
 #include "profile/event_counts.h"
 #include "views/filters.h"
+#include "views/head.h"
 #include "views/pattern.h"
 #include "views/ratios.h"
 #include "views/tally.h"
@@ -147,6 +148,7 @@ bool stats_build(struct selection *selection, struct document *document, GError 
 		return error_fail(
 			error,
 			"the profile has no stats; record, watch and compare take them, but dump and a filter into a new profile do not");
+	head_hide_shares(document);
 	table = add_table(document, profile, "total", NULL);
 	table->programs_only = true;
 	add_row(table, total ?: &(struct stats){ .name = "" });
