@@ -3,6 +3,6 @@
 #define PROFCTL_VERSION_H
 
 /* The version of the whole project: configure.ac reads this line. */
-#define PROFCTL_VERSION "1.0.0"
+#define PROFCTL_VERSION "1.1.0"
 
 #endif

@@ -50,7 +50,7 @@ check 'the library alone builds for arm64, with no other library' build "$TMP/ar
 	"${arm64[@]}" --prefix=/usr PKG_CONFIG_LIBDIR="$TMP/no-libraries"
 assert_equal 'and only it is installed' "$(files_in "$stage/usr" | xargs)" "$(echo \
 	include/{linux/profctl.h,linux/profctl_recipe.h,linux/profctl_unwind.h,profctl.f90,profctl.h} \
-	lib/libprofctl.{a,la,so,so.1,so.1.0.0} lib/pkgconfig/profctl.pc)"
+	lib/libprofctl.{a,la,so,so.1,so.1.1.0} lib/pkgconfig/profctl.pc)"
 check 'a program links it' clang --target=aarch64-linux-gnu -o timers "$sources/examples/timers.c" \
 	-I"$stage/usr/include" -L"$stage/usr/lib" -lprofctl
 # With no profctl to write them out, it keeps its timers raw.
