@@ -17,15 +17,18 @@ fresh_make() {
 	env -u MAKEFLAGS -u MAKELEVEL -u T -u K make -j"$(nproc)" "$@"
 }
 
-# build_with_dkms ARCHITECTURE: from the package's files in $TMP/root, into $TMP/dkms. An emulated CPU
-# would compile for a quarter of an hour, so DKMS builds here and installs there.
+# build_with_dkms ARCHITECTURE [FOLDER VERSION]: from the package's files in root/ of $TMP or of that
+# folder, into its dkms/. An emulated CPU would compile for a quarter of an hour, so DKMS builds here
+# and installs there.
 build_with_dkms() {
-	mkdir "$TMP/dkms"
+	local folder=${2:-$TMP}
+
+	mkdir "$folder/dkms"
 	# shellcheck disable=SC2016 # the inner shell expands them
 	unshare --map-root-user --mount sh -c 'mount --bind "$1/dkms" /var/lib/dkms &&
 		mount --bind "$1/root/usr/src" /usr/src &&
-		env -u MAKEFLAGS dkms build "profctl/$VERSION" -k "$2" --kernelsourcedir "$KDIR"' \
-		sh "$TMP" "$RELEASE/$1"
+		env -u MAKEFLAGS dkms build "profctl/$3" -k "$2" --kernelsourcedir "$KDIR"' \
+		sh "$folder" "$RELEASE/$1" "${3:-$VERSION}"
 }
 
 # build_hook_example NAME FOLDER HOOK_FILES: leaves profctl_nice.ko in FOLDER, a copy of the example.
@@ -55,7 +58,10 @@ leave_checkout() {
 	[ ! -d /var/lib/dkms ] || mount -t tmpfs -o mode=755 tmpfs /var/lib/dkms || exit
 	cp -r "$TMP/modules" "$modules"
 	depmod
+	cp "$ROOT/tests/lib/csv.awk" "$TMP"
 	cd "$TMP" && mount -t tmpfs tmpfs "$ROOT" || exit
+	# The checks read CSV with it.
+	install -D -t "$ROOT/tests/lib" csv.awk
 	export PATH=/usr/local/bin:/usr/sbin:/usr/bin PROFCTL_DEBUG_DIRS=$TMP/debug
 }
 

@@ -1,9 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# A clone's packages are clean, and install, work and go again in a guest.
-# needs: build/guest/6.12/release
+# A clone's packages are clean, and install, work and go again in a guest. They also upgrade
+# each release's.
+# needs: build/guest/6.12/release build/tests/workloads/released-packages
 # timeout: 2400
 . tests/lib/installed.sh
+. tests/lib/upgrade.sh
+
+PACKAGES=(profctl profctl-dkms libprofctl1 libprofctl-dev)
 
 on_host() {
 	local package root=$TMP/root
@@ -22,7 +26,7 @@ on_host() {
 	run lintian --fail-on error,warning "$TMP"/clone/build/deb/*.changes
 	assert_equal 'lintian has nothing to say' "$status $out" '0 '
 
-	for package in profctl profctl-dkms libprofctl1 libprofctl-dev; do
+	for package in "${PACKAGES[@]}"; do
 		cp "$TMP/clone/build/deb/${package}_"*.deb "$TMP/out/$package.deb"
 		dpkg -x "$TMP/out/$package.deb" "$root"
 	done
@@ -37,7 +41,8 @@ on_host() {
 		"$root/usr/share/doc/libprofctl-dev/examples/hook" \
 		"$TMP/dkms/profctl/$VERSION/$RELEASE/x86_64/hook"
 	tar -cf "$TMP/out/dkms.tar" -C "$TMP/dkms" "profctl/$VERSION/$RELEASE"
-	continue_in_guest
+	for_each_release stage_release
+	cd "$ROOT" && continue_in_guest
 }
 
 [ -n "${GUEST_KERNEL:-}" ] || on_host
@@ -64,6 +69,11 @@ chmod 1777 .
 check 'a member records a command' setpriv --reuid 4242 --regid profctl --clear-groups \
 	profctl record -o member.pprof -- xz -d big.file.xz -c
 
-check 'dpkg purges them' dpkg --no-triggers --purge profctl profctl-dkms libprofctl-dev libprofctl1
+check 'dpkg purges them' dpkg --no-triggers --purge "${PACKAGES[@]}"
 assert_equal 'and no module is left' "$(find "/lib/modules/$RELEASE" /var/lib/dkms -name '*profctl*')" ''
+
+eventually rmmod profctl
+for release in "$OUT"/releases/*; do
+	[ ! -d "$release" ] || try_upgrade "$release"
+done
 finish

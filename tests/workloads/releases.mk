@@ -1,4 +1,4 @@
 # SPDX-License-Identifier: MIT
 # For a test's "needs:". These are no files: the script knows what it has built already.
-$(WORKLOAD)/released-programs $(WORKLOAD)/released-modules: $(WORKLOAD)/released-%:
+$(addprefix $(WORKLOAD)/released-,programs modules packages): $(WORKLOAD)/released-%:
 	@tests/build-releases $*
