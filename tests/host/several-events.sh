@@ -41,4 +41,6 @@ assert_equal 'and the second has none there' "$(csv_sum functions.csv self_page_
 assert_near 'but where it came' "$(csv_sum functions.csv self_page_faults function=touch_pages)" 5000 1
 assert_near "its total is the kernel's" "$(csv_cell stats.csv total_page_faults level=total)" \
 	"$(csv_cell stats.csv minor_faults level=total)" 3
+assert_between 'a total of time is named for its unit' "$(csv_cell stats.csv total_cpu_ns level=total)" \
+	100000000 1000000000
 finish

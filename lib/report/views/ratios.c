@@ -143,6 +143,18 @@ static enum column_type type_of(const struct event_count *event)
 	return strcmp(event->name, "cpu") ? COLUMN_COUNT : COLUMN_NANOSECONDS;
 }
 
+/* As all columns of time, that of "cpu" ends in its unit. */
+static void add_count_column(struct table *table, const char *start,
+			     const struct event_count *event, const char *title)
+{
+	enum column_type type = type_of(event);
+	g_autofree char *end = g_strconcat(event->name, type == COLUMN_NANOSECONDS ? "_ns" : "",
+					   NULL);
+
+	table_add_column(table, column_key(table->document, start, end), title, type)->dispensable =
+		title ? DROP_TIME : 0;
+}
+
 static const char *title_of(struct document *document, const struct ratios *ratios, size_t event)
 {
 	const struct event_count *over = &ratios->events[ratios->list[event].over];
@@ -170,11 +182,7 @@ static void add_ratio_column(struct table *table, const struct ratios *ratios, s
 void table_add_ratios(struct table *table, const struct ratios *ratios)
 {
 	for (size_t i = 1; ratios && i < ratios->count; i++) {
-		const struct event_count *event = &ratios->events[i];
-
-		table_add_column(table, column_key(table->document, "self_", event->name),
-				 event->name, type_of(event))
-			->dispensable = DROP_TIME;
+		add_count_column(table, "self_", &ratios->events[i], ratios->events[i].name);
 		add_ratio_column(table, ratios, i, title_of(table->document, ratios, i));
 	}
 }
@@ -249,9 +257,7 @@ void table_add_totals(struct table *table, const struct profile *profile)
 	const struct ratios ratios = plan(profile);
 
 	for (size_t i = 0; i < ratios.count; i++)
-		table_add_column(table,
-				 column_key(table->document, "total_", ratios.events[i].name), NULL,
-				 type_of(&ratios.events[i]));
+		add_count_column(table, "total_", &ratios.events[i], NULL);
 	for (size_t i = 1; i < ratios.count; i++)
 		add_ratio_column(table, &ratios, i, NULL);
 }
