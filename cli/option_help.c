@@ -13,7 +13,7 @@ static const struct {
 	{ "When, and for how long", "for paused session history runs warmup every keep keep-size" },
 	{ "What a tick measures", "rate wall off-cpu event period engine" },
 	{ "What is kept of a tick", "stacks no-stacks depth kernel-verbose by slice data bucket "
-				    "only range no-scripts no-command-lines" },
+				    "only range no-scripts no-command-lines memory" },
 	{ "What to record besides ticks", "heap heap-sample io locks calls trace max-events jvm "
 					  "jvm-classes mpi races no-ticks" },
 	{ "What to compare", "vs rows inclusive timers ratio fail-over fail-on-new-race" },
