@@ -11,7 +11,10 @@ for version in 18 20 22 24; do
 	# In Node 24, V8 itself does not know which inlined function a loop is of.
 	if [ $version = 24 ]; then test_node node --no-turbo-inlining --no-maglev-inlining; else test_node node; fi
 	test_node node --jitless
-	test_node node --max-optimized-bytecode-size=0 --always-sparkplug
+	# That limit does not hold Maglev back, which Node 24 uses and Node 18 lacks.
+	baseline=(--max-optimized-bytecode-size=0 --always-sparkplug)
+	[ $version = 18 ] || baseline+=(--no-maglev)
+	test_node node "${baseline[@]}"
 	test_node_churn node
 done
 finish

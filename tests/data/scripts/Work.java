@@ -5,20 +5,23 @@ import java.nio.charset.StandardCharsets;
 
 public class Work {
 	public static volatile int sink;
+	// It varies, since turns of one length can fall in step with the ticks.
+	static long rounds;
 
 	static int heavy() {
 		int value = 1;
-		for (long i = 0; i < 300000; i++) value = (value * 31 + (int) i) & 0xffff; // heavy loop
+		for (long i = 0, end = 3 * rounds; i < end; i++) value = (value * 31 + (int) i) & 0xffff; // heavy loop
 		return value;
 	}
 
 	static int light() {
 		int value = 1;
-		for (long i = 0; i < 100000; i++) value = (value * 31 + (int) i) & 0xffff;
+		for (long i = 0, end = rounds; i < end; i++) value = (value * 31 + (int) i) & 0xffff;
 		return value;
 	}
 
 	static void serve() {
+		rounds = 50000 + (rounds * 31 + 7919) % 100003;
 		sink = heavy() + light();
 	}
 

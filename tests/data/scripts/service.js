@@ -1,19 +1,23 @@
 // SPDX-License-Identifier: MIT
 // Usage: service.js serve|churn SECONDS. It prints a line once it is at work.
 
+// It varies, since turns of one length can fall in step with the ticks.
+let rounds = 0;
+
 function heavy() {
 	let value = 1;
-	for (let i = 0; i < 300000; i++) value = (value * 31 + i) & 0xffff; // heavy loop
+	for (let i = 0, end = 3 * rounds; i < end; i++) value = (value * 31 + i) & 0xffff; // heavy loop
 	return value;
 }
 
 function light() {
 	let value = 1;
-	for (let i = 0; i < 100000; i++) value = (value * 31 + i) & 0xffff;
+	for (let i = 0, end = rounds; i < end; i++) value = (value * 31 + i) & 0xffff;
 	return value;
 }
 
 function serve() {
+	rounds = 50000 + ((rounds * 31 + 7919) % 100003);
 	return heavy() + light();
 }
 
