@@ -20,9 +20,16 @@ try_hook() {
 }
 
 try_module() {
+	local option
+
 	eventually rmmod profctl
 	check "$version: its module loads" insmod "$release/build/kmod/$(uname -r)/kmod/profctl.ko"
 	assert_drives_module "$version's module" today
+	for option in --wall --history=1m; do
+		[ "$version" = 1.0.0 ] || break
+		run profctl init --system $option
+		assert_refused "$option, which it lacks" 1 'modprobe -r profctl'
+	done
 	check "today's example runs" "$WORKLOADS/installed_phase"
 	assert_matches 'and writes tick tables' "$(<phase.txt)" '^ +0x[0-9a-f]+ +[0-9,]+ .*% +random(_r)?$'
 	eventually rmmod profctl
