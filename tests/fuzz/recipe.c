@@ -50,7 +50,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	g_autofree struct profctl_recipe *recipe = NULL;
 	struct profctl_unwind_cursor cursor = { 0 };
 	struct profctl_unwind_memory memory;
-	struct profctl_excerpt_pair pair;
+	struct profctl_excerpt_pair pair = { 0 };
 
 	if (size < sizeof(memory))
 		return 0;
