@@ -31,7 +31,7 @@ done
 assert_equal 'only the rare options of any command are left without a group' \
 	"$(for command in $commands; do profctl help "$command"; done |
 		sed -nE '/^Other options:/,/^$/s/^  (-., )?(--[a-z-]+).*/\2/p' | sort -u | xargs)" \
-	'--help --hooks --memory --no-pin --no-tables'
+	'--help --hooks --no-pin --no-tables'
 run sh -c 'profctl record --help >/dev/full'
 assert_status 'help that is lost is a failure' 1
 
