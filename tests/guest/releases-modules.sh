@@ -27,7 +27,7 @@ try_module() {
 	assert_drives_module "$version's module" today
 	for option in --wall --history=1m; do
 		[ "$version" = 1.0.0 ] || break
-		run profctl init --system $option
+		run profctl init --system "$option"
 		assert_refused "$option, which it lacks" 1 'modprobe -r profctl'
 	done
 	check "today's example runs" "$WORKLOADS/installed_phase"

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash
-# shellcheck disable=SC2154 # for_each_release sets release and version
+# shellcheck disable=SC2153,SC2154 # installed.sh sets those in capitals, and for_each_release the others
 # An upgrade from each release's packages to those in $OUT. Source it after installed.sh.
 
 . "$(dirname "${BASH_SOURCE[0]}")/releases.sh"
@@ -37,11 +37,10 @@ has_files() {
 	[ "$(find watched -name '*.pprof' | wc -l)" -ge "$1" ]
 }
 
-# ticks_of PROCESS PROFILE: each function's, with its module.
+# ticks_of PROCESS PROFILE: a line for each place in the code, with its module, offset and ticks.
 ticks_of() {
-	profctl report functions "$2" --process "$1" --format csv --top all 2>>report.log >functions.csv
-	paste <(csv_column functions.csv module) <(csv_column functions.csv function) \
-		<(csv_column functions.csv self) | sort
+	profctl report pcs "$2" --process "$1" --format csv --top all 2>>report.log >pcs.csv
+	paste <(csv_column pcs.csv module) <(csv_column pcs.csv offset) <(csv_column pcs.csv self) | sort
 }
 
 # The module, a session, a recorder and a watcher of the release are all at work.
@@ -99,7 +98,7 @@ try_upgrade() {
 	check "and upgraded to $VERSION" install_from "$OUT" "$VERSION"
 	assert_equal 'DKMS knows only the new module' "$(dkms status | cut -d, -f1)" "profctl/$VERSION"
 
-	echo >upgraded
+	echo 1<>upgraded
 	check 'a recording that spans the upgrade ends well' wait "$recorder"
 	assert_contains 'and has its ticks' "$(ticks_of gzip across.pprof)" gzip
 	check_watch
