@@ -53,6 +53,12 @@ count_stacks() {
 		$(($(csv_cell "$TMP/ledger.csv" ticks name=taken) - $(csv_cell "$TMP/ledger.csv" ticks name=idle)))
 }
 
+describe_incomplete() {
+	profctl report ledger "$TMP/profile.pprof"
+	profctl report "$TMP/profile.pprof" --format folded | grep -F '[stack ' |
+		awk '{ print $NF, substr($0, 1, 300) }' | sort -rn | head
+}
+
 # require_complete PERCENT [EARLIER]: of the stacks in profile.pprof, less those of an earlier dump. A
 # cheap walk that stops early would prove nothing.
 require_complete() {
@@ -62,5 +68,6 @@ require_complete() {
 	[ $# = 1 ] || read -ra earlier < <(count_stacks "$2")
 	complete=$((all[0] - earlier[0])) taken=$((all[1] - earlier[1]))
 	((taken > 0 && complete * 100 >= taken * $1)) ||
-		bench_abort "only $complete of $taken stacks are complete"
+		bench_abort "only $complete of $taken stacks are complete; with any earlier ticks:
+$(describe_incomplete)"
 }
