@@ -21,6 +21,14 @@ test_python_churn $PYTHON
 run profctl diff mixed.pprof profctl.pprof
 assert_contains 'diff compares functions of scripts' "$out" Worker.light
 
+# Its calls keep coming back to the evaluator's first bytes, where a stack breaks only in the prologue.
+profctl record -- timeout 2 $PYTHON -S -c 'def calls(n): return n and calls(n - 1)
+while True: calls(20)' 2>record.log
+read_stacks profctl.pprof
+assert_between 'calls among Python functions break no stack' \
+	"$(ticks_like '\[stack broken\];\[python\]')" 0 1
+assert_stack 'and have their frames' ".*;<module>;calls$BELOW" 100
+
 profctl record -- sh -c "for i in \$(seq 12); do $PYTHON -S -c 'import time
 def lives():
     while time.process_time() < 0.05: sum(range(30000))

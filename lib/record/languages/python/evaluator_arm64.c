@@ -1,11 +1,26 @@
 // SPDX-License-Identifier: MIT
+#include <string.h>
+
 #include "languages/code_arm64.h"
 #include "languages/python/python.h"
 
 #define CALL_EVALUATOR 0xd63f0060 /* blr x3 */
+/* "b" has these 6 bits on top, and below them its distance in instructions. */
+#define BRANCH 0x05
 
 const unsigned int python_newest = 13;
 const bool python_links_early = true;
+
+int64_t python_jump_target(const uint8_t *code, size_t size, size_t place)
+{
+	uint32_t word;
+
+	if (place % INSTRUCTION || place + INSTRUCTION > size)
+		return -1;
+	memcpy(&word, code + place, sizeof(word));
+	return word >> 26 == BRANCH ? (int64_t)place + ((int32_t)(word << 6) >> 6) * INSTRUCTION :
+				      -1;
+}
 
 void python_end_run(struct assembler *as, int scratch)
 {

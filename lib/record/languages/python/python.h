@@ -47,6 +47,12 @@ extern const unsigned int python_newest;
 /* Whether compilers for this CPU make the evaluator link its entry frame in before that is filled. */
 extern const bool python_links_early;
 
+/*
+ * Takes the code at @place for an unconditional jump, and gives its target; else -1. Both count from
+ * the start of @code, which has @size bytes.
+ */
+int64_t python_jump_target(const uint8_t *code, size_t size, size_t place);
+
 /* Ends a run that has stepped to the evaluator's caller, and passes over a trampoline of -X perf. */
 void python_end_run(struct assembler *as, int scratch);
 

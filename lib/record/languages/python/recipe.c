@@ -27,7 +27,9 @@
 #define REFERENCE_MASK (~3ULL)
 
 /* The evaluator may link its _PyCFrame or entry frame in before that is filled, within its first bytes. */
-#define PROLOGUE_SIZE 192
+#define MAX_PROLOGUE_SIZE 192
+/* A rare path of the prologue returns to it with one jump. The evaluator's loop has more. */
+#define LEAST_JUMPS_OF_LOOP 3
 /* Less than a thread's whole stack, so that the next thread's is not taken for it. */
 #define MAX_STACK_IN_USE (4 << 20)
 
@@ -382,6 +384,28 @@ static struct mark write_run_for_prologue(struct writer *writer, struct mark usu
 }
 
 /*
+ * Each call and return between Python functions jumps to the start of the evaluator's loop, which
+ * comes early and is hot. All is filled by then, so the prologue ends there.
+ */
+static uint64_t find_prologue_size(Elf *elf, const GElf_Sym *evaluator)
+{
+	unsigned int jumps[MAX_PROLOGUE_SIZE] = {};
+	const Elf_Data *code = image_read(elf, evaluator->st_value, evaluator->st_size);
+
+	for (size_t place = MAX_PROLOGUE_SIZE; code && place < code->d_size; place++) {
+		int64_t target = python_jump_target(code->d_buf, code->d_size, place);
+
+		if (target > 0 && target < MAX_PROLOGUE_SIZE)
+			jumps[target]++;
+	}
+	for (uint64_t place = 0; place < MAX_PROLOGUE_SIZE; place++) {
+		if (jumps[place] >= LEAST_JUMPS_OF_LOOP)
+			return place;
+	}
+	return MAX_PROLOGUE_SIZE;
+}
+
+/*
  * The compiler moves code that seldom runs out of the function. Its FDE follows the function's, and
  * unlike that of a function it has something to say of its first instruction.
  */
@@ -430,8 +454,8 @@ GBytes *python_recipe(Elf *elf)
 	writer.nameless = as_mark(as);
 	entry = write_run(&writer);
 	if (writer.layout.minor == 11 || (writer.layout.minor >= 13 && python_links_early))
-		as_range(as, offset, offset + PROLOGUE_SIZE, write_run_for_prologue(&writer, entry),
-			 PROFCTL_RECIPE_AFTER_STEP);
+		as_range(as, offset, offset + find_prologue_size(elf, &evaluator),
+			 write_run_for_prologue(&writer, entry), PROFCTL_RECIPE_AFTER_STEP);
 	as_range(as, offset, offset + evaluator.st_size, entry, PROFCTL_RECIPE_AFTER_STEP);
 	add_cold_parts(as, elf, evaluator.st_value, entry);
 	return as_finish(as);
