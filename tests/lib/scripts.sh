@@ -89,7 +89,7 @@ test_python() {
 	assert_stack 'a name that is not ASCII' ".*;mixed;größe$BELOW" 10
 	assert_stack 'a coroutine' ".*;mixed;run;.*;task;coroutine;${class}light$BELOW" 10
 	assert_stack 'another thread' ".*_bootstrap;.*run;in_thread;${class}light$BELOW" 10
-	assert_no_stack "which has none of the first's frames" '.*;mixed;.*in_thread.*'
+	assert_no_stack "which has none of the first's frames" ".*;mixed;(.*;)?in_thread$BELOW"
 }
 
 test_python_churn() {
