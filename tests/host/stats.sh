@@ -42,10 +42,14 @@ verdict() {
 	csv_cell diff.csv verdict "level=$1"
 }
 
-# A change has an interval in percent only if the time before is surely not zero. The few
-# milliseconds of CPU that sleep takes vary too much for that, so both commands also spin.
-slower=(profctl compare "$LIFETIME spin=100" "$LIFETIME spin=100; sleep 0.5" --warmup 0 --runs 4
-	--fail-over 5%)
+# A change has an interval in percent only if the time before is surely not zero, so both times must
+# be steady on a busy machine. Spinning sets the CPU time. How long that takes depends on the load,
+# so it goes on beside a longer sleep, which sets the wall time.
+lasting() {
+	echo "$LIFETIME spin=100 & sleep $1; wait"
+}
+
+slower=(profctl compare "$(lasting 1)" "$(lasting 2)" --warmup 0 --runs 4 --fail-over 5%)
 run "${slower[@]}" --save runs
 assert_status 'a command that only waits longer fails the gate' 3
 assert_contains 'which says why' "$(xargs -0 <<<"$out" | tr -s '\n ' ' ')" 'wall time is at least'
