@@ -33,9 +33,16 @@ many=$(printf 'armv8_pmuv3/inst_retired,name=e%s/,' {1..8})
 run profctl record -e "${many%,}" -- true
 assert_refused 'too many at once' 1 'too many events' 'beside these'
 
-profctl init --system --stacks --history 1h -e cycles,instructions --period 1M
+profctl init --system --stacks --history 1h -e cycles,instructions --period 500k
 assert_equal 'init makes a session for each event' "$(profctl status --format csv | csv_column - event | xargs)" \
 	'cycles instructions'
+# The loader shares the one CPU with the work, and each turn between them may shift a tick from one
+# to the other. So a first run has it compile the tables.
+profctl on
+"${WORK[@]}" >/dev/null
+sleep 1
+profctl off
+profctl dump --clear -o first.pprof
 profctl on
 "${WORK[@]}" >/dev/null
 profctl off
@@ -45,7 +52,7 @@ assert_near 'the verbs reach the first' "$(csv_sum functions.csv self_events fun
 assert_near 'and the second' "$(csv_sum functions.csv self_instructions function=execute)" "$instructions" 3
 profctl dump --last 1h -o last.pprof
 read_ticks last.pprof
-assert_near 'the history has the count too' "$(ledger events)" $((taken * 1000000)) 3
+assert_near 'the history has the count too' "$(ledger events)" $((taken * 500000)) 3
 profctl free
 check 'free ends both' no_session
 
