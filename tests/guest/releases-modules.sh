@@ -1,8 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # Today's CLI and library work with each release's module, and its hook with today's module.
+# After a tick that the host held up, the module of 1.0.0 rests for twice as long, and gives that
+# time to whatever runs next. Nothing holds up a guest that counts instructions.
 # x86-only: no release has run on arm64
-# guest: quick
+# guest: icount
 # needs: build/tests/workloads/released-modules
 # shellcheck disable=SC2317 # for_each_release calls it
 . tests/lib/stacks.sh
