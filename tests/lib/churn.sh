@@ -30,13 +30,26 @@ await_intervals() {
 	done
 }
 
+# resting_kib WATCHER: at this pace it is nearly always writing an interval, so that takes many looks.
+resting_kib() {
+	awk -v status="/proc/$1/status" 'BEGIN {
+		for (looks = 0; looks < 200; looks++) {
+			while ((getline <status) > 0)
+				if ($1 == "RssAnon:" && (!looks || $2 < least))
+					least = $2
+			close(status)
+		}
+		print least
+	}'
+}
+
 # look WATCHER INDEX: each is the least of several looks, as an interval in progress holds more.
 look() {
 	local _
 
 	for _ in 1 2 3; do
 		profctl status --format csv >"$TMP/status.csv"
-		echo "$(awk '/^RssAnon/ { print $2 }' "/proc/$1/status")" \
+		echo "$(resting_kib "$1")" \
 			"$(($(csv_cell "$TMP/status.csv" memory_used) / 1024))" \
 			"$(csv_cell "$TMP/status.csv" pins)"
 	done | awk '{ for (i = 1; i <= NF; i++) if (NR == 1 || $i < least[i]) least[i] = $i }
