@@ -18,6 +18,7 @@
 #define WORKLOADS_SPIN_H
 
 #include <errno.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -42,8 +43,25 @@ struct laps {
 	unsigned long long start, fastest, longest, undisturbed;
 };
 
+/*
+ * A busy host can hold a guest's timers back while its CPU runs on, which no lap shows. The late
+ * interrupt then gives all of that time to the code that it finds, so a logged spin neither starts
+ * nor ends meanwhile. The coarse clock tells: it is otherwise less than two of its steps behind.
+ */
+static SPIN_HELPER bool timers_are_late(void)
+{
+	long long now = now_ns();
+	struct timespec step, coarse;
+
+	clock_getres(CLOCK_MONOTONIC_COARSE, &step);
+	clock_gettime(CLOCK_MONOTONIC_COARSE, &coarse);
+	return now - (coarse.tv_sec * 1000000000LL + coarse.tv_nsec) > 2 * step.tv_nsec;
+}
+
 static SPIN_HELPER void start_laps(struct laps *laps)
 {
+	while (getenv(SPIN_LOG) && timers_are_late())
+		;
 	*laps = (struct laps){ .start_ms = thread_ms(), .start = read_cycles() };
 	laps->start_ns = now_ns();
 }
@@ -85,7 +103,8 @@ static SPIN_HELPER unsigned long long next_look(const struct laps *laps, long ms
 	double got = thread_ms() - laps->start_ms, left = ms - got;
 
 	if (left <= 0 && ms >= SHORT_SPIN_MS && got < MOST_OVERTIME * ms && getenv(SPIN_LOG))
-		left = LEAST_UNDISTURBED * ms - ms_of(laps, laps->undisturbed);
+		left = timers_are_late() ? 1 :
+					   LEAST_UNDISTURBED * ms - ms_of(laps, laps->undisturbed);
 	return left > 0 ? read_cycles() + (unsigned long long)(left * CYCLES_PER_MS) : 0;
 }
 
