@@ -18,7 +18,8 @@ assert_spun 'user code has its ticks' spin_main 400
 assert_between 'with whole stacks' "$(csv_sum functions.csv total function=main)" "$(self_ticks spin_main)" "$(ledger taken)"
 assert_balanced 'and the ledger balances'
 
-record --event nanoseconds -- sh -c 'echo 600 >/sys/module/nmi_pmu/parameters/spin'
+# After one slow walk in an NMI, the next may come only some 530 overflows later.
+record --event nanoseconds -- sh -c 'echo 1500 >/sys/module/nmi_pmu/parameters/spin'
 inside=$(csv_sum functions.csv self 'module=[nmi_pmu]' function=spin_with_interrupts_off)
 assert_between 'code with interrupts off has ticks of its own' "$inside" 2 "$(ledger kernel)"
 assert_between 'some with callers' "$(csv_sum functions.csv total function=set_spin)" 1 "$(ledger kernel)"

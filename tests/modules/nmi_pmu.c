@@ -17,6 +17,7 @@
 
 #define NR_COUNTERS 4
 #define MEAN_INTERVAL_NS (500 * NSEC_PER_USEC)
+#define MAX_LATENESS_NS (2 * NSEC_PER_MSEC)
 #define LAST_EVENT 0x11
 
 /* @events is changed by its own CPU with interrupts off, and read there by NMIs. */
@@ -73,12 +74,18 @@ static enum hrtimer_restart send_nmi(struct hrtimer *timer)
 {
 	u32 random = prandom_u32_state(&container_of(timer, struct cpu_pmu, timer)->random);
 	unsigned int cpu = cpumask_next(smp_processor_id(), cpu_active_mask);
+	ktime_t now = ktime_get();
 
 	if (cpu >= nr_cpu_ids)
 		cpu = cpumask_first(cpu_active_mask);
-	if (READ_ONCE(per_cpu(cpu_pmus, cpu).nr_events))
+	/*
+	 * Timers that the host has held up all fire at once. An NMI would then find the other CPU
+	 * in its own interrupt, and give that all the time since the last.
+	 */
+	if (READ_ONCE(per_cpu(cpu_pmus, cpu).nr_events) &&
+	    now - hrtimer_get_expires(timer) < MAX_LATENESS_NS)
 		apic->send_IPI_mask(cpumask_of(cpu), NMI_VECTOR);
-	hrtimer_set_expires(timer, ktime_get() + MEAN_INTERVAL_NS / 2 +
+	hrtimer_set_expires(timer, now + MEAN_INTERVAL_NS / 2 +
 					   reciprocal_scale(random, MEAN_INTERVAL_NS));
 	return HRTIMER_RESTART;
 }
