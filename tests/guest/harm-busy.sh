@@ -21,6 +21,6 @@ profctl dump -o session.pprof 2>dump.log
 profctl free
 assert_never_busy 'a session at 10 kHz' session.pprof
 
-run profctl record -o record.pprof -- "${OVERWRITE[@]}"
+run profctl record --rate 10k -o record.pprof -- "${OVERWRITE[@]}"
 assert_never_busy record record.pprof
 finish
