@@ -10,6 +10,8 @@
 
 #define MAX_HEAPS 3
 #define FREE_SEGMENT 0xff
+#define MAX_VERSION_SIZE 128
+#define REMEDY "'profctl record --jvm' names the compiled methods of any"
 
 struct heap {
 	uint64_t low, high, segment_map, segment_bits;
@@ -32,12 +34,17 @@ static int find_version(Elf *elf)
 				    memmem(data->d_buf, data->d_size, before, strlen(before)) :
 				    NULL;
 	g_autofree char *text = NULL;
+	const char *version;
 
 	if (!found)
 		return 0;
 	found += strlen(before);
-	text = g_strndup(found, MIN(5, (const char *)data->d_buf + data->d_size - found));
-	return (int)strtol(text + (g_str_has_prefix(text, "1.") ? 2 : 0), NULL, 10);
+	text = g_strndup(found,
+			 MIN(MAX_VERSION_SIZE, (const char *)data->d_buf + data->d_size - found));
+	/* A vendor may put its name first: "(Zulu 8.90.0.19-CA-linux64) (1.8.0_472-b08)". */
+	version = g_ascii_isdigit(*text) ? NULL : strstr(text, ") (");
+	version = version ? version + strlen(") (") : text;
+	return (int)strtol(version + (g_str_has_prefix(version, "1.") ? 2 : 0), NULL, 10);
 }
 
 static bool check(Elf *elf, GError **error)
@@ -45,12 +52,9 @@ static bool check(Elf *elf, GError **error)
 	int version = find_version(elf);
 
 	if (!version)
-		return error_fail(error, "it is a JVM that does not say its version");
+		return error_fail(error, "it is a JVM that does not say its version; " REMEDY);
 	return (version >= hotspot_cpu.oldest && version <= hotspot_cpu.newest) ||
-	       error_fail(error,
-			  "it is Java %d, and only %s; 'profctl record --jvm' names "
-			  "the compiled methods of any",
-			  version, hotspot_cpu.known);
+	       error_fail(error, "it is Java %d, and only %s; " REMEDY, version, hotspot_cpu.known);
 }
 
 void hotspot_load(struct hotspot_writer *writer, int to, int object, const char *field)
