@@ -55,7 +55,8 @@ struct location *scripts_locate(struct scripts *scripts, const struct profctl_no
 	if (!node->id && node->value & LANGUAGE_SURPLUS)
 		return &scripts->surplus;
 	g_array_set_size(namer->lines, 0);
-	if (!node->id || !language || !language->name_frame(namer, node->id, node->value))
+	if (!node->id || !language || !language->name_frame ||
+	    !language->name_frame(namer, node->id, node->value))
 		return profile_location(namer->profile, profile_mapping(namer->profile, &like),
 					LOCATION_TOTAL, 0);
 	if (!namer->lines->len)
