@@ -10,7 +10,8 @@ assert_between 'page faults are charged to the code that touches' \
 assert_matches 'the report gives them as events' "$err" '\([0-9,]+ page-faults\)'
 assert_lacks 'and not as time' "$(head -n 1 functions.csv)" _ns
 
-run profctl record --event context-switches --period 1 -o functions.csv -- "$LIFETIME" nap={1..20}
+# On a busy host a shorter nap can be over before it has begun.
+run profctl record --event context-switches --period 1 -o functions.csv -- "$LIFETIME" nap={21..40}
 assert_between 'context switches are charged to the stack that sleeps' \
 	"$(csv_sum functions.csv total_events function=nap)" 20 "$(awk '{ sum += $2 } END { print sum }' <<<"$out")"
 
