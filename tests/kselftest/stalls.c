@@ -59,6 +59,8 @@ static char *stall_faults(void)
 	pthread_t thread;
 	sigset_t release;
 
+	/* Otherwise khugepaged may fill the gap. */
+	must(madvise(memory, 2 * ROOM, MADV_NOHUGEPAGE));
 	must(mlockall(MCL_CURRENT));
 	must(madvise(memory + ROOM, ROOM, MADV_DONTNEED_LOCKED));
 	signal(SIGUSR1, do_nothing);
