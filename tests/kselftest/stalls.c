@@ -2,6 +2,7 @@
 /* A caller that is stuck in a fault on its own buffer holds up nobody who stops its session. */
 
 #include <pthread.h>
+#include <sys/prctl.h>
 
 #include "harness.h"
 
@@ -59,8 +60,8 @@ static char *stall_faults(void)
 	pthread_t thread;
 	sigset_t release;
 
-	/* Otherwise khugepaged may fill the gap. */
-	must(madvise(memory, 2 * ROOM, MADV_NOHUGEPAGE));
+	/* Otherwise khugepaged may fill the gap. A kernel without it refuses MADV_NOHUGEPAGE. */
+	must(prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0));
 	must(mlockall(MCL_CURRENT));
 	must(madvise(memory + ROOM, ROOM, MADV_DONTNEED_LOCKED));
 	signal(SIGUSR1, do_nothing);
