@@ -130,6 +130,11 @@ if chrt --fifo 1 nice -n -1 true 2>/dev/null; then
 	record --pid $! -- sh -c "touch jostling; tail --pid $! -s 0.1 -f /dev/null"
 	assert_equal 'nor do they when attached to' "$(ledger dropped)" 0
 	assert_between 'of as many' "$(csv_sum functions.csv total function=jostle)" 1000 "$(ledger taken)"
+
+	# mprotect() would wait for any other thread that the crowd has preempted in a call like it.
+	strace -f -Y -o calls -e trace='mprotect,/^epoll_p?wait' profctl record -- "$LIFETIME" spin=200 2>calls.log
+	assert_lacks 'the thread that empties the rings does not grow its heap meanwhile' \
+		"$(grep 'profctl-drainer>' calls | sed -n '/epoll_/,$p')" mprotect
 else
 	skip 'a thousand busy threads' 'this user may not raise priorities'
 fi

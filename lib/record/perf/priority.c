@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "perf/priority.h"
 
+#include <fcntl.h>
 #include <sched.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -44,10 +45,15 @@ void priority_make_prompt(void)
 /* The file reads "0.10 0.20 0.30 RUNNABLE/ALL PID". */
 static long count_runnable(void)
 {
-	g_autofree char *text = NULL;
-	char *slash;
+	int fd = open("/proc/loadavg", O_RDONLY | O_CLOEXEC);
+	char text[128] = "", *slash;
+	ssize_t length;
 
-	if (!g_file_get_contents("/proc/loadavg", &text, NULL, NULL))
+	if (fd < 0)
+		return 0;
+	length = read(fd, text, sizeof(text) - 1);
+	close(fd);
+	if (length < 0)
 		return 0;
 	slash = strchr(text, '/');
 	slash = slash ? memrchr(text, ' ', slash - text) : NULL;

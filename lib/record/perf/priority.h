@@ -18,6 +18,7 @@ void priority_make_prompt(void);
 /*
  * The nice value at which a thread gets, on the machine as it is now, what it gets at @usual among
  * a few others. It is no lower than that takes, so as not to stall threads that share its CPU.
+ * It allocates nothing, and so waits for no lock that a starved thread may hold.
  */
 int priority_among_crowd(int usual);
 

@@ -19,6 +19,9 @@
 #define MAX_READY 64
 /* Samples may always fill this much of the queue, however small the budget. */
 #define MIN_QUEUE (1 << 20)
+/* 15 MiB, in blocks that are too small for malloc() to map singly. */
+#define RESERVED_BLOCKS 128
+#define RESERVED_BLOCK_SIZE (120 << 10)
 
 /* What the worker is given. One with neither field ends it. */
 struct job {
@@ -108,7 +111,11 @@ static struct record *admit(struct pump *pump, struct record *record)
 	return record;
 }
 
-/* The worker has to keep up with the samples, and the owner to end the recording on time. */
+/*
+ * The worker has to keep up with the samples, and the owner to end the recording on time. This
+ * comes first in each round: before Linux 6.4 a page fault takes the mmap_lock, and if a new crowd
+ * has preempted the worker with that, the drainer would wait with nobody left to raise the worker.
+ */
 static void adapt_to_crowd(struct pump *pump)
 {
 	pid_t worker = g_atomic_int_get(&pump->worker_tid);
@@ -152,7 +159,6 @@ static void run_round(struct pump *pump)
 	if (horizon - pump->last_heartbeat >= HEARTBEAT_NS) {
 		g_ptr_array_add(due, record_new(RECORD_HEARTBEAT, horizon, 0));
 		pump->last_heartbeat = horizon;
-		adapt_to_crowd(pump);
 	} else if (times_waits(pump)) {
 		g_ptr_array_add(due, record_new(RECORD_ROUND, horizon, 0));
 	}
@@ -200,12 +206,31 @@ static void serve_request(struct pump *pump)
 	submit(pump, (struct job){ .call = pump->request.call });
 }
 
+/*
+ * malloc() grows and trims a thread's heap by system calls that need the mmap_lock, and in a crowd
+ * the worker can be preempted with that for longer than a ring lasts. So the heap is grown once, and
+ * the block that is returned keeps it from being trimmed. Only a page of each block is touched.
+ */
+static void *reserve_heap(void)
+{
+	void *blocks[RESERVED_BLOCKS];
+
+	for (size_t i = 0; i < RESERVED_BLOCKS; i++)
+		blocks[i] = g_malloc(RESERVED_BLOCK_SIZE);
+	for (size_t i = 0; i < RESERVED_BLOCKS - 1; i++)
+		g_free(blocks[i]);
+	return blocks[RESERVED_BLOCKS - 1];
+}
+
 static void *run_drainer(void *data)
 {
 	struct pump *pump = data;
 	struct pollfd request = { .fd = pump->request_fd, .events = POLLIN };
+	G_GNUC_UNUSED g_autofree void *heap_top = NULL;
 
 	pump->is_real_time = priority_make_real_time();
+	if (pump->is_real_time)
+		heap_top = reserve_heap();
 	for (;; poll(&request, 1, MIN_DELAY_MS)) {
 		eventfd_t is_asked = 0;
 
@@ -214,6 +239,7 @@ static void *run_drainer(void *data)
 		eventfd_read(pump->request_fd, &is_asked);
 		if (is_asked && !pump->request.call)
 			return NULL;
+		adapt_to_crowd(pump);
 		free_handled(pump);
 		run_round(pump);
 		if (is_asked)
