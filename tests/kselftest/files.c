@@ -137,7 +137,7 @@ static void run_and_delete(const char *path, off_t size)
 
 	require(!posix_fallocate(fd, 0, size));
 	close(fd);
-	spin_at(code, 40);
+	spin_at(code, 150);
 	munmap(code, 1);
 	must(unlink(path));
 	for (int waited_ms = 0; !must(statvfs(FOLDER, &space)) && space.f_bfree < space.f_blocks;
@@ -198,7 +198,7 @@ TEST_F(file, a_deleted_file_that_is_too_large_to_copy_is_let_go_of)
 	dump = stop_and_dump(fd);
 	EXPECT_EQ(PROFCTL_MODULE_LET_GO, FILE_IN(&dump)->flags);
 	EXPECT_EQ(-ENODATA, call(fd, OPEN_MODULE, FILE_IN(&dump)->id));
-	EXPECT_SPUN(ticks_in_module(&dump, FILE_IN(&dump)), 40);
+	EXPECT_SPUN(ticks_in_module(&dump, FILE_IN(&dump)), 150);
 }
 
 TEST_F(file, a_descriptor_from_a_pin_keeps_no_mount_busy)
