@@ -29,8 +29,10 @@ view ledger early.pprof
 taken=$((taken + $(ledger taken)))
 view ledger all.pprof
 assert_equal 'adjoining spans add up to the totals' "$(ledger taken)" $taken
-view timeline all.pprof
-assert_matches 'a saved dump has the times' "$(csv_column timeline.csv process | xargs)" 'lifetime.*maze'
+# A row names only its hottest program, which on a slow kernel can be the loader of tables.
+profctl report timeline all.pprof --process lifetime --process maze -q -o timeline.csv
+assert_matches 'a saved dump has the times' "$(csv_column timeline.csv process | xargs)" \
+	'^(lifetime )+maze( maze)*$'
 profctl dump --last 200ms -o last.json
 assert_between '--last counts back from where the session was turned off' \
 	"$(jq .profile.duration_ns last.json)" 1 "$(calc "$(profctl report late.pprof --format json |
